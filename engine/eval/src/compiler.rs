@@ -20,6 +20,11 @@ impl Read {
     pub fn root(&self) -> &Text {
         &self.path[0]
     }
+
+    /// The name that it reads, whether written `name` or `vars.name`. Nothing for `vars` alone.
+    pub fn variable(&self) -> Option<&Text> {
+        self.path.get(usize::from(self.root() == "vars"))
+    }
 }
 
 /// A read and where it stands.

@@ -38,9 +38,11 @@ pub fn register(library: &mut Library) {
             to_base64,
         ),
         Filter(About::new("from_base64", &[], "What base64 holds: text if it is UTF-8, else bytes."), from_base64),
-        Filter(About::new("hex", &[], "Text or bytes in lower-case hexadecimal."), |input, _| Ok(hex(&input.bytes()?))),
+        Filter(About::new("hex", &[], "Text or bytes in lower-case hexadecimal."), |input, _| {
+            Ok(hex::encode(input.bytes()?).into())
+        }),
         Filter(About::new("sha256", &[], "The SHA-256 of text or bytes, in hexadecimal."), |input, _| {
-            Ok(hex(&sha2::Sha256::digest(input.bytes()?)))
+            Ok(hex::encode(sha2::Sha256::digest(input.bytes()?)).into())
         }),
     ];
     filters.into_iter().for_each(|filter| library.add_reader(filter));
@@ -175,11 +177,6 @@ fn from_base64(input: &Value, _: &Call) -> Result<Value> {
     let bytes = STANDARD_PAD_INDIFFERENT.decode(standard.replace('-', "+").replace('_', "/"));
     let bytes = bytes.map_err(|_| Error::wrong("the text is not base64"))?;
     Ok(String::from_utf8(bytes).map_or_else(|binary| bytes::Bytes::from(binary.into_bytes()).into(), Value::from))
-}
-
-fn hex(bytes: &[u8]) -> Value {
-    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect::<String>().into()
 }
 
 fn random(_: &Value, call: &Call) -> Result<Value> {

@@ -18,6 +18,6 @@ pub fn stem_with_digest(name: &str) -> String {
     let words: Vec<_> =
         name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
     let plain = if words.is_empty() { "result".to_owned() } else { words.join("-") };
-    let digest: String = Sha256::digest(name).iter().take(4).map(|byte| format!("{byte:02x}")).collect();
+    let digest = hex::encode(&Sha256::digest(name)[..4]);
     format!("{}-{digest}", &plain[..plain.floor_char_boundary(LONGEST_NAME)])
 }

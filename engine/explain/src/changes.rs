@@ -7,13 +7,10 @@ use regex::Regex;
 use serde_json::Value as Json;
 
 use crate::known::{exact, regex};
+use crate::markdown::{LONGEST, differing_part, span};
 use crate::outline::Step;
+use crate::pairing::{paired, successors};
 use crate::{Outline, Version};
-
-const LONGEST: usize = 300;
-
-/// How much of what two long values share is shown on each side of what differs.
-const CONTEXT: usize = 40;
 
 /// A project's keys that decide where requests and secrets may go.
 const GUARDS: [&str; 6] = ["allow", "deny", "secrets", "setup", "mocks", "default_env"];
@@ -78,61 +75,6 @@ pub fn changes(old: &Version, new: &Version, clean: &dyn Fn(&str, usize) -> Stri
         text.extend((!list.is_empty()).then(|| format!("### {heading}\n\n{list}\n")));
     }
     text
-}
-
-fn paired<'m, K: Ord, V>(
-    old: &'m BTreeMap<K, V>,
-    new: &'m BTreeMap<K, V>,
-) -> impl Iterator<Item = (&'m K, Option<&'m V>, Option<&'m V>)> {
-    old.keys().chain(new.keys()).collect::<BTreeSet<_>>().into_iter().map(|key| (key, old.get(key), new.get(key)))
-}
-
-/// For each old step, the new one that it became: the most alike of those that are still free.
-fn successors(old: &[&Step], new: &[&Step]) -> Vec<Option<usize>> {
-    let likenesses: [fn(&Step) -> Option<String>; 4] = [
-        |step| Some(format!("{} {} {:?} {:?}", step.label(), step.deed, step.checks, step.keys)),
-        |step| Some(step.label()),
-        |step| Some(format!("{} {}", step.cleans, step.name.as_ref()?)),
-        |step| Some(format!("{} {}", step.cleans, step.deed)),
-    ];
-    let mut became = vec![None; old.len()];
-    for likeness in likenesses {
-        let (taken, mut free): (BTreeSet<_>, BTreeMap<_, Vec<_>>) =
-            (became.iter().flatten().copied().collect(), BTreeMap::new());
-        for (at, step) in new.iter().enumerate().rev().filter(|(at, _)| !taken.contains(at)) {
-            if let Some(key) = likeness(step) {
-                free.entry(key).or_default().push(at);
-            }
-        }
-        for (successor, step) in became.iter_mut().zip(old).filter(|(successor, _)| successor.is_none()) {
-            *successor = likeness(step).and_then(|key| free.get_mut(&key)?.pop());
-        }
-    }
-    became
-}
-
-/// In a code span, where Markdown leaves it as it is.
-fn span(text: &str) -> String {
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
-    let pad = if fence.len() > 1 || text.is_empty() { " " } else { "" };
-    format!("{fence}{pad}{text}{pad}{fence}")
-}
-
-/// A long text without most of the start and the end that it shares with `other`. What differs is never cut.
-fn differing_part(text: &str, other: &str) -> String {
-    let shared = |pairs: &mut dyn Iterator<Item = (u8, u8)>| pairs.take_while(|(ours, theirs)| ours == theirs).count();
-    let start = shared(&mut text.bytes().zip(other.bytes()));
-    let end = text.len() - shared(&mut text.bytes().skip(start).rev().zip(other.bytes().skip(start).rev()));
-    let (from, to) = (text.floor_char_boundary(start.saturating_sub(CONTEXT)), text.ceil_char_boundary(end + CONTEXT));
-    let head = if from > 2 * CONTEXT {
-        format!("{}…", &text[..text.floor_char_boundary(CONTEXT)])
-    } else {
-        text[..from].into()
-    };
-    match text.len().max(other.len()) > LONGEST {
-        true => format!("{head}{}{}", &text[from..to], if to < text.len() { "…" } else { "" }),
-        false => text.into(),
-    }
 }
 
 impl Changes<'_> {

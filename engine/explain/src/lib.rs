@@ -3,9 +3,13 @@
 //! It reads the parsed tree and not the checked plan, so that a revision that no longer checks can still be compared.
 
 mod changes;
+mod checks;
+mod deeds;
 mod known;
 mod literals;
+mod markdown;
 mod outline;
+mod pairing;
 mod text;
 mod walk;
 

@@ -1,19 +1,18 @@
 //! Goes through steps, into flows, and notes what each one does.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use jaunt_runner::Description;
-use jaunt_runner::check::identity;
-use serde_json::{Value as Json, json};
+use jaunt_runner::check::{CONTROL, identity};
+use jaunt_spec::model::{LOOP_VARIABLE, LOOPS, POLL_CONDITIONS};
+use serde_json::Value as Json;
 
-use crate::known::{Known, exact, origin, shown, tidy};
+use crate::checks::{checks, condition};
+use crate::known::{Known, shown, tidy};
 use crate::outline::{Outline, Reader, Step, names, one_or_many};
 
 /// Flows that use each other many times unfold to more than anyone reads.
 const MOST_STEPS: usize = 100_000;
-
-const LOCATOR: [&str; 9] = ["role", "name", "label", "text", "placeholder", "alt", "testid", "css", "xpath"];
 
 pub struct Walk<'a> {
     pub outline: Outline,
@@ -65,12 +64,10 @@ impl Walk<'_> {
     fn step(&mut self, written: &Json, known: &mut Known, outer: &Spot) {
         let has = |key: &str| written.get(key).is_some();
         if let Some(items) = written.get("for_each") {
-            known.assign(written["as"].as_str().unwrap_or("item"), items, &known.clone(), false);
+            known.assign(written["as"].as_str().unwrap_or(LOOP_VARIABLE), items, &known.clone(), false);
         }
-        let mut spot = Spot {
-            is_unsure: outer.is_unsure || ["if", "for_each", "repeat", "while"].into_iter().any(has),
-            ..outer.clone()
-        };
+        let mut spot =
+            Spot { is_unsure: outer.is_unsure || has("if") || LOOPS.iter().copied().any(has), ..outer.clone() };
         let first_undo = one_or_many(&written["cleanup"]).first();
         spot.undo = first_undo.map(|undo| undo.get("name").map_or_else(|| self.deed(undo, known), shown)).or(spot.undo);
         let mut step = Step {
@@ -88,9 +85,9 @@ impl Walk<'_> {
                 ("expect", _) => step.checks.extend(checks("", value, known)),
                 ("poll", _) => {
                     for (key, value) in value.as_object().into_iter().flatten() {
-                        match key.as_str() {
-                            "until" | "abort_on" => step.checks.extend(checks(&format!("{key} "), value, known)),
-                            _ => _ = step.keys.insert(format!("poll {key}"), shown(&known.resolved(value))),
+                        match POLL_CONDITIONS.contains(&key.as_str()) {
+                            true => step.checks.extend(checks(&format!("{key} "), value, known)),
+                            false => _ = step.keys.insert(format!("poll {key}"), shown(&known.resolved(value))),
                         }
                     }
                 }
@@ -107,7 +104,8 @@ impl Walk<'_> {
                 ("for_each" | "repeat", _) => {
                     step.keys.insert(key.clone(), shown(&known.resolved(value)) + &known.given(value));
                 }
-                ("steps" | "finally" | "cleanup" | "use" | "set" | "sleep" | "fail" | "skip", _) => {}
+                ("finally" | "cleanup", _) => {}
+                _ if CONTROL.iter().any(|(control, _)| control == key) => {}
                 _ => _ = step.keys.insert(key.clone(), shown(&known.resolved(value))),
             }
         }
@@ -165,148 +163,4 @@ impl Walk<'_> {
         self.flows.pop();
         Some((flow["outputs"].clone(), known))
     }
-
-    fn deed(&self, step: &Json, known: &Known) -> String {
-        let say = |(key, value): (&String, &Json)| {
-            let text = shown(&known.resolved(value));
-            Some(match (key.as_str(), self.reader.checker.actions.get(key)) {
-                (_, Some(action)) => deed(&action.description, &known.resolved(&arguments(&action.description, value))),
-                ("use", _) => format!("use the flow {}", Path::new(&text).with_extension("").display()),
-                ("steps", _) => "do these steps".into(),
-                ("set", _) => format!("set {text}"),
-                ("sleep", _) => format!("wait {text}"),
-                ("fail", _) => format!("fail: {}", text.trim_end()),
-                ("skip", _) => format!("skip the rest: {}", text.trim_end()),
-                _ => return None,
-            })
-        };
-        step.as_object().into_iter().flatten().find_map(say).unwrap_or_else(|| "check".into())
-    }
-
-    fn act(&mut self, action: &Description, written: &Json, step: &mut Step, known: &Known, spot: &Spot) {
-        let (own, defaults) =
-            (arguments(action, written), action.family.map_or(&Json::Null, |family| &self.defaults[family]));
-        let all = known.resolved(&own);
-        let in_deed =
-            |key: &str| key == action.main || key == "method" || action.main == "text" && LOCATOR.contains(&key);
-        step.keys.extend(
-            all.as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(key, _)| !in_deed(key))
-                // Behind the word `session`, a jar's name would be masked.
-                .map(|(key, value)| (if key == "session" { "cookie jar" } else { key }.into(), shown(value))),
-        );
-        let hosts = own.get("url").or(defaults.get("url")).map(|url| hosts(url, known)).unwrap_or_default();
-        self.outline.hosts.extend(hosts.iter().cloned());
-        let mut places: Vec<_> = hosts.into_iter().collect();
-        match (action.name, action.family) {
-            ("open", _) => self.page = places.first().cloned(),
-            ("exec" | "start", _) => {
-                self.outline.programs.insert(command(&all));
-                places.push(format!(
-                    "the program {}",
-                    one_or_many(&all["command"]).first().map(shown).unwrap_or_default()
-                ));
-            }
-            ("write", _) => places.push(format!("the file {}", shown(&all["path"]))),
-            (_, Some("browser")) => {
-                places.push(format!("the browser's page, after opening {}", self.page.as_deref().unwrap_or("nothing")))
-            }
-            _ => {}
-        }
-        for secret in known.traces(&json!([own, defaults])).secrets {
-            self.outline.secrets.extend(places.iter().map(|place| (secret.clone(), place.clone())));
-        }
-        let verb = step.deed.split(' ').next().unwrap_or_default();
-        let may_write = matches!(action.name, "write" | "grpc")
-            || action.family == Some("http") && !matches!(verb, "GET" | "HEAD" | "OPTIONS");
-        if !spot.cleans && (may_write || spot.undo.is_some() && action.name != "see" && verb != "GET") {
-            self.outline.writes.insert((step.deed.clone(), spot.undo.clone()));
-        }
-    }
-}
-
-fn arguments(action: &Description, written: &Json) -> Json {
-    if written.is_object() { written.clone() } else { json!({action.main: written}) }
-}
-
-fn command(arguments: &Json) -> String {
-    one_or_many(&arguments["command"]).iter().map(shown).collect::<Vec<_>>().join(" ")
-}
-
-fn deed(action: &Description, arguments: &Json) -> String {
-    let text = |key: &str| arguments.get(key).map(shown).unwrap_or_default();
-    let locator = || {
-        let part = |key: &&str| {
-            Some(if *key == "role" {
-                shown(arguments.get(key)?)
-            } else {
-                format!("{key} {}", exact(arguments.get(key)?))
-            })
-        };
-        LOCATOR.iter().filter_map(part).collect::<Vec<_>>().join(" with ")
-    };
-    let words = match (action.name, action.family) {
-        ("request", _) => format!("{} {}", arguments["method"].as_str().unwrap_or("GET").to_uppercase(), text("url")),
-        (verb, Some("http")) => format!("{} {}", verb.to_uppercase(), text("url")),
-        ("grpc", _) => format!("call {} {}", text("method"), text("url")),
-        ("exec", _) => format!("run {}", command(arguments)),
-        ("start", _) => format!("start {}", command(arguments)),
-        ("page", _) => format!("read the page {}", text(action.main)),
-        (name, _) if action.main == "text" => format!("{name} {}", locator()),
-        (name, _) => format!("{name} {}", text(action.main)),
-    };
-    words.trim_end().to_owned()
-}
-
-/// A URL that is known only in a run is named by its expression, beside the origins that it may be made from.
-fn hosts(url: &Json, known: &Known) -> BTreeSet<String> {
-    let resolved = shown(&known.resolved(url));
-    origin(&resolved).map(|origin| [origin].into()).unwrap_or_else(|| {
-        let start = resolved.find("}}").map_or(&*resolved, |end| &resolved[..end + 2]);
-        known.traces(url).origins.into_iter().chain([format!("wherever {start} leads")]).collect()
-    })
-}
-
-fn condition(written: &Json, known: &Known) -> String {
-    match written.as_str() {
-        Some(text) => {
-            let bare = text.trim().strip_prefix("${{").and_then(|rest| rest.strip_suffix("}}")).unwrap_or(text);
-            tidy(bare) + &known.given(&as_expression(bare))
-        }
-        None if written.is_object() => {
-            let all: BTreeSet<_> =
-                checks("", written, known).iter().map(|(subject, is)| format!("{subject} {is}")).collect();
-            all.into_iter().collect::<Vec<_>>().join(" and ")
-        }
-        None => exact(written),
-    }
-}
-
-/// In brackets, so that even a bare variable is not written out in place.
-fn as_expression(text: &str) -> Json {
-    format!("${{{{ ({text}) }}}}").into()
-}
-
-fn checks(prefix: &str, written: &Json, known: &Known) -> Vec<(String, String)> {
-    let Json::Object(expectations) = written else {
-        return vec![(format!("{prefix}this holds"), condition(written, known))];
-    };
-    let matcher = |written: &Json| match (written.as_object(), known.resolved(written)) {
-        (Some(_), Json::Object(mut operators)) => {
-            operators.sort_keys();
-            operators
-                .iter()
-                .map(|(name, operand)| format!("{} {}", name.replace('_', " "), exact(operand)))
-                .collect::<Vec<_>>()
-                .join(" and ")
-        }
-        (_, value) => format!("equals {}", exact(&value)),
-    };
-    let check = |(subject, written): (&String, &Json)| {
-        let given = known.given(&json!([as_expression(subject), written]));
-        (format!("{prefix}{}", tidy(subject)), matcher(written) + &given)
-    };
-    expectations.iter().map(check).collect()
 }

@@ -1,10 +1,13 @@
 //! The names that an expression or a subject can read at the cursor. Their values are never shown.
+//!
+//! The checker cannot say, because the step at the cursor does not compile yet. A test holds the two to one answer.
 
 use std::sync::Arc;
 
 use jaunt_runner::Project;
 use jaunt_runner::check::{BUILT_IN, RUN_FIELDS};
 use jaunt_runner::plan::Flow;
+use jaunt_spec::model::{LOOP_VARIABLE, LOOPS, POLL_CONDITIONS};
 use jaunt_spec::{Document, Entry, Node, Place, Problems, Span};
 use jaunt_suite::{Engine, Sites};
 use lsp_types::CompletionItemKind as Sort;
@@ -12,11 +15,14 @@ use lsp_types::CompletionItemKind as Sort;
 use crate::offers::Offer;
 use crate::schema::Level;
 
-/// A step's keys that are judged once it has acted.
-const AFTER_ACTING: [&str; 5] = ["expect", "capture", "collect", "poll", "detail"];
+/// A loop's keys that are worked out before its variable has a value.
+const BEFORE_A_PASS: [&str; 6] = ["for_each", "repeat", "while", "allow_empty", "limit", "parallel"];
 
-/// A file's keys that are read once its steps have run.
-const AFTER_STEPS: [&str; 4] = ["after_each", "finally", "outputs", "defaults"];
+/// A step's keys that are judged once it has acted.
+const AFTER_ACTING: [&str; 4] = ["expect", "capture", "collect", "detail"];
+
+/// A file's lists of steps and the keys that are read after them, in the order in which they see variables.
+const FILE_ORDER: [&str; 5] = ["steps", "after_each", "finally", "outputs", "defaults"];
 
 pub struct Scope<'a> {
     engine: &'a Engine,
@@ -62,9 +68,14 @@ impl<'a> Scope<'a> {
         self.engine.checker.flow_at(path.text()?, &place, limits, &mut Problems::default())
     }
 
+    fn built_in(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        let wanted = BUILT_IN.into_iter().filter(|(name, _)| is_wanted(name));
+        self.names.extend(wanted.map(|(name, doc)| Offer::new(name, Sort::MODULE, doc)));
+    }
+
     fn surroundings(&mut self) {
         let project = self.project;
-        self.names.extend(BUILT_IN.map(|(name, doc)| Offer::new(name, Sort::MODULE, doc)));
+        self.built_in(|name| name != "loop");
         self.names.extend(RUN_FIELDS.map(|field| Offer::new(format!("run.{field}"), Sort::FIELD, "")));
         let stand_ins = project.environments.values().flat_map(|environment| &environment.secrets);
         for name in project.secrets.keys().chain(stand_ins.map(|(name, _)| name)) {
@@ -90,53 +101,67 @@ impl<'a> Scope<'a> {
             self.names.extend(fields);
         }
         items(root, "inputs").iter().for_each(|input| self.named_by(input, "`inputs`"));
-        items(root, "matrix").iter().take(1).for_each(|row| self.set(row.entries(), "matrix"));
+        if top.key == "matrix" {
+            return;
+        }
+        // Backwards, so that a name leads to the first row that has it.
+        items(root, "matrix").iter().rev().for_each(|row| self.set(row.entries(), "matrix"));
         for key in ["inputs", "vars"] {
             self.set(entries(root, key).iter().take(earlier(top, below, key)), key);
         }
-        if AFTER_STEPS.contains(&top.key) {
-            items(root, "steps").iter().for_each(|step| self.passed(step));
-        }
+        let done = FILE_ORDER.iter().position(|key| *key == top.key).unwrap_or(0);
+        FILE_ORDER[..done].iter().flat_map(|key| items(root, key)).for_each(|step| self.passed(step));
     }
 
     fn inside(&mut self, level: &Level, below: Option<&Level>, is_subject: bool) {
         let (step, key) = (level.node, level.key);
-        if let Some(looping) = ["for_each", "repeat", "while"].iter().find_map(|key| step.entry(key))
-            && !matches!(key, "for_each" | "repeat")
-        {
+        if let Some(looping) = LOOPS.iter().find_map(|key| step.entry(key)) {
+            let is_in_pass = !BEFORE_A_PASS.contains(&key);
+            self.built_in(|name| name == "loop" && (is_in_pass || key == "while"));
             match step.get("as") {
+                _ if !is_in_pass => {}
                 Some(name) => self.named_by(name, "the loop"),
-                None => self.variable("item", "the loop", self.document.place(looping.key_span)),
+                None => self.variable(LOOP_VARIABLE, "the loop", self.document.place(looping.key_span)),
+            }
+        }
+        let is_poll_condition = key == "poll" && below.is_some_and(|poll| POLL_CONDITIONS.contains(&poll.key));
+        let is_judged = is_poll_condition || AFTER_ACTING.contains(&key);
+        if is_judged || key == "cleanup" {
+            self.acted(step, earlier(level, below, "capture"));
+        }
+        if is_judged {
+            self.fields(step, "result.");
+            if is_subject {
+                self.fields(step, "");
             }
         }
         match key {
-            "set" => self.set(entries(step, key).iter().take(earlier(level, below, key)), key),
+            "set" | "collect" => self.set(entries(step, key).iter().take(earlier(level, below, key)), key),
             "finally" => items(step, "steps").iter().for_each(|step| self.passed(step)),
-            "cleanup" => self.acted(step),
-            _ if AFTER_ACTING.contains(&key) => {
-                self.acted(step);
-                self.fields(step, "result.");
-                if is_subject {
-                    self.fields(step, "");
-                }
-            }
             _ => {}
         }
     }
 
     /// What a step leaves to those after it.
     fn passed(&mut self, step: &Node) {
-        self.acted(step);
+        let before = self.names.len();
+        self.acted(step, usize::MAX);
+        // Passes that overlap keep their variables to themselves.
+        if step.get("parallel").is_some() {
+            self.names.extract_if(before.., |offer| offer.sort == Sort::VARIABLE).for_each(drop);
+        }
         self.set(entries(step, "collect"), "collect");
     }
 
-    fn acted(&mut self, step: &Node) {
+    fn acted(&mut self, step: &Node, captures: usize) {
         ["steps", "finally"].iter().flat_map(|key| items(step, key)).for_each(|inner| self.passed(inner));
-        ["set", "capture"].into_iter().for_each(|key| self.set(entries(step, key), key));
+        self.set(entries(step, "set"), "set");
+        self.set(entries(step, "capture").iter().take(captures), "capture");
         if let Some((id, span)) = step.get("id").and_then(|id| Some((id.text()?, id.span))) {
             let place = self.document.place(span);
             self.names.push(Offer::new(format!("steps.{id}"), Sort::MODULE, format!("The step at {place}.")).at(place));
             self.names.push(Offer::new(format!("steps.{id}.ok"), Sort::FIELD, "Whether the step passed."));
+            self.names.push(Offer::new(format!("steps.{id}.failure"), Sort::FIELD, "Why it failed, if it did."));
             self.fields(step, &format!("steps.{id}."));
         }
     }

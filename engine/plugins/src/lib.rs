@@ -11,6 +11,11 @@ use jaunt_eval::Library;
 use jaunt_mock::Protocol;
 use jaunt_runner::Actions;
 
+/// Compiles the page's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/plugins.md")]
+struct Examples;
+
 pub fn register(library: &mut Library) {
     library.add_reader(readers::documents::JSON);
     library.add_reader(readers::documents::YAML);

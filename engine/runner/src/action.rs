@@ -2,13 +2,12 @@
 //! all protocols behave alike.
 
 use std::any::Any;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use indexmap::IndexMap;
-use jaunt_eval::{Compiler, Scope, Value};
+use jaunt_eval::{Compiler, Scope};
 use jaunt_redact::Secrets;
-use jaunt_spec::{Limits, Node, Period, Place, Shape};
+use jaunt_spec::{Limits, Node, Period, Place};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
@@ -55,7 +54,7 @@ impl Description {
         }
     }
 
-    pub fn has_field(&self, name: &str) -> bool {
+    pub(crate) fn has_field(&self, name: &str) -> bool {
         self.fields
             .iter()
             .any(|(field, _)| field.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
@@ -125,116 +124,5 @@ impl Context<'_> {
 
     pub fn prepared<T: Any>(&self) -> Option<&T> {
         self.prepared?.downcast_ref()
-    }
-}
-
-/// [`Action`] without its types.
-trait Erased: Send + Sync {
-    fn schema(&self) -> serde_json::Value;
-
-    fn shape(&self) -> Shape;
-
-    fn prepare(&self, arguments: &Node, compiler: &mut Compiler) -> Option<Arc<dyn Any + Send + Sync>>;
-
-    fn perform<'a>(&'a self, arguments: &Value, context: &'a Context) -> jaunt_eval::Result<Acting<'a>>;
-
-    fn observe<'a>(&'a self, earlier: &'a dyn Observation, context: &'a Context) -> Option<Acting<'a>>;
-
-    fn after_failure<'a>(&'a self, context: &'a Context) -> Option<BoxFuture<'a, Note>>;
-}
-
-impl<A: Action> Erased for A {
-    fn schema(&self) -> serde_json::Value {
-        Shape::schema_of::<A::Arguments>()
-    }
-
-    fn shape(&self) -> Shape {
-        Shape::of::<A::Arguments>()
-    }
-
-    fn prepare(&self, arguments: &Node, compiler: &mut Compiler) -> Option<Arc<dyn Any + Send + Sync>> {
-        Action::prepare(self, arguments, compiler)
-    }
-
-    fn perform<'a>(&'a self, arguments: &Value, context: &'a Context) -> jaunt_eval::Result<Acting<'a>> {
-        Ok(Box::pin(Action::perform(self, arguments.read()?, context)))
-    }
-
-    fn observe<'a>(&'a self, earlier: &'a dyn Observation, context: &'a Context) -> Option<Acting<'a>> {
-        Action::observe(self, earlier, context)
-    }
-
-    fn after_failure<'a>(&'a self, context: &'a Context) -> Option<BoxFuture<'a, Note>> {
-        Action::after_failure(self, context)
-    }
-}
-
-pub struct Registered {
-    pub description: Description,
-    action: Box<dyn Erased>,
-    /// Made when a file first uses the action, to keep start-up short.
-    shape: OnceLock<Shape>,
-}
-
-impl Registered {
-    pub fn shape(&self) -> &Shape {
-        self.shape.get_or_init(|| self.action.shape())
-    }
-
-    pub fn schema(&self) -> serde_json::Value {
-        self.action.schema()
-    }
-
-    pub(crate) fn prepare(&self, arguments: &Node, compiler: &mut Compiler) -> Option<Arc<dyn Any + Send + Sync>> {
-        self.action.prepare(arguments, compiler)
-    }
-
-    /// Fails at once when the arguments do not have the action's types.
-    pub(crate) fn perform<'a>(&'a self, arguments: &Value, context: &'a Context) -> jaunt_eval::Result<Acting<'a>> {
-        self.action.perform(arguments, context)
-    }
-
-    pub(crate) fn observe<'a>(&'a self, earlier: &'a dyn Observation, context: &'a Context) -> Option<Acting<'a>> {
-        self.action.observe(earlier, context)
-    }
-
-    pub(crate) fn after_failure<'a>(&'a self, context: &'a Context) -> Option<BoxFuture<'a, Note>> {
-        self.action.after_failure(context)
-    }
-}
-
-impl std::fmt::Debug for Registered {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.description.name)
-    }
-}
-
-#[derive(Default)]
-pub struct Actions(IndexMap<&'static str, Arc<Registered>>);
-
-impl Actions {
-    pub fn add(&mut self, action: impl Action) {
-        let description = action.describe();
-        self.0.insert(
-            description.name,
-            Arc::new(Registered { description, action: Box::new(action), shape: OnceLock::new() }),
-        );
-    }
-
-    pub fn get(&self, name: &str) -> Option<&Arc<Registered>> {
-        self.0.get(name)
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &Arc<Registered>> {
-        self.0.values()
-    }
-
-    pub fn of_family<'a>(&'a self, family: &'a str) -> impl Iterator<Item = &'a Arc<Registered>> {
-        self.iter().filter(move |action| action.description.family == Some(family))
-    }
-
-    pub fn families(&self) -> Vec<&'static str> {
-        let families: indexmap::IndexSet<_> = self.iter().filter_map(|action| action.description.family).collect();
-        families.into_iter().collect()
     }
 }

@@ -163,7 +163,7 @@ pub struct Recipe {
 impl Recipe {
     /// The variables that its own steps read, each once.
     pub fn variables(&self) -> Vec<Text> {
-        let names = self.reads.iter().filter_map(|read| read.path.get(usize::from(read.root() == "vars")));
+        let names = self.reads.iter().filter_map(|read| read.variable());
         names.cloned().collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 }

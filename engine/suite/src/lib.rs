@@ -1,8 +1,8 @@
 //! jaunt put together: the one place that knows every action and plugin, and the way from paths on a command
 //! line to checked jobs.
 
+mod checking;
 mod credentials;
-mod drilling;
 mod drills;
 mod engine;
 mod files;
@@ -10,13 +10,13 @@ mod jobs;
 mod reference;
 mod schemas;
 mod selection;
+mod serving;
 mod shard;
 mod site;
 mod warnings;
 
 pub use credentials::find as find_credentials;
-pub use drilling::{Drilled, run_drills};
-pub use drills::{Aimed, Drill};
+pub use drills::{Aimed, Drill, Drilled, run_drills};
 pub use engine::Engine;
 pub use files::{Content, File, Files};
 pub use jobs::Chosen;

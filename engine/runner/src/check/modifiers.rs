@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 use jaunt_eval::{Condition, Template, Text};
+use jaunt_spec::model::{LOOP_VARIABLE, POLL_CONDITIONS};
 use jaunt_spec::{Kind, Node};
 
 use super::Unit;
@@ -26,7 +27,7 @@ impl Unit<'_> {
         let first = self.compiler.uses.len();
         let condition = self.compiler.condition(node);
         let asked = self.compiler.uses[first..].iter().map(|used| &used.read).filter(|read| read.guarded);
-        self.names.assumed.extend(asked.filter_map(|read| read.path.get(usize::from(read.root() == "vars")).cloned()));
+        self.names.assumed.extend(asked.filter_map(|read| read.variable().cloned()));
         self.settle(None);
         condition
     }
@@ -52,7 +53,7 @@ impl Unit<'_> {
         }
         let parallel = step.get("parallel").map(|node| self.compiler.template(node));
         self.settle(None);
-        let variable = self.word(step, "as").unwrap_or_else(|| "item".into());
+        let variable = self.word(step, "as").unwrap_or_else(|| LOOP_VARIABLE.into());
         let (hides, before) = (self.names.knows(&variable), parallel.is_some().then(|| self.names.mark()));
         self.assign(&variable, self.place(step.get("as").unwrap_or(step)));
         self.names.loops += 1;
@@ -111,7 +112,7 @@ impl Unit<'_> {
             let message = format!("`hold` watches instead of waiting, so it does not go with `{}`", entry.key);
             self.compiler.problems.error(self.compiler.place(entry.key_span), message);
         }
-        let timing = poll.entries().iter().filter(|entry| !matches!(entry.key.as_str(), "abort_on" | "until"));
+        let timing = poll.entries().iter().filter(|entry| !POLL_CONDITIONS.contains(&entry.key.as_str()));
         match poll.is_map() {
             true => self.compiler.template(&Node { span: poll.span, kind: Kind::Map(timing.cloned().collect()) }),
             false => self.compiler.template(poll),

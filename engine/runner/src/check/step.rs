@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use jaunt_eval::Text;
-use jaunt_spec::model::{Modifiers, OnFail, Stopwatch};
+use jaunt_spec::model::{LOOPS, Modifiers, OnFail, Stopwatch};
 use jaunt_spec::{Entry, Format, Kind, Node, Shape, did_you_mean, quoted_list};
 
 use super::Unit;
@@ -156,7 +156,6 @@ impl Unit<'_> {
 
     /// Reports modifiers that mean nothing without another key, or that exclude each other.
     fn check_companions(&mut self, node: &Node, action: Option<&Entry>, misspelt: bool) {
-        const LOOPS: &[&str] = &["for_each", "repeat", "while"];
         const COMPANIONS: [(&str, &[&str]); 8] = [
             ("as", LOOPS),
             ("collect", LOOPS),

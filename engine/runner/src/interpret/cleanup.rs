@@ -9,7 +9,7 @@ use jaunt_events::{Phase, Status};
 use jaunt_spec::model::OnFail;
 
 use super::frame::Slot;
-use super::verdict::{Cause, Ran};
+use super::verdict::{Cause, Ran, panic_message};
 use super::{Cx, Failed, Frame, Row, Sheet, block};
 use crate::locked;
 use crate::plan::{Body, Cleanup, Step};
@@ -101,9 +101,7 @@ pub fn close(debt: usize, had_effect: Option<bool>, cx: Cx) {
 /// the rest, such as a plugin that panics in an `if` or a name.
 pub async fn despite_panic(steps: impl Future<Output = Ran>, cx: Cx<'_>) -> Ran {
     AssertUnwindSafe(steps).catch_unwind().await.unwrap_or_else(|panic| {
-        let what = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        let error = Error::wrong(format!("jaunt or a plugin panicked: {}", what.unwrap_or("no message")));
-        let mut failed = Failed::of(vec![error.into()], Cause::Final);
+        let mut failed = Failed::of(vec![Error::wrong(panic_message(&*panic)).into()], Cause::Final);
         cx.note_failure();
         cx.list(Row::failing("A panic", &failed), tokio::time::Instant::now());
         failed.is_listed = true;

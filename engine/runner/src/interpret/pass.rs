@@ -9,7 +9,7 @@ use jaunt_spec::model::Stopwatch;
 use tokio::time::Instant;
 
 use super::block::pass_over;
-use super::verdict::{Cause, End, Ran};
+use super::verdict::{Cause, End, Ran, panic_message};
 use super::{Cx, Failed, Frame, Row, act, attempt, poll};
 use crate::plan::{Body, Step};
 use crate::{Observation, locked};
@@ -93,14 +93,10 @@ async fn work(step: &Step, frame: &mut Frame, cx: Cx<'_>) -> Ran {
             None => attempt::run(step, label, frame, inner).await.judge(step, frame, inner),
         }
     };
-    let mut ran = AssertUnwindSafe(tried).catch_unwind().await.unwrap_or_else(|panic| {
-        let what = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Ran::failing(Failed::at(
-            &step.place,
-            format!("jaunt or a plugin panicked: {}", what.unwrap_or("no message")),
-            Cause::Final,
-        ))
-    });
+    let mut ran = AssertUnwindSafe(tried)
+        .catch_unwind()
+        .await
+        .unwrap_or_else(|panic| Ran::failing(Failed::at(&step.place, panic_message(&*panic), Cause::Final)));
     frame.record(&step.id, ran.failed.is_none(), ran.seen.clone());
     let detail = match step.detail.as_ref().map(|detail| detail.render_text(&cx.view(frame).after(step, &ran.seen))) {
         Some(Err(error)) if ran.failed.is_none() && ran.end.is_none() => {

@@ -1,5 +1,6 @@
 //! How steps end.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use jaunt_eval::{Error, ErrorKind, Mismatch, Text};
@@ -86,6 +87,11 @@ impl From<Error> for Box<Failed> {
         failed.lacked = lacked;
         failed
     }
+}
+
+pub fn panic_message(panic: &(dyn Any + Send)) -> String {
+    let what = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    format!("jaunt or a plugin panicked: {}", what.unwrap_or("no message"))
 }
 
 /// Why the steps that follow do not run, although nothing failed.

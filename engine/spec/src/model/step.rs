@@ -6,6 +6,15 @@ use schemars::JsonSchema;
 use super::{Anything, Condition, Expectations, OneOrMany, Steps, Variables};
 use crate::Period;
 
+/// The modifiers that make a step a loop. A step has at most one.
+pub const LOOPS: &[&str] = &["for_each", "repeat", "while"];
+
+/// A loop's variable, unless `as` names another.
+pub const LOOP_VARIABLE: &str = "item";
+
+/// The keys of a poll that are judged after each try. The others are worked out before the first.
+pub const POLL_CONDITIONS: [&str; 2] = ["abort_on", "until"];
+
 /// A step: one action and its modifiers, which nest as loop, `if`, `poll`, action.
 #[derive(JsonSchema)]
 #[schemars(deny_unknown_fields)]

@@ -1,80 +1,19 @@
-//! Drills as they are written: checking them, and finding their scenarios.
+//! Finds each drill's scenario and mocks, and checks the drill against them.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use jaunt_eval::{Compiler, Library, Matcher, Template, Text, Use};
-use jaunt_mock::{Fault, FaultKeys};
+use jaunt_eval::{Library, Template, Text};
+use jaunt_mock::Fault;
 use jaunt_runner::check::BUILT_IN;
-use jaunt_runner::plan::{Scenario, Step};
-use jaunt_spec::model::DrillsFile;
-use jaunt_spec::{Document, Node, Place, Problems, Shape, did_you_mean, display_path, quoted_list};
+use jaunt_runner::plan::Scenario;
+use jaunt_spec::{Problems, did_you_mean, display_path, quoted_list};
 
-use crate::{Chosen, Content, File, Files, Site, Sites};
-
-static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<DrillsFile>);
-static FAULT: LazyLock<Shape> = LazyLock::new(Shape::of::<FaultKeys>);
-
-/// A name, and where it is written.
-pub type Named = (Text, Place);
-
-pub struct Drill {
-    pub name: Named,
-    pub scenario: Named,
-    pub report: Option<Named>,
-    pub fails_at: Named,
-    pub also_fails: Vec<Text>,
-    pub is_alone: bool,
-    pub state: Option<Template>,
-    pub vars: Option<Template>,
-    pub faults: Vec<Template>,
-    pub detail: Option<Matcher>,
-    uses: Vec<Use>,
-}
+use crate::{Chosen, Content, Drill, File, Files, Site, Sites};
 
 /// A drill with the scenario that it names.
 pub struct Aimed {
     pub drill: Arc<Drill>,
     pub target: Chosen,
-}
-
-pub fn compile(document: &Document, library: &Library, problems: &mut Problems) -> Vec<Arc<Drill>> {
-    SHAPE.check("a list of drills", &document.root, &document.source, problems);
-    let list = document.root.get("drills").unwrap_or(&document.root);
-    if list.is_computed() || list.is_list() && list.items().is_empty() {
-        problems.error(document.place(list.span), "`drills` must list at least one drill");
-    }
-    let one = |node: &Node| {
-        let mut compiler = Compiler::new(library, document.source.clone());
-        let named = |key| node.get(key).and_then(|name| Some((Text::from(name.text()?), document.place(name.span))));
-        let fault = |fault: &Node| {
-            FAULT.check("a fault", fault, &document.source, &mut compiler.problems);
-            compiler.template_as(fault, &FAULT)
-        };
-        let faults = node.get("faults").map(Node::items).unwrap_or_default().iter().map(fault).collect();
-        let (state, vars) = (
-            node.get("state").map(|state| compiler.template(state)),
-            node.get("vars").map(|vars| compiler.template(vars)),
-        );
-        let detail = node.get("detail").map(|detail| compiler.matcher(detail));
-        let is_sound = compiler.problems.is_empty();
-        problems.append(compiler.problems);
-        let also_fails = node.get("also_fails").map(Node::one_or_many).unwrap_or_default();
-        let drill = Drill {
-            name: named("name")?,
-            scenario: named("scenario")?,
-            report: named("report"),
-            fails_at: named("fails_at")?,
-            also_fails: also_fails.iter().filter_map(Node::text).map(Text::from).collect(),
-            is_alone: node.get("alone").and_then(Node::text) == Some("true"),
-            uses: compiler.uses,
-            state,
-            vars,
-            faults,
-            detail,
-        };
-        is_sound.then(|| Arc::new(drill))
-    };
-    list.items().iter().filter_map(one).collect()
 }
 
 impl Files {
@@ -213,16 +152,4 @@ impl Site {
             Some(_) => Ok(()),
         }
     }
-}
-
-/// The names of the steps that a result would list, as they are written.
-pub fn written_names<'s>(steps: impl Iterator<Item = &'s Step>) -> Vec<String> {
-    let names = |step: &Step| match &step.name {
-        Some(name) if step.report.is_none() => {
-            vec![name.as_constant().and_then(|name| name.as_str()).unwrap_or(name.place.text()).to_owned()]
-        }
-        _ if step.children().next().is_some() => written_names(step.children()),
-        _ => vec![step.written.to_string()],
-    };
-    steps.flat_map(names).collect()
 }

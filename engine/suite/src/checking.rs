@@ -1,0 +1,111 @@
+//! Checks loaded files against their environments, and against each other.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jaunt_eval::Text;
+use jaunt_runner::Project;
+use jaunt_runner::check::Provided;
+use jaunt_runner::plan::Scenario;
+use jaunt_spec::{Diagnostic, Place, Problems, did_you_mean, quoted_list};
+
+use crate::{Content, File, Files, Site, Sites};
+
+impl Files {
+    /// Checks every file, used or not. Without `env`, every environment is checked, and a scenario in the default
+    /// one, or else in each that it runs in.
+    pub fn check(&self, env: Option<&str>, sites: &mut Sites, problems: &mut Problems) {
+        problems.append(self.problems.clone());
+        for file in &self.files {
+            problems.append(file.problems.clone());
+            let all: Vec<_> = match env {
+                Some(_) => sites.named(&file.project, env, problems).into_iter().collect(),
+                None => file
+                    .project
+                    .environments
+                    .values()
+                    .map(|environment| sites.of(&file.project, environment, problems))
+                    .collect(),
+            };
+            check_file(file, &all, env, problems);
+        }
+        self.aim_drills(None, sites, problems);
+        let in_default = |(file, scenario): &(&File, &Arc<Scenario>)| {
+            scenario.envs.is_empty() || file.project.environment(env).is_ok_and(|chosen| scenario.runs_in(&chosen.name))
+        };
+        let together = self.scenarios().filter(in_default);
+        check_unique(
+            together.flat_map(|(_, scenario)| scenario.instances().into_iter().map(|(row, _)| (&**scenario, row))),
+            problems,
+        );
+        if problems.is_empty() && self.files.iter().all(|file| matches!(file.content, Content::Data)) {
+            problems.push(Diagnostic::new(format!(
+                "nothing to check: there is no scenario, flow, mock or drill in {}",
+                self.paths
+            )));
+        }
+    }
+}
+
+fn check_file(file: &File, sites: &[Arc<Site>], env: Option<&str>, problems: &mut Problems) {
+    // A flow or a mock on its own may be meant for any one of the environments.
+    let anywhere = || {
+        let mut provided = Provided::default();
+        for site in sites {
+            provided.variables.extend(site.provided.variables.iter().cloned());
+            provided.secrets.extend(site.provided.secrets.iter().cloned());
+            provided.mocks.extend(site.provided.mocks.iter().cloned());
+        }
+        // One that lies outside any project gets its variables from the projects that use it, and is checked with them.
+        Provided { is_open: file.project.source.is_none(), ..provided }
+    };
+    match &file.content {
+        Content::Scenario(scenario) => {
+            check_envs(scenario, &file.project, problems);
+            let default = file.project.environment(env).ok().filter(|default| scenario.runs_in(&default.name));
+            let is_meant = |site: &&Arc<Site>| {
+                default
+                    .map_or(scenario.runs_in(&site.environment.name), |default| Arc::ptr_eq(default, &site.environment))
+            };
+            sites.iter().filter(is_meant).for_each(|site| scenario.settle(&site.provided, problems));
+        }
+        Content::Flow(flow) => {
+            problems.append(flow.problems.clone());
+            let mut provided = anywhere();
+            provided.variables.extend(["request", "state"].map(Text::from));
+            flow.needs.settle(&provided, problems);
+        }
+        Content::Mock(mock) => mock.settle(&anywhere(), problems),
+        Content::Drills(_) | Content::Project | Content::Data => {}
+    }
+}
+
+/// A slip in `envs` would keep the scenario from ever running.
+pub fn check_envs(scenario: &Scenario, project: &Project, problems: &mut Problems) {
+    let known = || project.environments.keys().map(Text::as_str);
+    for (name, place) in
+        scenario.envs.iter().filter(|(name, _)| project.problems.is_empty() && !project.environments.contains_key(name))
+    {
+        let hint = did_you_mean(name, known()).unwrap_or_else(|| format!("there is {}", quoted_list(known())));
+        problems.error(place.clone(), format!("the project has no environment `{name}`")).hint(hint);
+    }
+}
+
+pub fn check_unique<'s>(instances: impl Iterator<Item = (&'s Scenario, Option<usize>)>, problems: &mut Problems) {
+    let mut first: HashMap<Text, &Place> = HashMap::new();
+    for (scenario, row) in instances.filter(|(scenario, _)| !scenario.name.is_empty()) {
+        for (name, place) in
+            [(Scenario::of_row(&scenario.name, row), &scenario.place)].into_iter().chain(scenario.report_names(row))
+        {
+            if let Some(other) = first.insert(name.clone(), place) {
+                let hint = match other.to_string() == place.to_string() {
+                    true => "two scenarios use this flow; let an input give the name".to_owned(),
+                    false => format!("the other is at {other}"),
+                };
+                problems
+                    .error(place.clone(), format!("two results are named `{name}`, and one would replace the other"))
+                    .hint(hint);
+            }
+        }
+    }
+}
