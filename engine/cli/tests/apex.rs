@@ -2,9 +2,7 @@
 
 mod support;
 
-use std::path::Path;
-
-use support::{Ran, Reply, Sandbox, Server, repository};
+use support::{Ran, Reply, Sandbox, Server, repository, repository_text};
 
 /// Each probe's host, by its variable, its path, and a wrong answer for it.
 const PROBES: [(&str, &str, &str); 10] = [
@@ -21,17 +19,7 @@ const PROBES: [(&str, &str, &str); 10] = [
 ];
 
 fn apex() -> String {
-    std::fs::read_to_string(repository().join("scenarios/demeter/apex.yaml")).unwrap()
-}
-
-fn copy(folder: &Path, sandbox: &Sandbox) {
-    for entry in repository().join(folder).read_dir().unwrap().map(Result::unwrap) {
-        let path = folder.join(entry.file_name());
-        match entry.path().is_dir() {
-            true => copy(&path, sandbox),
-            false => _ = sandbox.write(path.to_str().unwrap(), std::fs::read(entry.path()).unwrap()),
-        }
-    }
+    repository_text("scenarios/demeter/apex.yaml")
 }
 
 /// The numbers, from 1, of the probes that failed. They are the result's last steps.
@@ -52,7 +40,7 @@ fn it_passes_against_its_stand_ins() {
 #[test]
 fn each_probe_fails_alone_when_its_stand_in_answers_otherwise() {
     let sandbox = Sandbox::new();
-    ["scenarios/demeter", "fixtures"].iter().for_each(|folder| copy(Path::new(folder), &sandbox));
+    sandbox.copy_suite("demeter");
     for (number, (host, path, fault)) in (1..).zip(PROBES) {
         let spoil = format!(
             "\nsteps:\n  - post: {{url: \"${{{{ {host} }}}}/__mock/fault\", json: {{route: GET {path}, {fault}}}}}\n"

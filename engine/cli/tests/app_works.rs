@@ -2,33 +2,18 @@
 
 mod support;
 
-use std::path::Path;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
-use support::{Ran, Sandbox, Served, repository, wait_until};
+use support::{Ran, Sandbox, Served, in_repository, repository, wait_until};
 
 const SUITE: &str = "scenarios/app-works";
 const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 
-fn in_repository(path: &str) -> String {
-    repository().join(path).to_str().unwrap().to_owned()
-}
-
 /// A copy of the suite that a test may add to, beside the real stand-ins.
 fn copy_of_the_suite() -> Sandbox {
-    fn copy(sandbox: &Sandbox, path: &Path) {
-        for entry in repository().join(path).read_dir().unwrap().map(Result::unwrap) {
-            let path = path.join(entry.file_name());
-            match entry.path().is_dir() {
-                true if entry.file_name() == ".jaunt" => {}
-                true => copy(sandbox, &path),
-                false => _ = sandbox.write(path.to_str().unwrap(), std::fs::read(entry.path()).unwrap()),
-            }
-        }
-    }
     let sandbox = Sandbox::new();
-    copy(&sandbox, Path::new(SUITE));
+    sandbox.copy(SUITE, SUITE);
     for folder in ["fixtures", "schemas"] {
         std::os::unix::fs::symlink(repository().join(folder), sandbox.path(folder)).unwrap();
     }
@@ -50,10 +35,6 @@ fn broken_suite(state: Value) -> Sandbox {
 /// Runs as the lane run `r1`.
 fn run(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
     sandbox.command(&[&["run"], arguments].concat()).env("APW_E2E_RUN_ID", "r1").output().unwrap().into()
-}
-
-fn read_json(sandbox: &Sandbox, path: &str) -> Value {
-    serde_json::from_str(&sandbox.read(path)).unwrap()
 }
 
 fn summary_row(sandbox: &Sandbox, scenario: &str) -> Vec<String> {
@@ -115,7 +96,7 @@ fn a_failure_is_cleaned_up_and_leaves_evidence_attachments_and_a_summary() {
             assert!(steps.contains(&(cleanup.to_owned(), true)), "{cleanup} after `{step}`: {steps:?}");
         }
 
-        let evidence = read_json(&sandbox, "results/evidence/app-fixture-hello/r1.json");
+        let evidence = sandbox.json("results/evidence/app-fixture-hello/r1.json");
         assert_eq!(
             (&evidence["steps"][0]["id"], &evidence["steps"][0]["result"]),
             (&json!("ACC-E2E-05"), &json!("fail"))
@@ -125,7 +106,7 @@ fn a_failure_is_cleaned_up_and_leaves_evidence_attachments_and_a_summary() {
         assert!(row[4].contains(observation), "{row:?}");
         assert_eq!(summary_row(&sandbox, "ACC-13-01")[2], "not reached");
 
-        let attached = |name: &str| read_json(&sandbox, &format!("results/app-works/r1/apw-r1-e05/{name}.json"));
+        let attached = |name: &str| sandbox.json(&format!("results/app-works/r1/apw-r1-e05/{name}.json"));
         assert!(attached("activity").as_array().unwrap().iter().any(|row| row["action"] == "app.fork.ready"));
         assert_eq!(attached("github")["repository"]["full_name"], "apw-e2e-org/app-fixture-gen-r1-e05");
         let (summary, was_connected) =
@@ -324,6 +305,6 @@ fn the_estate_token_reaches_github_and_never_the_platform() {
 fn a_failure_before_there_is_a_work_still_leaves_evidence() {
     let sandbox = broken_suite(json!({"accounts": {"apw-r1-e05@test.local": {}}}));
     run(&sandbox, &[SUITE, "--only", "ACC-E2E-05"]).exits(1).says("email_taken");
-    assert_eq!(read_json(&sandbox, "results/evidence/app-fixture-hello/r1.json")["steps"][0]["result"], "fail");
+    assert_eq!(sandbox.json("results/evidence/app-fixture-hello/r1.json")["steps"][0]["result"], "fail");
     assert_eq!(summary_row(&sandbox, "ACC-E2E-05")[1..3], ["Sign up", "fail"]);
 }

@@ -5,7 +5,7 @@ mod support;
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use support::{Ran, Sandbox, repository};
+use support::{Ran, Sandbox, repository, repository_text};
 
 const HONEYTOKEN: &str = "mock-h9q4s7g2l5f8a3";
 
@@ -99,7 +99,7 @@ fn the_umami_drills_fail_at_their_steps() {
 
 #[test]
 fn the_injection_drills_fail_at_their_steps() {
-    assert!(std::fs::read_to_string(repository().join("scenarios/app-works/jaunt.toml")).unwrap().contains(HONEYTOKEN));
+    assert!(repository_text("scenarios/app-works/jaunt.toml").contains(HONEYTOKEN));
     jaunt(&Sandbox::new(), "drill", "drills/injection.yaml", &[]).exits(0).never_says(HONEYTOKEN);
 }
 
@@ -110,7 +110,7 @@ fn texts_in(folder: &str) -> String {
 
 #[test]
 fn the_table_of_ids_is_true() {
-    let page = std::fs::read_to_string(repository().join("docs/app-works.md")).unwrap();
+    let page = repository_text("docs/app-works.md");
     let table = page.split("\n## ").find(|section| section.starts_with("Every id")).unwrap();
     let rows: Vec<Vec<&str>> = table
         .lines()

@@ -2,9 +2,6 @@
 
 mod support;
 
-use std::process::Command;
-
-use serde_json::Value;
 use support::{Ran, Sandbox, repository};
 
 const SCENARIO: &str = "scenarios/app-works/e2e-14.yaml";
@@ -14,16 +11,13 @@ const ROWS: [&str; 8] =
 /// A copy of the suite and its stand-ins, to edit.
 fn suite() -> Sandbox {
     let sandbox = Sandbox::new();
-    let folders = ["scenarios", "fixtures", "schemas"].map(|folder| repository().join(folder));
-    assert!(Command::new("cp").arg("-R").args(folders).arg(sandbox.path("")).status().unwrap().success());
+    sandbox.copy("scenarios", "scenarios").copy("fixtures", "fixtures").copy("schemas", "schemas");
     sandbox
 }
 
 #[track_caller]
 fn insert_before(suite: &Sandbox, file: &str, place: &str, added: &str) {
-    let text = suite.read(file);
-    assert!(text.contains(place), "{file} has no {place:?}");
-    suite.write(file, text.replacen(place, &format!("{added}{place}"), 1));
+    suite.edit(file, place, &format!("{added}{place}"));
 }
 
 /// Runs the scenario, and then asks GitHub which of the repository's pull requests were merged, newest first.
@@ -46,7 +40,7 @@ fn run_leaving(suite: &Sandbox, merged: &str) -> Ran {
 
 #[track_caller]
 fn evidence(suite: &Sandbox, row: &str) -> String {
-    let evidence: Value = serde_json::from_str(&suite.read("results/evidence/cal/one.json")).unwrap();
+    let evidence = suite.json("results/evidence/cal/one.json");
     let step = evidence["steps"].as_array().unwrap().iter().find(|step| step["id"] == row);
     step.unwrap()["result"].as_str().unwrap().to_owned()
 }

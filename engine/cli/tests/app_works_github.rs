@@ -5,17 +5,13 @@ mod support;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use support::{Ran, Reply, Sandbox, Served, Server, repository, wait_until};
+use support::{Ran, Reply, Sandbox, Served, Server, in_repository, wait_until};
 
 const USER: &str = "stand-in-user-token";
 const STRANGER: &str = "stand-in-stranger-token";
 const ESTATE: &str = "stand-in-estate-token";
 const UPSTREAM: &str = "/repos/apw-e2e-upstream/app-fixture-hello";
 const FORK: &str = "/repos/apw-e2e-user/app-fixture-hello";
-
-fn in_repository(path: &str) -> String {
-    repository().join(path).to_str().unwrap().to_owned()
-}
 
 /// The mock's temporary files go in the sandbox, since it is killed before it can remove them.
 fn serve(sandbox: &Sandbox, mock: &str) -> Served {
@@ -215,13 +211,7 @@ impl Lane {
     fn start() -> Self {
         let lane = Self { github: GitHub::start(), platform: Server::start(|_| Reply::json(200, "{}")) };
         // A copy, so that a probe can sit beside the suite's jaunt.toml.
-        for folder in ["scenarios", "fixtures"] {
-            let into = lane.github.sandbox.path(folder);
-            std::fs::create_dir(&into).unwrap();
-            let copied =
-                Command::new("cp").arg("-R").arg(repository().join(folder).join("app-works")).arg(into).status();
-            assert!(copied.unwrap().success());
-        }
+        lane.github.sandbox.copy_suite("app-works");
         lane
     }
 

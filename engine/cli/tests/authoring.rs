@@ -40,7 +40,7 @@ fn each_new_file_leads_to_the_binarys_schema() {
         }
         assert_eq!(sandbox.read(&format!("a/b/schemas/{kind}.schema.json")), sandbox.jaunt(&["schema", kind]).stdout);
     }
-    let settings: serde_json::Value = serde_json::from_str(&sandbox.read("a/b/.vscode/settings.json")).unwrap();
+    let settings = sandbox.json("a/b/.vscode/settings.json");
     let schemas = settings["yaml.schemas"].as_object().unwrap();
     assert_eq!(schemas.keys().filter(|schema| sandbox.path("a/b").join(schema).is_file()).count(), 4);
 }

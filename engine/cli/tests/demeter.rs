@@ -2,20 +2,14 @@
 
 mod support;
 
-use std::fs::File;
 use std::io::{Read, Write};
-use std::net::TcpStream;
-use std::process::Child;
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
-use support::{Ran, Sandbox, Server, repository, wait_until};
+use support::{Ran, Sandbox, Served, Server, in_repository, repository, repository_text, wait_until};
 
 /// The scenario's own steps, before the suite's.
 const SET_UP: usize = 3;
-
-fn in_repository(path: &str) -> String {
-    repository().join(path).to_str().unwrap().to_owned()
-}
 
 fn contract(sandbox: &Sandbox, mock_url: &str, arguments: &[&str]) -> Ran {
     let suite = in_repository("scenarios/demeter");
@@ -23,46 +17,18 @@ fn contract(sandbox: &Sandbox, mock_url: &str, arguments: &[&str]) -> Ran {
     command.env("E2E_MOCK_URL", mock_url).output().unwrap().into()
 }
 
-struct ServedMock {
-    url: String,
-    child: Child,
-    folder: Sandbox,
+fn agent_mock(sandbox: &Sandbox) -> Served {
+    Served::start(sandbox, &[&in_repository("fixtures/demeter/agent")])
 }
 
-impl ServedMock {
-    fn start() -> Self {
-        let folder = Sandbox::new();
-        let log = File::create(folder.path("log")).unwrap();
-        let mut command = folder.command(&["serve", &in_repository("fixtures/demeter/agent"), "--port", "0"]);
-        let child = command.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
-        let mut mock = Self { url: String::new(), child, folder };
-        wait_until("the mock listens", || {
-            let log = mock.folder.read("log");
-            assert!(mock.child.try_wait().unwrap().is_none(), "the mock ended:\n{log}");
-            let url = log.split_once(" on ").and_then(|(_, rest)| rest.split_once('\n'));
-            url.map(|(url, _)| mock.url = url.to_owned()).is_some()
-        });
-        mock
-    }
-
-    /// What `curl localhost:PORT/path` sends, with `-d` when there is a body. Gives the status and the JSON answer.
-    fn curl(&self, path: &str, body: Option<&str>) -> (u16, Value) {
-        let (address, port) = (self.url.strip_prefix("http://").unwrap(), self.url.rsplit(':').next().unwrap());
-        let (method, rest) = body.map_or(("GET", "\r\n".to_owned()), |body| {
-            ("POST", format!("content-type: application/json\r\nContent-Length: {}\r\n\r\n{body}", body.len()))
-        });
-        let (mut stream, mut answer) = (TcpStream::connect(address).unwrap(), String::new());
-        write!(stream, "{method} {path} HTTP/1.1\r\nHost: localhost:{port}\r\nConnection: close\r\n{rest}").unwrap();
-        stream.read_to_string(&mut answer).unwrap();
-        (answer[9..12].parse().unwrap(), serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap())
-    }
-}
-
-impl Drop for ServedMock {
-    fn drop(&mut self) {
-        self.child.kill().ok();
-        self.child.wait().ok();
-    }
+/// What `curl localhost:PORT/path` sends, with `-d` when there is a body. Gives the status and the JSON answer.
+fn curl(mock: &Served, path: &str, body: Option<&str>) -> (u16, Value) {
+    let host = format!("host: {}", mock.address().replace("127.0.0.1", "localhost"));
+    let (status, answer) = match body {
+        Some(body) => mock.send(&format!("POST {path}"), &[&host, "content-type: application/json"], body),
+        None => mock.send(&format!("GET {path}"), &[&host], ""),
+    };
+    (status, answer.parse().unwrap())
 }
 
 #[test]
@@ -82,10 +48,11 @@ fn every_drill_fails_its_scenario_where_it_says() {
 
 #[test]
 fn the_contract_passes_against_a_served_mock_and_shows_no_body() {
-    let (sandbox, mock) = (Sandbox::new(), ServedMock::start());
+    let sandbox = Sandbox::new();
+    let mock = agent_mock(&sandbox);
     contract(&sandbox, &mock.url, &["--env", "mock", "-v"]).exits(0).never_says("DEMETER_CLAIM_URL=");
     assert_eq!(sandbox.steps("contract").len(), SET_UP + 14);
-    assert_eq!(mock.curl("/__mock/state", None).1["errors"], json!({}));
+    assert_eq!(curl(&mock, "/__mock/state", None).1["errors"], json!({}));
 }
 
 #[test]
@@ -112,30 +79,31 @@ fn the_mock_environment_reaches_one_origin_and_reads_no_real_password() {
 
 #[test]
 fn a_mock_only_test_puts_the_previous_error_state_back() {
-    let (sandbox, mock) = (Sandbox::new(), ServedMock::start());
+    let sandbox = Sandbox::new();
+    let mock = agent_mock(&sandbox);
     let before =
-        mock.curl("/__mock/state", Some(r#"{"route": "register", "error": "ip_cap", "retry_after_seconds": 7}"#));
+        curl(&mock, "/__mock/state", Some(r#"{"route": "register", "error": "ip_cap", "retry_after_seconds": 7}"#));
     let flow = in_repository("scenarios/demeter/flows/forced-error.yaml");
     for (status, code) in [(503, 0), (500, 1)] {
         let scenario = format!("name: forced\nsteps:\n- use: {flow}\n  with: {{error: global_cap, status: {status}}}");
         sandbox.run(&scenario, &["--var", &format!("console={}", mock.url)]).exits(code);
-        assert_eq!(mock.curl("/__mock/state", None), before);
+        assert_eq!(curl(&mock, "/__mock/state", None), before);
     }
 }
 
 #[test]
 fn under_a_report_a_failed_test_stops_no_other_and_further_urls_are_allowed() {
-    let (sandbox, mock) = (Sandbox::new(), ServedMock::start());
+    let sandbox = Sandbox::new();
+    let mock = agent_mock(&sandbox);
     for (route, pattern, with) in [
         ("POST /api/agent/register", "_NAMESPACE=.*", "_NAMESPACE=Plain-To-See"),
         ("POST /api/agent/ports", r"^(.*_URL)(=.*\n)", "${1}${2}${1}_2${2}${1}_3${2}"),
     ] {
         let fault = json!({"route": route, "replace": {"pattern": pattern, "with": with}});
-        assert_eq!(mock.curl("/__mock/fault", Some(&fault.to_string())).0, 200);
+        assert_eq!(curl(&mock, "/__mock/fault", Some(&fault.to_string())).0, 200);
     }
     // Without its reset, which would take the faults away.
-    let scenario = std::fs::read_to_string(in_repository("scenarios/demeter/contract.yaml"))
-        .unwrap()
+    let scenario = repository_text("scenarios/demeter/contract.yaml")
         .replace("/__mock/reset\", json: {}", "/__mock/state\", json: {route: ports, error: null}")
         .replace("- use: flows/", "- report: agent-contract\n    use: flows/")
         .replace("flows/", &in_repository("scenarios/demeter/flows/"))
@@ -149,42 +117,44 @@ fn under_a_report_a_failed_test_stops_no_other_and_further_urls_are_allowed() {
 
 #[test]
 fn the_manuals_curl_requests_switch_read_and_reset_the_mock() {
-    let mock = ServedMock::start();
+    let sandbox = Sandbox::new();
+    let mock = agent_mock(&sandbox);
     let switch = r#"{"route": "register", "error": "ip_cap", "retry_after_seconds": 600}"#;
     let state = json!({"errors": {"register": {"error": "ip_cap", "retry_after_seconds": 600}}, "expired": []});
-    assert_eq!(mock.curl("/__mock/state", Some(switch)), (200, state));
-    assert_eq!(mock.curl("/api/agent/register", Some("{}")).1["retry_after_seconds"], 600);
+    assert_eq!(curl(&mock, "/__mock/state", Some(switch)), (200, state));
+    assert_eq!(curl(&mock, "/api/agent/register", Some("{}")).1["retry_after_seconds"], 600);
 
-    let (_, calls) = mock.curl("/__mock/calls", None);
+    let (_, calls) = curl(&mock, "/__mock/calls", None);
     let brief = |call: &Value| json!([call["method"], call["path"], call["status"]]);
     assert_eq!(
         calls.as_array().unwrap().iter().map(brief).collect::<Value>(),
         json!([["POST", "/api/agent/register", 429]])
     );
 
-    assert_eq!(mock.curl("/__mock/reset", Some("{}")).0, 200);
-    assert_eq!(mock.curl("/__mock/calls", None).1, json!([]));
-    assert_eq!(mock.curl("/__mock/state", None).1, json!({"errors": {}, "expired": []}));
+    assert_eq!(curl(&mock, "/__mock/reset", Some("{}")).0, 200);
+    assert_eq!(curl(&mock, "/__mock/calls", None).1, json!([]));
+    assert_eq!(curl(&mock, "/__mock/state", None).1, json!({"errors": {}, "expired": []}));
 }
 
 #[test]
 fn the_mock_claims_signs_in_expires_and_logs_no_credential() {
-    let (sandbox, mock) = (Sandbox::new(), ServedMock::start());
+    let sandbox = Sandbox::new();
+    let mock = agent_mock(&sandbox);
     let scenario = in_repository("engine/cli/tests/scenarios/demeter/agent-mock.yaml");
     let ran = sandbox.jaunt(&["run", &scenario, "--var", &format!("console={}", mock.url)]);
-    assert_eq!(ran.code, Some(0), "{}\nthe mock said:\n{}", ran.output(), mock.folder.read("log"));
+    assert_eq!(ran.code, Some(0), "{}\nthe mock said:\n{}", ran.output(), mock.stop(Signal::TERM).output());
 }
 
 fn demeter_project() -> Sandbox {
     let sandbox = Sandbox::new();
-    let project = std::fs::read_to_string(in_repository("scenarios/demeter/jaunt.toml")).unwrap();
+    let project = repository_text("scenarios/demeter/jaunt.toml");
     sandbox.write("jaunt.toml", project.replace("../..", repository().to_str().unwrap()));
     sandbox
 }
 
 /// One of the suite's scenarios, fit to be run from another folder.
 fn movable(name: &str) -> String {
-    let text = std::fs::read_to_string(in_repository(&format!("scenarios/demeter/{name}.yaml"))).unwrap();
+    let text = repository_text(&format!("scenarios/demeter/{name}.yaml"));
     ["flows/", "protos/"]
         .iter()
         .fold(text, |text, folder| text.replace(folder, &in_repository(&format!("scenarios/demeter/{folder}"))))
@@ -268,7 +238,7 @@ fn a_sweep_signs_in_again_and_deletes_the_project_of_a_killed_port_suite() {
     run.wait().unwrap();
 
     let methods = || {
-        let calls: Vec<Value> = serde_json::from_str(&served.get("/__mock/calls").1).unwrap();
+        let calls = served.calls();
         let mut methods: Vec<_> =
             calls.iter().map(|call| call["path"].as_str().unwrap().rsplit('/').next().unwrap().to_owned()).collect();
         methods.dedup();

@@ -2,10 +2,8 @@
 
 mod support;
 
-use std::process::Command;
-
 use serde_json::{Value, json};
-use support::{Ran, Sandbox, Served, repository, wait_until};
+use support::{Ran, Sandbox, Served, wait_until};
 
 const JOURNEY: [&str; 8] = [
     "Register as the agent e2e-j0",
@@ -24,19 +22,12 @@ const LEAKS: &str = "No credential is in a result or the call log";
 /// A copy of the suite, so that a test may edit it and has a lock and a journal of its own.
 fn suite() -> Sandbox {
     let sandbox = Sandbox::new();
-    for folder in ["scenarios", "fixtures"] {
-        std::fs::create_dir(sandbox.path(folder)).unwrap();
-        let from = repository().join(folder).join("demeter");
-        assert!(Command::new("cp").arg("-R").arg(from).arg(sandbox.path(folder)).status().unwrap().success());
-    }
+    sandbox.copy_suite("demeter");
     sandbox
 }
 
 fn edit(sandbox: &Sandbox, file: &str, from: &str, to: &str) {
-    let path = format!("scenarios/demeter/{file}");
-    let text = sandbox.read(&path);
-    assert!(text.contains(from), "{file} has no {from:?}");
-    sandbox.write(&path, text.replacen(from, to, 1));
+    sandbox.edit(&format!("scenarios/demeter/{file}"), from, to);
 }
 
 /// Has J0 put these faults on the Console just before it registers.
@@ -176,10 +167,6 @@ fn served_as_production(sandbox: &Sandbox) -> Served {
     mock
 }
 
-fn calls(mock: &Served) -> Vec<Value> {
-    serde_json::from_str(&mock.get("/__mock/calls").1).unwrap()
-}
-
 #[test]
 fn a_sweep_signs_in_again_and_deletes_the_project_of_a_killed_j0() {
     let sandbox = suite();
@@ -198,11 +185,11 @@ fn a_sweep_signs_in_again_and_deletes_the_project_of_a_killed_j0() {
 
     let gone_after_the_delete = json!({"route": "GET /{namespace}/ports", "after": 1, "respond": 500});
     assert_eq!(mock.post_json("/__mock/fault", gone_after_the_delete).0, 200);
-    let before = calls(&mock).len();
+    let before = mock.calls().len();
     Ran::from(command(&["sweep", "scenarios/demeter"]).output().unwrap()).exits(0);
     let last_segment = |call: &Value| call["path"].as_str().unwrap().rsplit('/').next().unwrap().to_owned();
     let posts: Vec<_> =
-        calls(&mock)[before..].iter().filter(|call| call["method"] == "POST").map(last_segment).collect();
+        mock.calls()[before..].iter().filter(|call| call["method"] == "POST").map(last_segment).collect();
     assert_eq!(posts, ["login", "settings"]);
 }
 
@@ -212,7 +199,7 @@ fn without_the_password_j0_registers_nothing() {
     let mock = served_as_production(&sandbox);
     let ran = sandbox.command(&["run", "scenarios/demeter/j0.yaml"]).env("E2E_USER_PASSWORD", "").output().unwrap();
     Ran::from(ran).exits(1).says("E2E_USER_PASSWORD");
-    assert_eq!(calls(&mock).len(), 0);
+    assert_eq!(mock.calls().len(), 0);
 }
 
 #[test]

@@ -1,17 +1,10 @@
 //! Demeter's `sign-in` and `j2` in real Chromium, against the stand-ins.
 
-#[allow(dead_code, reason = "the safety tests use the rest")]
-#[path = "safety/running.rs"]
-mod running;
 mod support;
 
-use std::io::Cursor;
-use std::process::Command;
-
-use running::Running;
 use rustix::process::Signal;
-use serde_json::Value;
-use support::{Ran, Sandbox, repository, wait_until};
+use serde_json::{Value, json};
+use support::{Ran, Running, Sandbox, Served, pixels, wait_until};
 
 const J2: &str = "scenarios/demeter/j2.yaml";
 const CONSOLE: &str = "fixtures/demeter/console/console.yaml";
@@ -23,19 +16,13 @@ struct Suite(Sandbox);
 impl Suite {
     fn new() -> Self {
         let sandbox = Sandbox::new();
-        for folder in ["scenarios", "fixtures"] {
-            std::fs::create_dir(sandbox.path(folder)).unwrap();
-            let from = repository().join(folder).join("demeter");
-            assert!(Command::new("cp").arg("-R").arg(from).arg(sandbox.path(folder)).status().unwrap().success());
-        }
+        sandbox.copy_suite("demeter");
         Self(sandbox)
     }
 
     #[track_caller]
     fn edit(&self, file: &str, from: &str, to: &str) -> &Self {
-        let text = self.0.read(file);
-        assert!(text.contains(from), "{file} has no {from:?}");
-        self.0.write(file, text.replacen(from, to, 1));
+        self.0.edit(file, from, to);
         self
     }
 
@@ -53,11 +40,8 @@ impl Suite {
     /// How many pixels are in the green of the stand-ins' key and password, and how many are painted over.
     #[track_caller]
     fn green_and_painted(&self, picture: &str) -> (usize, usize) {
-        let file = std::fs::read(self.0.path(&format!("results/{picture}.png"))).unwrap();
-        let mut reader = png::Decoder::new(Cursor::new(file)).read_info().unwrap();
-        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
-        let samples = reader.next_frame(&mut bytes).unwrap().color_type.samples();
-        let count = |is_it: fn(&&[u8]) -> bool| bytes.chunks(samples).filter(is_it).count();
+        let pixels = pixels(&self.0.path(&format!("results/{picture}.png")));
+        let count = |is_it: fn(&&[u8; 3]) -> bool| pixels.iter().filter(is_it).count();
         // The faint edge of a glyph counts too.
         (
             count(|pixel| pixel[1].saturating_sub(pixel[0].max(pixel[2])) > 24),
@@ -119,7 +103,7 @@ fn every_drill_of_sign_in_and_j2_holds() {
 #[test]
 fn ctrl_c_in_the_middle_of_j2_still_deletes_its_project() {
     let suite = Suite::new();
-    let ask_the_console = "\n  - name: Gone\n    get: {url: '${{ console }}/${{ namespace }}/ports', session: browser}\n    expect: {status: 500}\n";
+    let ask_the_console = "\nfinally:\n  - name: Gone\n    get: {url: '${{ console }}/${{ namespace }}/ports', session: browser}\n    expect: {status: 500}\n";
     suite.0.write(J2, suite.0.read(J2) + ask_the_console);
     suite.edit(CONSOLE, "usage_lag: 1 ", "usage_lag: 1000 ").edit(J2, "usage_limit: 5m", "usage_limit: 10h");
     suite.edit(J2, "  # 8\n", "  - write: {path: ../../waiting, text: ''}\n");
@@ -132,6 +116,50 @@ fn ctrl_c_in_the_middle_of_j2_still_deletes_its_project() {
     let steps = suite.0.steps("j2");
     assert_eq!(steps[steps.len() - 2..], [("Clean up".to_owned(), true), ("Gone".to_owned(), true)]);
     assert_eq!(suite.detail("j2", "Clean up"), format!("deleted {}", suite.detail("j2", "First project")));
+}
+
+#[test]
+fn a_sweep_signs_in_again_and_deletes_the_projects_of_a_killed_j2() {
+    // A run beside mocks keeps no journal, so this Console is served. Its /login signs anyone in.
+    let go = |to: &str| json!({"status": 302, "headers": {"location": to, "set-cookie": "in=1; Path=/"}});
+    let signed_out = json!({"status": 302, "headers": {"location": "/login"}});
+    let console = json!({"mock": "console", "routes": [
+        {"route": "GET /login", "respond": go("/one/ports")},
+        {"route": "GET /", "steps": [
+            {"if": "request.headers.cookie is not defined", "respond": signed_out},
+            {"respond": go("/one/ports")},
+        ]},
+        {"route": "GET /one/ports", "respond": {"body": "Ports"}},
+        {"route": "POST /one/settings", "respond": go("/two/ports")},
+        {"route": "POST /two/settings", "respond": go("/")},
+    ]});
+    let suite = Suite::new();
+    suite.0.write("console.yaml", console.to_string());
+    let served = Served::start(&suite.0, &["console.yaml"]);
+    let project = suite.0.read("scenarios/demeter/jaunt.toml");
+    let shared = project.split_once("[env.production]").unwrap().0;
+    let own = format!("[env.served]\nallow = ['{0}']\nvars.console = '{0}'", served.url);
+    suite.0.write("scenarios/demeter/jaunt.toml", format!("{shared}{own}"));
+    suite.edit(J2, "envs: [standin, production]", "envs: [served]");
+    let entered = "      - use: flows/console-enter.yaml\n";
+    suite.edit(J2, entered, &format!("{entered}      - write: {{path: ../../entered, text: ''}}\n      - sleep: 10m\n"));
+    let command = |arguments: &[&str]| {
+        let mut command = suite.0.command(arguments);
+        command.env("E2E_USER_PASSWORD", "any-password-will-do");
+        command
+    };
+    let posts = || -> Vec<Value> {
+        let calls: Vec<Value> = serde_json::from_str(&served.get("/__mock/calls").1).unwrap();
+        calls.iter().filter(|call| call["method"] == "POST").map(|call| call["path"].clone()).collect()
+    };
+
+    let mut run = command(&["run", J2, "--env", "served"]).spawn().unwrap();
+    wait_until("J2 has signed in", || suite.0.path("entered").exists() || run.try_wait().unwrap().is_some());
+    run.kill().unwrap();
+    assert_eq!((run.wait().unwrap().code(), posts().len()), (None, 0));
+
+    Ran::from(command(&["sweep", "scenarios/demeter"]).output().unwrap()).exits(0);
+    assert_eq!(posts(), ["/one/settings", "/two/settings"]);
 }
 
 #[test]

@@ -84,13 +84,6 @@ fn shop() -> Sandbox {
 }
 
 #[track_caller]
-fn edit(sandbox: &Sandbox, file: &str, from: &str, to: &str) {
-    let text = sandbox.read(file);
-    assert!(text.contains(from), "{from} is not in {file}");
-    sandbox.write(file, text.replacen(from, to, 1));
-}
-
-#[track_caller]
 fn since(sandbox: &Sandbox) -> String {
     sandbox.jaunt(&["explain", ".", "--since", "HEAD"]).exits(0).stdout.clone()
 }
@@ -167,7 +160,7 @@ fn what_a_reviewer_must_not_miss_leads() {
         (project, "only_to = [\"https://*.example.com\"]", "", "only_to"),
     ] {
         let original = sandbox.read(file);
-        edit(&sandbox, file, from, to);
+        sandbox.edit(file, from, to);
         let markdown = since(&sandbox);
         missed.extend((!leading(&markdown).contains(told)).then(|| format!("{told} should lead in:\n{markdown}")));
         sandbox.write(file, original);
@@ -178,8 +171,8 @@ fn what_a_reviewer_must_not_miss_leads() {
 #[test]
 fn a_harmless_change_does_not_lead() {
     let sandbox = shop();
-    edit(&sandbox, "order.yaml", "/health\n", "/health\n    expect: {status: 200}\n  - get: ${{ api }}/more\n");
-    edit(&sandbox, "order.yaml", "name: List", "name: List the files");
+    sandbox.edit("order.yaml", "/health\n", "/health\n    expect: {status: 200}\n  - get: ${{ api }}/more\n");
+    sandbox.edit("order.yaml", "name: List", "name: List the files");
     let markdown = since(&sandbox);
     assert!(markdown.starts_with("### Other changes"), "{markdown}");
     assert!(["assertion added", "new step", "List the files"].iter().all(|told| markdown.contains(told)), "{markdown}");
@@ -189,7 +182,7 @@ fn a_harmless_change_does_not_lead() {
 fn a_change_to_a_shared_flow_is_one_line() {
     let sandbox = shop();
     commit(sandbox.write("again.yaml", SCENARIO.replace("name: order", "name: again")));
-    edit(&sandbox, "flows/sign-in.yaml", ", $.user: ada", "");
+    sandbox.edit("flows/sign-in.yaml", ", $.user: ada", "");
     let line =
         r#"- `again`, `order`: **assertion removed** in `Sign in › Send the code`: `$.user: equals "ada"` is gone"#;
     assert_eq!(since(&sandbox), format!("{FIRST}\n\n{line}\n\n"));
@@ -217,9 +210,9 @@ fn formatting_alone_gives_nothing() {
         ("  - name: List\n    exec: [ls, -l]", "  - {exec: {command: [ls, '-l']}, name: List}"),
         ("sign-in.yaml", "sign-in.toml"),
     ] {
-        edit(&sandbox, "order.yaml", from, to);
+        sandbox.edit("order.yaml", from, to);
     }
-    edit(&sandbox, "jaunt.toml", "[secrets.pin]\nenv = \"SHOP_PIN\"\n", "[secrets]\npin.env = 'SHOP_PIN'\npin.");
+    sandbox.edit("jaunt.toml", "[secrets.pin]\nenv = \"SHOP_PIN\"\n", "[secrets]\npin.env = 'SHOP_PIN'\npin.");
     std::fs::remove_file(sandbox.path("flows/sign-in.yaml")).unwrap();
     sandbox.write(
         "flows/sign-in.toml",
@@ -240,11 +233,11 @@ fn formatting_alone_gives_nothing() {
 fn the_part_of_a_long_value_that_differs_is_shown() {
     let sandbox = shop();
     let many: String = (0..40).map(|n| format!("\"https://é{n}.example.com\", ")).collect();
-    edit(&sandbox, "jaunt.toml", "deny = [", &format!("deny = [{}", many.replace('é', "a")));
-    edit(&sandbox, "order.yaml", "shipped", &format!("{{one_of: [{many}shipped, {many}]}}"));
+    sandbox.edit("jaunt.toml", "deny = [", &format!("deny = [{}", many.replace('é', "a")));
+    sandbox.edit("order.yaml", "shipped", &format!("{{one_of: [{many}shipped, {many}]}}"));
     commit(&sandbox);
-    edit(&sandbox, "jaunt.toml", "/users/*", "/people/*");
-    edit(&sandbox, "order.yaml", "shipped", "lost");
+    sandbox.edit("jaunt.toml", "/users/*", "/people/*");
+    sandbox.edit("order.yaml", "shipped", "lost");
     let markdown = since(&sandbox);
     assert!(["/users/*", "/people/*", "shipped", "lost"].iter().all(|told| markdown.contains(told)), "{markdown}");
     assert!(markdown.len() < 800, "{markdown}");
@@ -278,9 +271,9 @@ fn a_file_cannot_write_markdown() {
     let (sandbox, live) = (shop(), r"` `` LIVE\n\n# LIVE [LIVE](https://example.com) <b>LIVE</b> \e[2J @LIVE`");
     let scenario = r#"{name: "X", description: "X", steps: [{name: "X", exec: ["X"], expect: {stdout: "X"}}]}"#;
     sandbox.write("new.yaml", scenario.replace('X', live));
-    edit(&sandbox, "order.yaml", "name: Health", &format!("name: \"{live}\""));
-    edit(&sandbox, "order.yaml", "shipped", &format!("\"{live}\""));
-    edit(&sandbox, "jaunt.toml", "[env.staging]", "[env.staging]\n[env.'`<b>LIVE</b>']");
+    sandbox.edit("order.yaml", "name: Health", &format!("name: \"{live}\""));
+    sandbox.edit("order.yaml", "shipped", &format!("\"{live}\""));
+    sandbox.edit("jaunt.toml", "[env.staging]", "[env.staging]\n[env.'`<b>LIVE</b>']");
     let markdown = since(&sandbox);
     assert!(markdown.contains("LIVE") && !markdown.contains('\x1b'), "{markdown}");
     // As in CommonMark, a span ends at the next run of exactly as many backticks.
@@ -308,10 +301,10 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 #[test]
 fn the_repository_is_left_as_it_is() {
     let sandbox = shop();
-    edit(&sandbox, "order.yaml", "shipped", "staged");
+    sandbox.edit("order.yaml", "shipped", "staged");
     git(&sandbox, &["add", "."]);
     git(&sandbox, &["config", "core.splitIndex", "true"]);
-    edit(&sandbox, "order.yaml", "staged", "unstaged");
+    sandbox.edit("order.yaml", "staged", "unstaged");
     let before = contents(&sandbox.path(""));
     assert!(since(&sandbox).contains(r#""shipped"` became `$.state: equals "unstaged""#));
     assert!(before == contents(&sandbox.path("")));
@@ -326,7 +319,7 @@ fn bad_input_gets_a_clear_error() {
     }
     sandbox.jaunt(&["explain", "none.yaml", "--since", "HEAD"]).exits(2).says("none.yaml");
     sandbox.jaunt(&["explain", ".", "--since", "HEAD", "--env", "prod"]).exits(2).says("prod");
-    edit(&sandbox, "order.yaml", "poll:", "pol:");
+    sandbox.edit("order.yaml", "poll:", "pol:");
     sandbox.jaunt(&["explain", ".", "--since", "HEAD"]).exits(2).says("order.yaml:21");
     std::fs::remove_dir_all(sandbox.path(".git")).unwrap();
     let mut outside = sandbox.command(&["explain", ".", "--since", "HEAD"]);

@@ -1,7 +1,11 @@
-//! The committed schemas and the reference page are what the types generate.
+//! The committed schemas and the reference page are what the types generate, and name each thing once.
 
 mod support;
 
+use jaunt_eval::About;
+use jaunt_runner::check::CONTROL;
+use jaunt_spec::Shape;
+use jaunt_spec::model::Modifiers;
 use jaunt_suite::{Engine, SCHEMAS};
 
 #[track_caller]
@@ -26,4 +30,18 @@ fn the_schemas_are_current() {
 #[test]
 fn the_reference_page_is_current() {
     assert_current("docs/keys.md", &Engine::default().reference());
+}
+
+/// Of two with one name, a scenario could reach only one.
+#[test]
+fn no_plugin_takes_a_name_that_the_language_has() {
+    let checker = Engine::default().checker;
+    let names = |all: Vec<About>| all.iter().map(|about| about.name).collect::<Vec<_>>();
+    let modifiers = Shape::of::<Modifiers>();
+    let actions = checker.actions.iter().map(|action| action.description.name).chain(CONTROL.map(|(name, _)| name));
+    let step_keys = actions.chain(modifiers.keys()).collect();
+    for mut names in [step_keys, names(checker.library.filters()), names(checker.library.operators())] {
+        names.sort_unstable();
+        assert_eq!(names.windows(2).find(|pair| pair[0] == pair[1]), None);
+    }
 }

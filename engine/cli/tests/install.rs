@@ -8,10 +8,6 @@ use std::process::Command;
 use serde_json::Value;
 use support::{Ran, Reply, Sandbox, Server, repository};
 
-fn run(command: &mut Command) -> Ran {
-    command.output().unwrap().into()
-}
-
 fn cargo() -> Command {
     let mut command = Command::new(env!("CARGO"));
     // Build scripts watch these, so passing on the test's own would rebuild dependencies.
@@ -25,7 +21,7 @@ fn cargo() -> Command {
 }
 
 fn package(jaunt: &str, out: &Path) -> Ran {
-    run(cargo().args(["xtask", "package", "--jaunt", jaunt, "--out"]).arg(out))
+    Ran::of(cargo().args(["xtask", "package", "--jaunt", jaunt, "--out"]).arg(out))
 }
 
 fn assert_runs_a_directory(jaunt: &Path) {
@@ -36,7 +32,7 @@ fn assert_runs_a_directory(jaunt: &Path) {
     }
     let mut command = Command::new(jaunt);
     command.args(["run", "suite", "--report", "html"]).current_dir(sandbox.path("")).env_clear();
-    run(&mut command).exits(1).says("1 passed, 1 failed");
+    Ran::of(&mut command).exits(1).says("1 passed, 1 failed");
     assert_eq!(sandbox.result("right")["ok"], true);
     assert!(sandbox.read("results/report.html").contains("wrong"));
 }
@@ -46,7 +42,7 @@ fn the_archive_is_complete_and_its_binary_runs() {
     let sandbox = Sandbox::new();
     let packed = package(env!("CARGO_BIN_EXE_jaunt"), &sandbox.path("dist"));
     let archive = packed.exits(0).stdout.trim();
-    run(Command::new("tar").args(["-xzf", archive, "--strip-components=1"]).current_dir(sandbox.path(""))).exits(0);
+    Ran::of(Command::new("tar").args(["-xzf", archive, "--strip-components=1"]).current_dir(sandbox.path(""))).exits(0);
 
     assert!(archive.contains(concat!("/dist/jaunt-", env!("CARGO_PKG_VERSION"), "-")), "{archive}");
     for (file, text) in [
@@ -75,7 +71,7 @@ fn a_program_that_is_not_jaunt_is_not_packed() {
 
 #[test]
 fn every_crate_describes_itself() {
-    let listed = run(cargo().args(["metadata", "--no-deps", "--format-version=1"]));
+    let listed = Ran::of(cargo().args(["metadata", "--no-deps", "--format-version=1"]));
     let metadata: Value = serde_json::from_str(&listed.exits(0).stdout).unwrap();
     for package in metadata["packages"].as_array().unwrap() {
         let name = &package["name"];
@@ -103,6 +99,6 @@ fn cargo_installs_it_from_a_git_url() {
     // Another profile for the workspace's own crates. In a shared target folder, cargo would take the commit's and
     // the working tree's for each other.
     install.env("CARGO_INCREMENTAL", "0");
-    run(install.current_dir(sandbox.path(""))).exits(0);
+    Ran::of(install.current_dir(sandbox.path(""))).exits(0);
     assert_runs_a_directory(&sandbox.path("bin/jaunt"));
 }

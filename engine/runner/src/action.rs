@@ -5,7 +5,7 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jaunt_eval::{Compiler, Scope};
+use jaunt_eval::{Compiler, Scope, Value};
 use jaunt_redact::Secrets;
 use jaunt_spec::{Limits, Node, Period, Place};
 use schemars::JsonSchema;
@@ -103,6 +103,8 @@ pub struct Context<'a> {
     pub deadline: Instant,
     /// The request, inside a mock's route.
     pub given: Option<&'a dyn Given>,
+    /// The step's arguments without the scenario's `defaults`.
+    pub(crate) own: Option<&'a Value>,
     pub(crate) prepared: Option<&'a (dyn Any + Send + Sync)>,
     pub(crate) sheet: &'a Sheet,
 }
@@ -120,6 +122,16 @@ impl Context<'_> {
     pub fn file_stem(&self) -> String {
         let number = locked(&self.sheet.rows).iter().filter(|row| row.ran).count() + 1;
         format!("{}-{number:02}", jaunt_events::file_stem(&self.secrets().redact(&self.sheet.name)))
+    }
+
+    /// An argument that the step gives itself, and does not have from `defaults`.
+    pub fn own(&self, argument: &str) -> Option<&Value> {
+        self.own?.get(argument).filter(|value| !matches!(value, Value::Null))
+    }
+
+    /// Whether the step's own map `argument` has the key `name`, in any case.
+    pub fn own_mentions(&self, argument: &str, name: &str) -> bool {
+        self.own(argument).and_then(Value::as_map).is_some_and(|map| map.keys().any(|key| key.eq_ignore_ascii_case(name)))
     }
 
     pub fn prepared<T: Any>(&self) -> Option<&T> {

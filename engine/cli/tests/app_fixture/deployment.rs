@@ -11,9 +11,8 @@ use std::time::Duration;
 use rustix::process::Signal;
 
 use crate::build;
-use crate::daemon::{Daemon, Port};
 use crate::services::{Mail, Postgres};
-use crate::support::{Ran, Sandbox};
+use crate::support::{Daemon, Port, Ran, Sandbox};
 
 pub const MARKER: &str = "APW-E2E-local-k3v8q1";
 pub const MAIL_TO: &str = "local@inbox.test";

@@ -5,8 +5,7 @@ use std::process::Command;
 use rcgen::KeyPair;
 use rustix::process::Signal;
 
-use crate::daemon::{Daemon, Port};
-use crate::support::{Sandbox, tool};
+use crate::support::{Daemon, Port, Sandbox, tool};
 
 pub struct Kubernetes {
     pub url: String,

@@ -5,22 +5,18 @@ mod support;
 
 mod build;
 mod cluster;
-mod daemon;
 mod deployment;
 mod files;
 mod kubernetes;
 mod live;
 mod services;
 
-use std::process::Command;
-
-use support::{Sandbox, repository};
+use support::Sandbox;
 
 /// A project with the suite's own flows, but with none of its environments.
 fn project(settings: &str) -> Sandbox {
     let project = Sandbox::new();
-    let flows = repository().join("scenarios/app-works/flows");
-    daemon::succeed(Command::new("cp").arg("-R").arg(flows).arg(project.path("")));
+    project.copy("scenarios/app-works/flows", "flows");
     project.write("jaunt.toml", settings);
     project
 }

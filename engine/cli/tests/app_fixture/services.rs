@@ -7,8 +7,7 @@ use std::process::Command;
 
 use rustix::process::{Signal, geteuid};
 
-use crate::daemon::{Daemon, Port, succeed};
-use crate::support::{Sandbox, Served, tool};
+use crate::support::{Daemon, Port, Ran, Sandbox, Served, tool};
 
 const NOBODY: u32 = 65534;
 
@@ -36,12 +35,8 @@ impl Postgres {
             }
             command
         };
-        succeed(command("initdb").args([
-            "--no-sync",
-            "--username=fixture",
-            "--pwfile=password",
-            "--auth=scram-sha-256",
-        ]));
+        let options = ["--no-sync", "--username=fixture", "--pwfile=password", "--auth=scram-sha-256"];
+        Ran::of(command("initdb").args(options)).exits(0);
         let listen = ["-F", "-k", "", "-h", "127.0.0.1", "-p", &port.address.port().to_string()];
         let mut server = Daemon::start(command("postgres").args(listen), Signal::QUIT);
         server.wait_for_log("ready to accept connections");

@@ -4,9 +4,8 @@ use std::os::unix::fs::PermissionsExt;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::running::Running;
 use crate::site::html;
-use crate::support::{Ran, Reply, Sandbox, Server, wait_until};
+use crate::support::{Ran, Reply, Running, Sandbox, Server, wait_until};
 
 /// The live processes whose command line names the sandbox's `tmp`, where the browser's profile is, and all that
 /// descend from them; each with its command line.
@@ -144,7 +143,7 @@ fn browsers_limits_how_many_overlap_and_slow_pauses() {
     ran.exits(0);
     let calls: Vec<_> = server.calls().into_iter().filter(|call| !call.contains("favicon")).collect();
     assert_eq!(calls, ["GET /", "GET /deleted", "GET /", "GET /deleted"]);
-    for result in crate::running::files_in(&sandbox, "results") {
+    for result in sandbox.texts_in("results") {
         let result: serde_json::Value = serde_json::from_str(&result).unwrap();
         assert!(result["steps"][1]["ms"].as_u64().unwrap() >= 700, "{result}");
     }

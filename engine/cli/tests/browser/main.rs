@@ -3,10 +3,6 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-#[allow(dead_code, reason = "these tests use a part of it")]
-#[path = "../safety/running.rs"]
-mod running;
-
 mod guards;
 mod lifetime;
 mod pictures;

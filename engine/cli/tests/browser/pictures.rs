@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::guards::WORD;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, pixels};
 use crate::table::Table;
 
 const STYLE: &str = "<style>* { color: blue; font: 20px monospace } .red, .red *, .red::placeholder, .red::after \
@@ -17,11 +17,9 @@ fn pictures(sandbox: &Sandbox, stem: &str) -> Vec<PathBuf> {
 
 /// Whether it has any red, and any blue.
 fn colours(path: &Path) -> (bool, bool) {
-    let mut reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(path).unwrap())).read_info().unwrap();
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-    let samples = reader.next_frame(&mut pixels).unwrap().color_type.samples();
+    let pixels = pixels(path);
     let has = |ours: usize, theirs: usize| {
-        pixels.chunks(samples).any(|pixel| pixel[ours] > pixel[1].max(pixel[theirs]).saturating_add(100))
+        pixels.iter().any(|pixel| pixel[ours] > pixel[1].max(pixel[theirs]).saturating_add(100))
     };
     (has(0, 2), has(2, 0))
 }

@@ -1,7 +1,7 @@
 //! Swagger UI over httpbin: an application that nobody here wrote.
 
 use crate::site::html;
-use crate::support::{Httpbin, Sandbox, Server, repository};
+use crate::support::{Httpbin, Sandbox, Server, repository_text};
 
 /// httpbin's own index page also loads fonts from the internet, so its copy of Swagger UI is mounted here instead.
 const INDEX: &str = "<link rel=stylesheet href=API/flasgger_static/swagger-ui.css><div id=app></div>
@@ -17,7 +17,7 @@ fn a_request_is_tried_out_in_swagger_ui() {
     let (httpbin, sandbox) = (Httpbin::start(), Sandbox::new());
     let index = INDEX.replace("API", &httpbin.url);
     let site = Server::start(move |_| html(200, &index));
-    let scenario = std::fs::read_to_string(repository().join("engine/cli/tests/scenarios/swagger-ui.yaml")).unwrap();
+    let scenario = repository_text("engine/cli/tests/scenarios/swagger-ui.yaml");
     sandbox.write("jaunt.toml", format!("[env.local]\nallow = ['{}', '{}']", site.url, httpbin.url));
     sandbox.run(&scenario, &["--var", &httpbin.var(), "--var", &format!("site={}", site.url)]).exits(0);
 }

@@ -25,7 +25,7 @@ finally: [{name: Last, sleep: 1ms}]"#;
         .write("jaunt.toml", "[env.staging]")
         .run(scenario, &["--var", &server.var(), "--results", "out/put"])
         .exits(1);
-    let result: Value = serde_json::from_str(&sandbox.read("out/put/shop.json")).unwrap();
+    let result = sandbox.json("out/put/shop.json");
     assert_eq!(json!([result["name"], result["env"], result["ok"]]), json!(["shop", "staging", false]));
     let [started, finished] = ["started_at", "finished_at"].map(|field| result[field].as_str().unwrap());
     assert!(started.len() == "2026-10-19T16:05:53.871Z".len() && started < finished, "{started} {finished}");

@@ -11,7 +11,7 @@ mod mocks;
 mod safety;
 mod web;
 
-use support::{Sandbox, repository};
+use support::Sandbox;
 
 /// For `scenario`: every .proto file.
 const BY_PROTO: &str = "proto: [protos/lab/v1/lab.proto, protos/extra/note.proto, protos/extra/stamp.proto]";
@@ -21,10 +21,8 @@ const DESCRIPTOR_SOURCES: [&str; 3] = ["", BY_PROTO, "proto: lab.binpb"];
 
 /// A folder with the .proto files in `protos/`.
 fn sandbox() -> Sandbox {
-    let (sandbox, here) = (Sandbox::new(), repository().join("engine/cli/tests/grpc"));
-    for file in ["lab/v1/lab", "lab/v1/sample", "extra/note", "extra/stamp"].map(|it| format!("protos/{it}.proto")) {
-        sandbox.write(&file, std::fs::read(here.join(&file)).unwrap());
-    }
+    let sandbox = Sandbox::new();
+    sandbox.copy("engine/cli/tests/grpc/protos", "protos");
     sandbox
 }
 

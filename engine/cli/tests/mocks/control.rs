@@ -11,10 +11,6 @@ fn with_own_route() -> Served {
     serve(&project(&format!("{COUNTER}- {{route: ANY /__mock/state, respond: {{json: '${{{{ state }}}}'}}}}")))
 }
 
-fn calls(served: &Served) -> Value {
-    served.get("/__mock/calls").1.parse().unwrap()
-}
-
 #[test]
 fn reset_restores_the_state_and_forgets_faults_and_calls() {
     let served = with_own_route();
@@ -22,11 +18,11 @@ fn reset_restores_the_state_and_forgets_faults_and_calls() {
     served.post_json("/__mock/fault", json!({"route": "ANY /**", "drop": true}));
     assert_eq!(served.get("/count").0, 0);
     assert_eq!(served.get("/__mock/state").1, r#"{"count":1}"#);
-    let rows = calls(&served).as_array().unwrap().clone();
+    let rows = served.calls();
     let rows = rows.iter().map(|call| json!([call["method"], call["path"], call["status"], call["faulted"]]));
     assert_eq!(rows.collect::<Value>(), json!([["POST", "/count", 200, false], ["GET", "/count", null, true]]));
     assert_eq!(served.post_json("/__mock/reset", "").0, 200);
-    assert_eq!(calls(&served), json!([]));
+    assert!(served.calls().is_empty());
     assert_eq!(served.get("/count").1, r#"{"count":0}"#);
 }
 
@@ -77,7 +73,7 @@ fn the_call_log_hides_secrets_wherever_they_were_sent() {
     served.send("POST /count", &["content-type: application/x-www-form-urlencoded"], "user=bob&password=planted");
     let form = part("user", "eve") + &part("password", "planted") + "--b--\r\n";
     served.send("POST /count", &["content-type: multipart/form-data; boundary=b"], &form);
-    let calls = calls(&served);
+    let calls = Value::from(served.calls());
     assert!(!calls.to_string().contains("planted"), "{calls:#}");
     assert_eq!(calls[1]["query"], json!({"api_key": "***", "page": "2"}));
     for (at, user) in [(2, "ada"), (3, "bob"), (4, "eve")] {

@@ -5,9 +5,8 @@ use std::process::Command;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::running::Running;
-use crate::support::{Ran, Reply, Sandbox, Server, tool, wait_until};
-use crate::{FAIL, PASS, json, suite};
+use crate::support::{Ran, Reply, Running, Sandbox, Server, tool, wait_until};
+use crate::{FAIL, PASS, suite};
 
 /// What a server might say that some output could take for more than text.
 pub const HOSTILE: &str = "<img src=x onerror=\"document.title='broken'\"></script><!-- ]]> &amp; বাংলা 🎉\n\
@@ -63,7 +62,7 @@ fn cases(sandbox: &Sandbox) -> Vec<(String, String)> {
 }
 
 fn ctrf(sandbox: &Sandbox) -> Value {
-    json(sandbox, "results/ctrf-report.json")["results"].take()
+    sandbox.json("results/ctrf-report.json")["results"].take()
 }
 
 fn page_data(sandbox: &Sandbox) -> Value {

@@ -3,10 +3,6 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-#[allow(dead_code, reason = "these tests use a part of it")]
-#[path = "../safety/running.rs"]
-mod running;
-
 mod alerts;
 mod formats;
 mod merge;
@@ -28,10 +24,6 @@ fn suite(scenarios: &[(&str, &str)]) -> Sandbox {
     sandbox
 }
 
-fn json(sandbox: &Sandbox, path: &str) -> serde_json::Value {
-    serde_json::from_str(&sandbox.read(path)).unwrap()
-}
-
 fn files(sandbox: &Sandbox, folder: &str) -> Vec<String> {
     let entries = sandbox.path(folder).read_dir().unwrap();
     let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
@@ -41,7 +33,7 @@ fn files(sandbox: &Sandbox, folder: &str) -> Vec<String> {
 
 /// The names of the results in a folder, in order.
 fn results(sandbox: &Sandbox, folder: &str) -> Vec<String> {
-    let name = |file: &String| Some(json(sandbox, &format!("{folder}/{file}"))["name"].as_str()?.to_owned());
+    let name = |file: &String| Some(sandbox.json(&format!("{folder}/{file}"))["name"].as_str()?.to_owned());
     let mut names: Vec<_> =
         files(sandbox, folder).iter().filter(|file| file.ends_with(".json")).filter_map(name).collect();
     names.sort();

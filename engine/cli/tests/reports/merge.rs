@@ -2,9 +2,8 @@
 
 use rustix::process::Signal;
 
-use crate::running::Running;
-use crate::support::{Ran, Sandbox, repository, wait_until};
-use crate::{FAIL, PASS, files, json, results, suite};
+use crate::support::{Ran, Running, Sandbox, wait_until};
+use crate::{FAIL, PASS, files, results, suite};
 
 fn shard(sandbox: &Sandbox, shard: &str, folder: &str) -> Ran {
     sandbox.jaunt(&["run", "suite", "--shard", shard, "--results", folder])
@@ -20,9 +19,7 @@ fn sharded(b: &str) -> Sandbox {
 
 /// Copies a shard of the stored sample, which jaunt 0.1.0 wrote in version 1 of the formats. Never regenerate it.
 pub fn sample(sandbox: &Sandbox, shard: &str, to: &str) {
-    for entry in repository().join("engine/cli/tests/reports/sample-v1").join(shard).read_dir().unwrap().flatten() {
-        sandbox.write(&format!("{to}/{}", entry.file_name().display()), std::fs::read(entry.path()).unwrap());
-    }
+    sandbox.copy(format!("engine/cli/tests/reports/sample-v1/{shard}"), to);
 }
 
 #[test]
@@ -33,7 +30,7 @@ fn whole_shards_give_the_results_and_reports_of_one_run() {
         files(&sandbox, "results"),
         ["a.json", "b.json", "c.json", "ctrf-report.json", "junit.xml", "report.html"]
     );
-    assert_eq!(sandbox.result("b")["steps"], json(&sandbox, "two/b.json")["steps"]);
+    assert_eq!(sandbox.result("b")["steps"], sandbox.json("two/b.json")["steps"]);
     sandbox.jaunt(&["merge", "results", "--results", "again"]).exits(0).says("3 passed");
 }
 
@@ -108,7 +105,7 @@ fn the_stored_sample_stays_readable() {
     let ran = sandbox.jaunt(&["merge", "1", "2", "--report", "junit,ctrf,html"]);
     ran.exits(1).says("1 passed, 3 failed, 1 skipped").says("$.total is 4500, expected 4050").says("checkout.yaml:15:");
     assert_eq!(results(&sandbox, "results"), ["checkout", "refunds", "search", "shipping", "web"]);
-    assert_eq!(sandbox.result("shipping")["steps"], json(&sandbox, "2/shipping.json")["steps"]);
+    assert_eq!(sandbox.result("shipping")["steps"], sandbox.json("2/shipping.json")["steps"]);
     let picture = |folder: &str| std::fs::read(sandbox.path(folder).join("web-02.png")).unwrap();
     assert_eq!(picture("results"), picture("1"));
 }
@@ -126,7 +123,7 @@ fn results_and_pictures_of_one_name_are_told_apart() {
     sandbox.jaunt(&["merge", "us/", "eu", "linked", "--report", "ctrf"]).exits(1);
     assert_eq!(results(&sandbox, "results"), ["web (eu)", "web (linked)", "web (us)"]);
     for file in files(&sandbox, "results").iter().filter(|file| file.starts_with("web") && file.ends_with(".json")) {
-        let result = json(&sandbox, &format!("results/{file}"));
+        let result = sandbox.json(&format!("results/{file}"));
         let picture = result["steps"][1]["notes"].as_array().unwrap().iter().find_map(|note| note["file"].as_str());
         let folder = picture.map_or("linked".into(), |name| sandbox.read(&format!("results/{name}")));
         assert_eq!(result["name"], format!("web ({folder})"));

@@ -1,7 +1,7 @@
 //! `--shard` and `--timings`.
 
 use crate::support::Sandbox;
-use crate::{PASS, json, results, suite};
+use crate::{PASS, results, suite};
 
 /// Runs every shard into `out/I`, and gives the results of each.
 fn divide(sandbox: &Sandbox, of: usize, arguments: &[&str]) -> Vec<Vec<String>> {
@@ -25,10 +25,10 @@ fn each_scenario_runs_once_whatever_the_order_of_the_paths() {
     sandbox.jaunt(&["run", "suite"]).exits(0);
     assert_eq!(all, results(&sandbox, "results"));
 
-    let plan = json(&sandbox, "out/1/shard-1-of-3.manifest")["plan"].take();
+    let plan = sandbox.json("out/1/shard-1-of-3.manifest")["plan"].take();
     let backwards = ["suite/rows.yaml", "./suite/d.yaml", "suite/c.yaml", "suite/b.yaml", "suite/a.yaml"];
     assert_eq!(divide(&sandbox, 3, &backwards), shards);
-    assert_eq!(json(&sandbox, "out/3/shard-3-of-3.manifest")["plan"], plan);
+    assert_eq!(sandbox.json("out/3/shard-3-of-3.manifest")["plan"], plan);
 }
 
 #[test]
@@ -55,6 +55,13 @@ fn a_shard_with_nothing_to_run_passes_and_merges() {
     let sandbox = suite(&[("a", PASS), ("b", &format!("skip: not yet\n{PASS}"))]);
     assert_eq!(divide(&sandbox, 3, &["suite", "--report", "junit,html,ctrf"]), [vec!["a"], vec!["b"], vec![]]);
     sandbox.jaunt(&["merge", "out/1", "out/2", "out/3"]).exits(0).says("1 passed, 0 failed, 1 skipped");
+}
+
+#[test]
+fn shards_in_which_everything_was_skipped_fail_their_merge() {
+    let sandbox = suite(&[("a", "steps: [{skip: not here}]"), ("b", "steps: [{skip: nor here}]")]);
+    assert_eq!(divide(&sandbox, 2, &["suite"]), [vec!["a"], vec!["b"]]);
+    sandbox.jaunt(&["merge", "out/1", "out/2"]).exits(2).says("every scenario was skipped");
 }
 
 #[test]

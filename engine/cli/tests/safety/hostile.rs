@@ -3,8 +3,7 @@
 use std::io::Write;
 use std::time::Duration;
 
-use crate::running::Running;
-use crate::support::{Reply, Sandbox, Server};
+use crate::support::{Reply, Running, Sandbox, Server};
 
 const OK: &str = "HTTP/1.1 200 OK\r\n";
 

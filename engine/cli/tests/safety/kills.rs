@@ -8,8 +8,8 @@ use std::time::Duration;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::running::{Dice, Running, journals};
-use crate::support::{Reply, Sandbox, Server, wait_until};
+use crate::dice::Dice;
+use crate::support::{Reply, Running, Sandbox, Server, wait_until};
 
 const SCENARIO: &str = "
 name: s
@@ -69,7 +69,7 @@ fn stop_and_sweep(seed: u64, signal: Signal) -> (usize, usize) {
         assert!(is_last_word && is_named && swept.code == Some(1), "{story}");
     }
     assert!(swept.code == Some(0) || swept.output().contains("never arrived"), "{story}");
-    assert_eq!(swept.code == Some(0), !journals(&sandbox).concat().contains("owed"), "{story}");
+    assert_eq!(swept.code == Some(0), !sandbox.journals().concat().contains("owed"), "{story}");
     (calls.iter().filter(|call| call.starts_with("POST")).count(), left.len())
 }
 

@@ -4,7 +4,7 @@
 
 use serde_json::{Value, json};
 
-use crate::running::{Dice, journals};
+use crate::dice::Dice;
 use crate::support::{Ran, Reply, Sandbox, Server};
 
 type Escape = fn(char) -> String;
@@ -157,7 +157,7 @@ steps:
     let terminal: String =
         ran.output().split_inclusive('\n').filter(|line| !line.starts_with("::add-mask::")).collect();
 
-    let (results, journal) = (sandbox.read("results/s.json"), journals(&sandbox).concat());
+    let (results, journal) = (sandbox.read("results/s.json"), sandbox.journals().concat());
     assert!(journal.contains("\"owed\"") && results.matches("that is all").count() >= spellings.len(), "{results}");
     let [junit, page, ctrf, summary] =
         ["results/junit.xml", "results/report.html", "results/ctrf-report.json", "summary.md"]

@@ -3,9 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, mpsc};
 
-use crate::running::Running;
 use crate::store::scenario;
-use crate::support::{Reply, Sandbox, Server};
+use crate::support::{Reply, Running, Sandbox, Server};
 
 #[test]
 fn each_limit_can_be_set_and_is_named() {

@@ -2,8 +2,8 @@
 
 use rustix::process::Signal;
 
-use crate::running::Running;
 use crate::store::{Store, WAIT, scenario};
+use crate::support::Running;
 
 #[test]
 fn a_waiter_says_who_holds_the_lock_and_gets_it_after_a_kill() {

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod dice;
 mod guards;
 mod hostile;
 mod kills;
@@ -11,7 +12,6 @@ mod limits;
 mod locks;
 mod panics;
 mod processes;
-mod running;
 mod secrets;
 mod signals;
 mod store;

@@ -2,9 +2,8 @@
 
 use rustix::process::Signal;
 
-use crate::running::Running;
 use crate::store::scenario;
-use crate::support::{Sandbox, wait_until};
+use crate::support::{Running, Sandbox, wait_until};
 
 /// Deaf to SIGTERM, with a child of its own. Both ids are in `pids` once they run.
 const FAMILY: &str =
@@ -89,4 +88,25 @@ fn ctrl_c_spares_a_started_program_until_clean_up_is_done() {
     running.finish().exits(130);
     assert!(sandbox.path("alive").exists());
     leaves_no_orphan(&sandbox);
+}
+
+#[test]
+fn a_killed_run_leaves_no_run_dir_and_spares_a_live_ones() {
+    let sandbox = Sandbox::new();
+    let steps = "
+  - write: {path: '${{ run.dir }}/inner/key', text: private}
+  - write: {path: '${{ marker }}', text: '${{ run.dir }}'}
+  - sleep: 5m";
+    sandbox.write("scenario.yaml", scenario(&[steps])).write("a b*/other", "");
+    let [(killed, gone), (_live, kept)] = ["one", "two"].map(|marker| {
+        let mut command = sandbox.command(&["run", "scenario.yaml", "--var", &format!("marker={marker}")]);
+        let running = Running::start(command.env("TMPDIR", sandbox.path("a b*")));
+        let written = || std::fs::read_to_string(sandbox.path(marker)).unwrap_or_default();
+        wait_until("the folder is made", || !written().is_empty());
+        (running, std::path::PathBuf::from(written()))
+    });
+    assert!(gone.join("inner/key").exists());
+    killed.signal_group(Signal::KILL);
+    wait_until("the folder is removed", || !gone.exists());
+    assert!(kept.join("inner/key").exists() && sandbox.path("a b*/other").exists());
 }

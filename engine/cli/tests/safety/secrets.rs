@@ -2,7 +2,6 @@
 
 use serde_json::json;
 
-use crate::running::files_in;
 use crate::store::{PASSWORD, scenario};
 use crate::support::{Ran, Reply, Sandbox, Server};
 
@@ -13,7 +12,7 @@ fn run(sandbox: &Sandbox, steps: &str, arguments: &[&str], variables: &[&str]) -
     sandbox.write("s.yaml", scenario(&[steps]));
     let mut command = sandbox.command(&[&["run", "s.yaml", "-v"], arguments].concat());
     let mut ran = Ran::from(command.envs(variables.iter().map(|name| (name, PASSWORD))).output().unwrap());
-    ran.stdout += &files_in(sandbox, "results").concat();
+    ran.stdout += &sandbox.texts_in("results").concat();
     ran
 }
 

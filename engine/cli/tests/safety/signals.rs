@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use rustix::process::Signal;
 
-use crate::running::{Running, journals};
 use crate::store::{MAKE, Store, WAIT, scenario};
-use crate::support::{ClosedPort, wait_until};
+use crate::support::{ClosedPort, Running, wait_until};
 
 const FINALLY: &str = "\nfinally:\n  - get: ${{ api }}/finally";
 
@@ -23,7 +22,7 @@ fn a_signal_to_the_process_or_its_group_cleans_up_and_writes_the_result() {
             running.finish().exits(code).says("interrupted by SIG");
             assert_eq!(store.server.calls()[3..], ["DELETE /things/t2", "DELETE /things/t1", "GET /finally"]);
             assert_eq!(sandbox.result("s")["ok"], false);
-            assert!(journals(&sandbox).is_empty());
+            assert!(sandbox.journals().is_empty());
         }
     }
 }
@@ -135,7 +134,7 @@ fn a_clean_up_without_its_capture_sends_nothing() {
         let (store, sandbox) = Store::with_project("");
         let ran = sandbox.run(&scenario(&[MAKE, &MAKE.replacen("${{ api }}/things", url, 1)]), &[]);
         assert_eq!(ran.exits(1).output().contains("may be left behind"), may_be_left, "{}", ran.output());
-        assert_eq!(journals(&sandbox).len(), usize::from(may_be_left));
+        assert_eq!(sandbox.journals().len(), usize::from(may_be_left));
         let deletes: Vec<_> = store.server.calls().into_iter().filter(|call| call.starts_with("DELETE")).collect();
         assert_eq!(deletes, ["DELETE /things/t1"]);
     }

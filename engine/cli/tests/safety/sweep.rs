@@ -2,9 +2,8 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::running::{Running, journals};
 use crate::store::{MAKE, PASSWORD, Store, WAIT, scenario, token};
-use crate::support::Sandbox;
+use crate::support::{Running, Sandbox};
 
 const SECRET: &str = "[secrets.word]\nfile = 'word.txt'";
 
@@ -39,7 +38,7 @@ fn kill_after(store: &Store, sandbox: &Sandbox, steps: &[&str], more: &str) {
         store.server.calls().contains(&"GET /waiting".into())
     });
     running.kill();
-    let journal = journals(sandbox).concat();
+    let journal = sandbox.journals().concat();
     assert!(!journal.is_empty() && !journal.contains("zebra") && !journal.contains(&token(1)), "{journal}");
 }
 
@@ -47,7 +46,7 @@ fn kill_after(store: &Store, sandbox: &Sandbox, steps: &[&str], more: &str) {
 fn sweeps_clean(store: &Store, sandbox: &Sandbox) {
     assert!(!store.things().is_empty());
     sandbox.jaunt(&["sweep", "-v"]).exits(0).never_says("zebra").never_says(&token(2));
-    assert!(store.things().is_empty() && journals(sandbox).is_empty());
+    assert!(store.things().is_empty() && sandbox.journals().is_empty());
 }
 
 #[test]
@@ -118,7 +117,7 @@ fn a_secret_from_a_flag_must_be_given_again() {
     let running = Running::scenario(&sandbox, &steps, &["--var", &flag]);
     store.wait_for("GET /waiting");
     running.kill();
-    assert!(!journals(&sandbox).concat().contains("zebra"));
+    assert!(!sandbox.journals().concat().contains("zebra"));
     sandbox.jaunt(&["sweep"]).exits(1).says("password");
     sandbox.jaunt(&["sweep", "--var", &flag]).exits(0);
     assert!(store.things().is_empty());
@@ -156,7 +155,7 @@ fn what_a_step_is_called_or_a_short_password_does_not_reach_the_journal() {
     set: {login: {password: k9Z}}
     cleanup: [{post: {url: '${{ api }}/bye', json: '${{ login }}', basic: {user: u, password: p7Q}}}]";
     kill_after(&store, &sandbox, &[step], "");
-    assert!(["k9Z", "p7Q"].iter().all(|password| !journals(&sandbox).concat().contains(password)));
+    assert!(["k9Z", "p7Q"].iter().all(|password| !sandbox.journals().concat().contains(password)));
     sandbox.jaunt(&["sweep"]).exits(0);
     assert_eq!(store.server.requests()[1].text(), r#"{"password":"k9Z"}"#);
 }
@@ -166,7 +165,7 @@ fn a_token_without_renew_is_explained_and_the_entry_kept() {
     let (store, sandbox) = project();
     kill_after(&store, &sandbox, &[&SIGN_IN.replace("renew: true", ""), MAKE_PRIVATE], "");
     sandbox.jaunt(&["sweep"]).exits(1).says("`renew: true`").says("id t1");
-    assert_eq!((store.server.calls().len(), journals(&sandbox).len()), (3, 1));
+    assert_eq!((store.server.calls().len(), sandbox.journals().len()), (3, 1));
 }
 
 #[test]
@@ -246,5 +245,5 @@ fn a_stored_version_1_journal_is_swept_even_with_its_last_line_cut() {
 fn an_unknown_version_is_refused_and_kept() {
     let (store, sandbox) = with_sample(|sample| sample.replacen("\"version\":1", "\"version\":99", 1));
     sandbox.jaunt(&["sweep"]).exits(1).says("format version is 99").never_says("nothing to sweep");
-    assert_eq!((store.server.calls().len(), journals(&sandbox).len()), (0, 1));
+    assert_eq!((store.server.calls().len(), sandbox.journals().len()), (0, 1));
 }

@@ -1,12 +1,13 @@
 //! yaml-language-server, driven over stdio as an editor drives it.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Write};
+use std::io::BufReader;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
+use lsp_server::Message;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -17,21 +18,13 @@ pub struct YamlServer {
     messages: Receiver<Value>,
 }
 
-fn read_message(from: &mut impl BufRead) -> Option<Value> {
-    let headers: Vec<_> = from.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let length = headers.iter().find_map(|header| header.strip_prefix("Content-Length: "))?.parse().ok()?;
-    let mut body = vec![0; length];
-    from.read_exact(&mut body).ok()?;
-    serde_json::from_slice(&body).ok()
-}
-
 impl YamlServer {
     pub fn start() -> Self {
         let mut command = Command::new(tool("yaml-language-server/bin/yaml-language-server"));
         let mut child = command.arg("--stdio").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut output, (sender, messages)) = (BufReader::new(child.stdout.take().unwrap()), channel());
         std::thread::spawn(move || {
-            std::iter::from_fn(|| read_message(&mut output)).try_for_each(|one| sender.send(one))
+            std::iter::from_fn(|| Message::read(&mut output).ok()?).try_for_each(|one| sender.send(json!(one)))
         });
         let mut server = Self { child, messages };
         let capabilities = json!({"workspace": {"configuration": true}});
@@ -43,10 +36,9 @@ impl YamlServer {
         server
     }
 
-    fn send(&mut self, mut message: Value) {
-        message["jsonrpc"] = "2.0".into();
-        let body = message.to_string();
-        write!(self.child.stdin.as_mut().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+    fn send(&mut self, message: Value) {
+        let message: Message = serde_json::from_value(message).unwrap();
+        message.write(self.child.stdin.as_mut().unwrap()).unwrap();
     }
 
     /// The next message, which has been answered if it is a request.

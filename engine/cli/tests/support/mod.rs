@@ -2,14 +2,26 @@
 
 #![allow(dead_code, unused_imports, reason = "each test crate uses a part of this")]
 
+mod daemon;
 mod httpbin;
 mod misbehave;
+mod picture;
+mod ran;
+mod repository;
+mod running;
 mod sandbox;
 mod served;
 mod server;
+mod waiting;
 
+pub use daemon::{Daemon, Port};
 pub use httpbin::Httpbin;
 pub use misbehave::{ClosedPort, unaskable_host};
-pub use sandbox::{Ran, Sandbox, repository, tool, wait_until};
+pub use picture::pixels;
+pub use ran::Ran;
+pub use repository::{in_repository, repository, repository_text, tool};
+pub use running::Running;
+pub use sandbox::Sandbox;
 pub use served::Served;
 pub use server::{Reply, Request, Server};
+pub use waiting::{wait_for, wait_until};

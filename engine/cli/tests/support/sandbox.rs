@@ -1,31 +1,11 @@
 //! A temporary folder to write files in and run jaunt from.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-pub fn repository() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize().unwrap()
-}
-
-/// A program that `cargo xtask test` installs, by its path below the tools folder.
-pub fn tool(path: &str) -> PathBuf {
-    let folder =
-        std::env::var_os("JAUNT_TOOLS").expect("run the tests with `cargo xtask test`, which installs their tools");
-    Path::new(&folder).join(path)
-}
-
-/// Waits for something that another process does.
-#[track_caller]
-pub fn wait_until(what: &str, mut has_happened: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    while !has_happened() {
-        assert!(Instant::now() < deadline, "gave up waiting until {what}");
-        std::thread::sleep(Duration::from_millis(5));
-    }
-}
+use super::{Ran, repository};
 
 pub struct Sandbox(tempfile::TempDir);
 
@@ -50,6 +30,43 @@ impl Sandbox {
         std::fs::read_to_string(self.path(relative)).unwrap_or_else(|error| panic!("cannot read {relative}: {error}"))
     }
 
+    #[track_caller]
+    pub fn json(&self, relative: &str) -> Value {
+        serde_json::from_str(&self.read(relative)).unwrap()
+    }
+
+    /// The content of each file in a folder, which need not exist.
+    pub fn texts_in(&self, folder: &str) -> Vec<String> {
+        let entries = self.path(folder).read_dir().into_iter().flatten();
+        entries.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect()
+    }
+
+    /// Replaces the first `from`, which must be there.
+    #[track_caller]
+    pub fn edit(&self, relative: &str, from: &str, to: &str) -> &Self {
+        let text = self.read(relative);
+        assert!(text.contains(from), "{relative} has no {from:?}");
+        self.write(relative, text.replacen(from, to, 1))
+    }
+
+    /// Copies a folder of the repository to `to`, without what runs and builds have left in it.
+    pub fn copy(&self, folder: impl AsRef<Path>, to: &str) -> &Self {
+        for entry in repository().join(folder).read_dir().unwrap().map(Result::unwrap) {
+            let (from, name) = (entry.path(), entry.file_name().into_string().unwrap());
+            match from.is_dir() {
+                true if matches!(name.as_str(), ".jaunt" | "results" | "target") => self,
+                true => self.copy(from, &format!("{to}/{name}")),
+                false => self.write(&format!("{to}/{name}"), std::fs::read(from).unwrap()),
+            };
+        }
+        self
+    }
+
+    /// Copies a suite and its stand-ins, under their own paths.
+    pub fn copy_suite(&self, name: &str) -> &Self {
+        [format!("scenarios/{name}"), format!("fixtures/{name}")].iter().fold(self, |_, path| self.copy(path, path))
+    }
+
     /// jaunt with none of the test's own environment but `PATH` and `HOME`.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_jaunt"));
@@ -60,7 +77,7 @@ impl Sandbox {
     }
 
     pub fn jaunt(&self, arguments: &[&str]) -> Ran {
-        self.command(arguments).output().unwrap().into()
+        Ran::of(&mut self.command(arguments))
     }
 
     /// Writes `scenario.yaml` and runs it.
@@ -70,7 +87,11 @@ impl Sandbox {
 
     #[track_caller]
     pub fn result(&self, name: &str) -> Value {
-        serde_json::from_str(&self.read(&format!("results/{name}.json"))).unwrap()
+        self.json(&format!("results/{name}.json"))
+    }
+
+    pub fn journals(&self) -> Vec<String> {
+        self.texts_in(".jaunt/journal")
     }
 
     /// The name and `ok` of each of a result's steps.
@@ -78,44 +99,5 @@ impl Sandbox {
     pub fn steps(&self, name: &str) -> Vec<(String, bool)> {
         let row = |step: &Value| (step["name"].as_str().unwrap().to_owned(), step["ok"] == true);
         self.result(name)["steps"].as_array().unwrap().iter().map(row).collect()
-    }
-}
-
-/// A finished run of jaunt.
-#[derive(Debug)]
-pub struct Ran {
-    pub code: Option<i32>,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl From<Output> for Ran {
-    fn from(output: Output) -> Self {
-        let text = |bytes| String::from_utf8(bytes).expect("jaunt prints UTF-8");
-        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
-    }
-}
-
-impl Ran {
-    pub fn output(&self) -> String {
-        format!("{}{}", self.stdout, self.stderr)
-    }
-
-    #[track_caller]
-    pub fn exits(&self, code: i32) -> &Self {
-        assert_eq!(self.code, Some(code), "\n{}", self.output());
-        self
-    }
-
-    #[track_caller]
-    pub fn says(&self, text: &str) -> &Self {
-        assert!(self.output().contains(text), "expected {text:?} in:\n{}", self.output());
-        self
-    }
-
-    #[track_caller]
-    pub fn never_says(&self, text: &str) -> &Self {
-        assert!(!self.output().contains(text), "did not expect {text:?} in:\n{}", self.output());
-        self
     }
 }

@@ -1,20 +1,19 @@
 //! `jaunt serve` on a free port.
 
-use std::fs::File;
 use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Command};
+use std::process::Command;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
+use serde_json::Value;
 
-use super::{Ran, Sandbox, wait_until};
+use super::{Ran, Running, Sandbox};
 
 pub struct Served {
     /// `http://127.0.0.1:PORT`.
     pub url: String,
-    jaunt: Child,
-    logs: Sandbox,
+    jaunt: Running,
 }
 
 impl Served {
@@ -24,17 +23,10 @@ impl Served {
     }
 
     pub fn spawn(mut command: Command) -> Self {
-        let logs = Sandbox::new();
-        let log = |name| File::create(logs.path(name)).unwrap();
-        let jaunt = command.stdout(log("stdout")).stderr(log("stderr")).spawn().unwrap();
-        let mut served = Self { url: String::new(), jaunt, logs };
-        wait_until("jaunt serves", || {
-            assert!(served.jaunt.try_wait().unwrap().is_none(), "jaunt ended:\n{}", served.logs.read("stderr"));
-            let printed = served.logs.read("stdout");
-            let url = printed.split_once(" on ").and_then(|(_, rest)| rest.split_once([' ', '\n']));
-            url.map(|(url, _)| served.url = url.to_owned()).is_some()
-        });
-        served
+        let mut jaunt = Running::in_this_group(&mut command);
+        let url = jaunt
+            .wait_to_print("jaunt serves", |printed| Some(printed.split_once(" on ")?.1.split_once([' ', '\n'])?.0));
+        Self { url, jaunt }
     }
 
     /// `127.0.0.1:PORT`.
@@ -75,18 +67,14 @@ impl Served {
         self.send(&format!("POST {target}"), &["content-type: application/json"], &body.to_string())
     }
 
-    /// Gives how it ended, and all that it printed.
-    pub fn stop(mut self, signal: Signal) -> Ran {
-        kill_process(Pid::from_child(&self.jaunt), signal).unwrap();
-        wait_until("jaunt stops", || self.jaunt.try_wait().unwrap().is_some());
-        let code = self.jaunt.wait().unwrap().code();
-        Ran { code, stdout: self.logs.read("stdout"), stderr: self.logs.read("stderr") }
+    /// The call log.
+    pub fn calls(&self) -> Vec<Value> {
+        serde_json::from_str(&self.get("/__mock/calls").1).unwrap()
     }
-}
 
-impl Drop for Served {
-    fn drop(&mut self) {
-        self.jaunt.kill().ok();
-        self.jaunt.wait().ok();
+    /// Gives how it ended, and all that it printed.
+    pub fn stop(self, signal: Signal) -> Ran {
+        self.jaunt.signal(signal);
+        self.jaunt.finish()
     }
 }

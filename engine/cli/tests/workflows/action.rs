@@ -5,12 +5,12 @@ use std::process::{Command, Stdio};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use crate::support::{Ran, Reply, Server, repository, wait_until};
-use crate::{Runner, read, run, step, workflow, yaml};
+use crate::support::{Ran, Reply, Server, repository, repository_text, wait_until};
+use crate::{Runner, step, workflow, yaml};
 
 impl Runner {
     fn action_step(&self, id: &str, inputs: &[(&str, &str)]) -> Command {
-        let action = yaml(&read(".github/actions/jaunt/action.yml")).unwrap();
+        let action = yaml(&repository_text(".github/actions/jaunt/action.yml")).unwrap();
         let input = |name: &str| {
             let name = name.strip_prefix("inputs.").unwrap();
             let default = action["inputs"].get(name).expect("a declared input")["default"].as_str();
@@ -24,7 +24,7 @@ impl Runner {
 
     fn with_jaunt() -> Self {
         let runner = Self::new();
-        run(&mut runner.action_step("install", &[("binary", env!("CARGO_BIN_EXE_jaunt"))])).exits(0);
+        Ran::of(&mut runner.action_step("install", &[("binary", env!("CARGO_BIN_EXE_jaunt"))])).exits(0);
         runner
     }
 
@@ -48,8 +48,8 @@ fn inputs_reach_jaunt_as_text() {
         [("path", "-my suite\nother\n"), ("tag", "x"), ("skip-tag", "y"), ("results", awkward), ("args", &args)];
 
     // A second use in a job builds nothing.
-    run(&mut runner.action_step("install", &[])).exits(0).never_says("Installing");
-    run(&mut runner.action_step("run", &inputs)).exits(0).says("1 passed");
+    Ran::of(&mut runner.action_step("install", &[])).exits(0).never_says("Installing");
+    Ran::of(&mut runner.action_step("run", &inputs)).exits(0).says("1 passed");
     assert_eq!(
         server.requests().iter().map(|request| request.text()).collect::<Vec<_>>(),
         [json!(awkward).to_string()]
@@ -65,7 +65,9 @@ fn the_exit_code_is_the_steps_and_an_output() {
     runner.0.write("jaunt.toml", "[alert]\nwebhook_env = 'HOOK'\n[env.ci]\n[env.other]\n");
     runner.0.write("a.yaml", "name: a\nsteps: [{read: a.yaml}]");
     let with = |more: &[(&str, &str)]| {
-        run(runner.action_step("run", &[&[("path", "a.yaml"), ("env", "ci")], more].concat()).env("HOOK", &webhook.url))
+        Ran::of(
+            runner.action_step("run", &[&[("path", "a.yaml"), ("env", "ci")], more].concat()).env("HOOK", &webhook.url),
+        )
     };
     with(&[("force-fail", "true")]).exits(1);
     assert!(webhook.calls().is_empty());
@@ -98,29 +100,29 @@ fn a_cancelled_step_cleans_up_and_a_sweep_finishes_what_failed() {
     assert!(tried > 0);
 
     runner.0.write("mended", "");
-    run(&mut runner.action_step("sweep", &[("sweep", ".")])).exits(0);
+    Ran::of(&mut runner.action_step("sweep", &[("sweep", ".")])).exits(0);
     assert_eq!(count("DELETE /"), tried + 1);
 }
 
 #[test]
 fn the_mocks_log_fails_the_job_only_after_a_routes_error() {
     let runner = Runner::with_jaunt();
-    run(&mut runner.script("scripts/serve.sh 0 missing.yaml")).exits(1).says("missing.yaml");
+    Ran::of(&mut runner.script("scripts/serve.sh 0 missing.yaml")).exits(1).says("missing.yaml");
 
     let routes = "[{route: GET /good, respond: {json: 1}}, {route: GET /bad, respond: {json: '${{ state.no.such }}'}}]";
     runner.0.write("m.yaml", format!("mock: m\nroutes: {routes}"));
-    run(&mut runner.script("scripts/serve.sh 0 m.yaml")).exits(0);
+    Ran::of(&mut runner.script("scripts/serve.sh 0 m.yaml")).exits(0);
     let log_after = |path: &str| {
         let get = format!("curl -s \"$(grep -om1 'http://127.0.0.1:[0-9]*' temp/mock.log)\"/{path}");
-        run(&mut runner.bash(&get));
+        Ran::of(&mut runner.bash(&get));
         wait_until("the request is logged", || runner.0.read("temp/mock.log").contains(path));
-        run(&mut runner.step(step(&workflow("j0-mock")["jobs"]["j0"], "mock-log"), str::to_owned))
+        Ran::of(&mut runner.step(step(&workflow("j0-mock")["jobs"]["j0"], "mock-log"), str::to_owned))
     };
     let good = log_after("good");
     log_after("bad");
     wait_until("the error is logged", || !runner.0.read("temp/mock.errors").is_empty());
     let bad = log_after("bad");
-    run(&mut runner.bash("kill \"$(cat temp/mock.pid)\"")).exits(0);
+    Ran::of(&mut runner.bash("kill \"$(cat temp/mock.pid)\"")).exits(0);
     good.exits(0);
     bad.exits(1).says("A route of the mock failed");
 }
@@ -131,7 +133,7 @@ fn a_lane_gets_only_the_suites_settings() {
     let variables =
         json!({"API_URL": "a\nBASH_ENV=b", "NODE_OPTIONS": "c", "APW_E2E_LANE": "d", "APW_E2E_DNS_ZONE": "e"});
     let mut script = runner.script("actions/app-works/settings.sh");
-    run(script.env("VARIABLES", variables.to_string()).env("APW_E2E_LANE", "nightly")).exits(0);
+    Ran::of(script.env("VARIABLES", variables.to_string()).env("APW_E2E_LANE", "nightly")).exits(0);
     assert_eq!(runner.0.read("temp/env"), "API_URL=a BASH_ENV=b\nAPW_E2E_DNS_ZONE=e\n");
 }
 
@@ -139,12 +141,12 @@ fn a_lane_gets_only_the_suites_settings() {
 fn evidence_is_pushed_to_a_branch_and_proposed() {
     let runner = Runner::new();
     runner.0.write("bin/gh", "#!/bin/sh\necho gh \"$@\"").write("temp/path", runner.0.path("bin").to_str().unwrap());
-    run(&mut runner.bash("chmod +x bin/gh; git init --bare origin; git clone origin catalog")).exits(0);
-    let propose = || run(runner.script("scripts/propose-evidence.sh results catalog").env("APW_E2E_RUN_ID", "7-1"));
+    Ran::of(&mut runner.bash("chmod +x bin/gh; git init --bare origin; git clone origin catalog")).exits(0);
+    let propose = || Ran::of(runner.script("scripts/propose-evidence.sh results catalog").env("APW_E2E_RUN_ID", "7-1"));
 
     propose().exits(1).says("no evidence file");
     runner.0.write("results/evidence/umami/7-1.json", "{}").write("results/other.json", "{}");
     propose().exits(0).says("gh pr create --head evidence/7-1 --label verification");
-    let pushed = run(&mut runner.bash("git -C origin ls-tree -r --name-only evidence/7-1"));
+    let pushed = Ran::of(&mut runner.bash("git -C origin ls-tree -r --name-only evidence/7-1"));
     assert_eq!(pushed.stdout, "evidence/umami/7-1.json\n");
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::{ClosedPort, Ran, Reply, Server};
-use crate::{Runner, run, step, workflow};
+use crate::{Runner, step, workflow};
 
 fn post(suite: &str, result: &str, steps: &str, webhook: &str) -> Ran {
     let context = |name: &str| match name {
@@ -13,7 +13,7 @@ fn post(suite: &str, result: &str, steps: &str, webhook: &str) -> Ran {
         "secrets.webhook" => webhook.into(),
         other => panic!("{other}"),
     };
-    run(&mut Runner::new().step(step(&workflow("demeter-alert")["jobs"]["alert"], "post"), context))
+    Ran::of(&mut Runner::new().step(step(&workflow("demeter-alert")["jobs"]["alert"], "post"), context))
 }
 
 fn failed(id: &str) -> String {

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, repository};
-use crate::{Runner, entries, items, read, run, step, workflow, workflows, yaml};
+use crate::support::{Ran, Sandbox, repository, repository_text};
+use crate::{Runner, entries, items, step, workflow, workflows, yaml};
 
 /// The jobs that reach nothing live. Any other must be gated, so a new job is live until it is listed.
 const NOT_LIVE: [&str; 7] =
@@ -46,7 +46,7 @@ fn every_live_job_waits_for_a_variable() {
 
 #[test]
 fn no_script_holds_an_expression() {
-    let actions = ["jaunt", "app-works"].map(|name| read(&format!(".github/actions/{name}/action.yml")));
+    let actions = ["jaunt", "app-works"].map(|name| repository_text(&format!(".github/actions/{name}/action.yml")));
     for text in workflows().into_iter().map(|(_, text)| text).chain(actions) {
         let file = yaml(&text).unwrap();
         let jobs = entries(&file["jobs"]).map(|(_, job)| job).chain([&file["runs"]]);
@@ -125,7 +125,7 @@ fn selected(with: &Value) -> Vec<String> {
     let given = |key| Some(format!("--{key}={}", with[key].as_str()?));
     let mut list = Sandbox::new().command(&["list", with["path"].as_str().unwrap()]);
     let listed =
-        run(list.args(["env", "only", "tag", "skip-tag"].into_iter().filter_map(given)).current_dir(repository()));
+        Ran::of(list.args(["env", "only", "tag", "skip-tag"].into_iter().filter_map(given)).current_dir(repository()));
     assert_eq!(listed.code, Some(0), "{with}: {}", listed.stderr);
     listed.stdout.lines().filter_map(|line| line.split_whitespace().next()).map(str::to_owned).collect()
 }
@@ -167,6 +167,6 @@ fn the_nightly_jobs_run_each_scenario_of_the_lane_once() {
 #[test]
 fn a_lanes_plan_leaves_out_the_jobs_that_are_off() {
     let (runner, jobs) = (Runner::new(), "[{\"name\": \"a\"},\n{\"off\": true},\n{\"off\": false}]");
-    run(&mut runner.step(step(&workflow("app-works-live")["jobs"]["build"], "plan"), |_| jobs.into())).exits(0);
+    Ran::of(&mut runner.step(step(&workflow("app-works-live")["jobs"]["build"], "plan"), |_| jobs.into())).exits(0);
     assert_eq!(runner.0.read("temp/output"), "jobs=[{\"name\":\"a\"},{\"off\":false}]\n");
 }

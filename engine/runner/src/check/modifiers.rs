@@ -40,6 +40,7 @@ impl Unit<'_> {
             Passes::Times(times)
         } else {
             let (node, limit) = (step.get("while")?, template("limit"));
+            self.settle(None);
             self.names.loops += 1;
             let condition = self.guard(node);
             self.names.loops -= 1;

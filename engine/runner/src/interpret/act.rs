@@ -7,7 +7,7 @@ use jaunt_eval::{Error, ErrorKind, Map, Result, Value};
 use jaunt_spec::Period;
 use tokio::time::Instant;
 
-use super::attempt::Tried;
+use super::tried::Tried;
 use super::verdict::{Cause, End, Ran};
 use super::{Cx, Deadline, Failed, Frame, View};
 use crate::plan::{Body, Invocation, Step};
@@ -25,20 +25,20 @@ pub async fn perform(
 ) -> Result<Tried> {
     let Invocation { action, arguments, prepared } = invocation;
     let view = cx.view(frame);
-    let mut given = match arguments.render(&view)? {
+    let own = match arguments.render(&view)? {
         all @ Value::Map(_) => all,
         main => jaunt_eval::map! {action.description.main => main},
     };
-    let mut timeout = timeout;
+    let (mut given, mut timeout) = (own.clone(), timeout);
     if let Some(Value::Map(defaults)) =
         action.description.family.map(|family| defaults(family, frame, cx)).transpose()?.flatten()
     {
         timeout = timeout.or(defaults.get("timeout").map(Value::read).transpose()?);
-        given = over_defaults(&given, &defaults, action);
+        given = over_defaults(&own, &defaults, action);
     }
     let timeout = timeout.unwrap_or(Period(action.description.timeout));
     let allowed = Deadline::new(timeout, "step");
-    let context = Context { prepared: prepared.as_deref(), ..context(step, &view, allowed, cx) };
+    let context = Context { own: Some(&own), prepared: prepared.as_deref(), ..context(step, &view, allowed, cx) };
     let acting = action
         .perform(&given, &context)
         .map_err(|error| error.about(&format!("`{}`", action.description.name)).at(&arguments.place))?;
@@ -79,6 +79,7 @@ fn context<'a>(step: &'a Step, view: &'a View<'a>, allowed: Deadline, cx: Cx<'a>
         timeout: allowed.after,
         deadline: allowed.at,
         given: cx.given,
+        own: None,
         prepared: None,
         sheet: cx.sheet,
     }

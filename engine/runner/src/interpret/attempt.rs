@@ -1,40 +1,21 @@
-//! One try of a step: owe its clean-up, do its work, capture, and judge.
+//! One try of a step: owe its clean-up, do its work, and capture.
 
 use std::time::Duration;
 
-use jaunt_eval::{Error, Map, Mismatch, Result, Template, Text, Value};
+use jaunt_eval::{Error, Map, Result, Template, Text, Value};
 use jaunt_spec::Period;
 use jaunt_spec::model::OnFail;
 
 use super::context::Owing;
 use super::frame::Slot;
+use super::tried::Tried;
 use super::verdict::{Cause, End, Ran};
 use super::{Cx, Deadline, Failed, Frame, View, act, block, cleanup};
-use crate::Trouble;
 use crate::plan::{Body, Flow, Step};
 
 /// Between two readings of a page.
 const FIRST_PAUSE: Duration = Duration::from_millis(4);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
-
-/// A try that has not been judged yet.
-#[derive(Default)]
-pub struct Tried {
-    /// Failed already when the work could not be done, or a step inside it failed.
-    pub ran: Ran,
-    pub troubles: Vec<Trouble>,
-    pub lost: bool,
-    pub uncaptured: Vec<Error>,
-    pub earlier: Vec<(Text, Value)>,
-    /// Until when a result that may change is worth reading again.
-    pub watched: Option<Deadline>,
-}
-
-impl From<Ran> for Tried {
-    fn from(ran: Ran) -> Self {
-        Self { ran, ..Self::default() }
-    }
-}
 
 pub async fn run(step: &Step, label: &str, frame: &mut Frame, cx: Cx<'_>) -> Tried {
     let owing = match step.cleanup.as_ref().map(|owed| cleanup::owe(step, owed, label, frame, cx)).transpose() {
@@ -122,7 +103,7 @@ async fn work(step: &Step, label: &str, frame: &mut Frame, cx: Cx<'_>) -> Result
 pub async fn run_flow(flow: &Flow, inputs: &Map, mut frame: Frame, cx: Cx<'_>, default: OnFail) -> Result<Ran> {
     for (name, fallback) in &flow.inputs {
         let value = match (inputs.get(name), fallback) {
-            (None, Some(fallback)) => fallback.render(&cx.view(&frame))?,
+            (None, Some(fallback)) => fallback.render_for_variable(&cx.view(&frame))?,
             (given, _) => given.cloned().unwrap_or_default(),
         };
         value.notice_secrets(name, &cx.session.run.secrets);
@@ -130,7 +111,7 @@ pub async fn run_flow(flow: &Flow, inputs: &Map, mut frame: Frame, cx: Cx<'_>, d
     }
     let (mut ran, mut outputs) = (block(&flow.steps, &mut frame, cx, default).await, Map::default());
     for (name, output) in &flow.outputs {
-        match output.render(&cx.view(&frame)) {
+        match output.render_for_variable(&cx.view(&frame)) {
             Ok(value) => outputs.set(name.clone(), value),
             Err(error) if ran.failed.is_none() && ran.end.is_none() => {
                 ran.failed = Some(Failed::of(vec![error.about(&format!("the output `{name}`")).into()], Cause::Miss));
@@ -191,64 +172,5 @@ fn capture(step: &Step, tried: &mut Tried, frame: &mut Frame, cx: Cx) {
                 frame.put(&capture.name, Slot::Unfilled { doubtful });
             }
         }
-    }
-}
-
-impl Tried {
-    pub fn is_lost(&self) -> bool {
-        self.lost || self.ran.failed.as_ref().is_some_and(|failed| failed.cause == Cause::Lost)
-    }
-
-    fn view<'v>(&'v self, step: &'v Step, frame: &'v Frame, cx: Cx<'v>) -> View<'v> {
-        View { earlier: &self.earlier, ..cx.view(frame).after(step, &self.ran.seen) }
-    }
-
-    /// The troubles that `expect` does not speak of.
-    fn unexpected<'t>(&'t self, step: &'t Step, view: &'t View<'t>) -> impl Iterator<Item = &'t Trouble> {
-        let is_named = move |field: &&str| step.expect.as_ref().is_some_and(|expect| expect.speaks_of(field, view));
-        self.troubles.iter().filter(move |trouble| !trouble.unless_expected.iter().any(is_named))
-    }
-
-    fn misses(&self, step: &Step, frame: &Frame, cx: Cx) -> Vec<Mismatch> {
-        let view = self.view(step, frame, cx);
-        let mismatch = |trouble: &Trouble| Mismatch {
-            message: trouble.message.clone(),
-            place: Some(step.place.clone()),
-            ..Mismatch::default()
-        };
-        let mut misses: Vec<_> = self.unexpected(step, &view).map(mismatch).collect();
-        let is_untroubled = misses.is_empty();
-        // Without an answer, or what was waited for, every expectation would only say so again.
-        if is_untroubled || !(self.lost || self.unexpected(step, &view).any(|trouble| trouble.may_pass)) {
-            misses.extend(step.expect.iter().flat_map(|expect| expect.check(&view)));
-        }
-        if is_untroubled {
-            misses.extend(self.uncaptured.iter().cloned().map(Mismatch::from));
-        }
-        misses
-    }
-
-    pub fn judge(self, step: &Step, frame: &Frame, cx: Cx) -> Ran {
-        if self.ran.failed.is_some() || self.ran.end.is_some() {
-            return self.ran;
-        }
-        let mut misses = self.misses(step, frame, cx);
-        let Self { mut ran, lost, earlier, .. } = self;
-        if misses.is_empty() {
-            return ran;
-        }
-        for miss in misses.iter_mut().filter(|miss| miss.hint.is_none()) {
-            miss.hint =
-                miss.variable.as_ref().filter(|name| earlier.iter().all(|(replaced, _)| replaced != *name)).and_then(
-                    |name| {
-                        let Slot::Set(_, Some(place)) = frame.variables.get(name)? else { return None };
-                        Some(format!("`{name}` was set at line {}", place.position().line))
-                    },
-                );
-        }
-        let mut failed = Failed::of(misses, if lost { Cause::Lost } else { Cause::Miss });
-        failed.notes = ran.seen.as_ref().map(|seen| seen.notes(false)).unwrap_or_default();
-        ran.failed = Some(failed);
-        ran
     }
 }

@@ -16,6 +16,7 @@ mod pass;
 mod poll;
 mod reports;
 mod sheet;
+mod tried;
 mod verdict;
 mod view;
 

@@ -8,10 +8,10 @@ use jaunt_events::{Status, Try};
 use jaunt_spec::Period;
 use tokio::time::Instant;
 
-use super::attempt::{self, Tried};
 use super::frame::Slot;
+use super::tried::Tried;
 use super::verdict::{Cause, Ran};
-use super::{Cx, Failed, Frame, Row};
+use super::{Cx, Failed, Frame, Row, attempt};
 use crate::locked;
 use crate::plan::{Poll, Step};
 

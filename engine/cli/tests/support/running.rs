@@ -6,7 +6,7 @@ use std::process::{Child, Command};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use crate::support::{Ran, Sandbox, wait_until};
+use super::{Ran, Sandbox, wait_for, wait_until};
 
 pub struct Running {
     child: Child,
@@ -16,9 +16,13 @@ pub struct Running {
 impl Running {
     /// In a process group of its own, as a shell would start it.
     pub fn start(command: &mut Command) -> Self {
+        Self::in_this_group(command.process_group(0))
+    }
+
+    pub(super) fn in_this_group(command: &mut Command) -> Self {
         let output = Sandbox::new();
         let file = |name| File::create(output.path(name)).unwrap();
-        let child = command.stdout(file("stdout")).stderr(file("stderr")).process_group(0).spawn().unwrap();
+        let child = command.stdout(file("stdout")).stderr(file("stderr")).spawn().unwrap();
         Self { child, output }
     }
 
@@ -48,6 +52,15 @@ impl Running {
         wait_until(&format!("jaunt says {text:?}"), || self.has_said(text));
     }
 
+    /// Waits until `find` finds something in its standard output. It must not end first.
+    #[track_caller]
+    pub(super) fn wait_to_print(&mut self, what: &str, find: impl Fn(&str) -> Option<&str>) -> String {
+        wait_for(what, || {
+            assert!(self.child.try_wait().unwrap().is_none(), "jaunt ended:\n{}", self.output.read("stderr"));
+            find(&self.output.read("stdout")).map(str::to_owned)
+        })
+    }
+
     #[track_caller]
     pub fn finish(mut self) -> Ran {
         wait_until("jaunt ends", || self.child.try_wait().unwrap().is_some());
@@ -73,26 +86,4 @@ impl Drop for Running {
         self.child.kill().ok();
         self.child.wait().ok();
     }
-}
-
-/// SplitMix64, so that a seed means the same on every machine.
-pub struct Dice(pub u64);
-
-impl Dice {
-    pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) % bound as u64) as usize
-    }
-}
-
-/// The content of each file in a folder, which need not exist.
-pub fn files_in(sandbox: &Sandbox, folder: &str) -> Vec<String> {
-    let entries = sandbox.path(folder).read_dir().into_iter().flatten();
-    entries.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).collect()
-}
-
-pub fn journals(sandbox: &Sandbox) -> Vec<String> {
-    files_in(sandbox, ".jaunt/journal")
 }

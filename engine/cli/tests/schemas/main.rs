@@ -1,7 +1,8 @@
 //! The published schemas, as two validators that others wrote read them.
 
+#[path = "../support/mod.rs"]
 mod support;
-#[path = "schemas/yaml_server.rs"]
+
 mod yaml_server;
 
 use std::path::{Path, PathBuf};

@@ -1,32 +1,26 @@
 //! What can be shown of .github without GitHub: the files' rules, and their scripts in bash.
 
-#[path = "workflows/action.rs"]
-mod action;
-#[path = "workflows/alert.rs"]
-mod alert;
-#[path = "workflows/lanes.rs"]
-mod lanes;
-#[path = "workflows/password.rs"]
-mod password;
+#[path = "../support/mod.rs"]
 mod support;
+
+mod action;
+mod alert;
+mod lanes;
+mod password;
 
 use std::process::Command;
 
 use jaunt_spec::{Document, Limits, Source, Syntax};
 use serde_json::Value;
-use support::{Ran, Sandbox, repository};
+use support::{Sandbox, repository, repository_text};
 
 fn yaml(text: &str) -> Result<Value, String> {
     let document = Document::parse(Source::new("workflow.yml", text), Syntax::Yaml, &Limits::default());
     document.map(|document| document.root.to_json()).map_err(|error| format!("unreadable YAML: {error:?}"))
 }
 
-fn read(path: &str) -> String {
-    std::fs::read_to_string(repository().join(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
-}
-
 fn workflow(name: &str) -> Value {
-    yaml(&read(&format!(".github/workflows/{name}.yml"))).unwrap()
+    yaml(&repository_text(&format!(".github/workflows/{name}.yml"))).unwrap()
 }
 
 /// Each workflow's name and text.
@@ -85,8 +79,4 @@ impl Runner {
         }
         bash
     }
-}
-
-fn run(command: &mut Command) -> Ran {
-    command.output().unwrap().into()
 }

@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::net::TcpSocket;
 
-use crate::support::{Sandbox, wait_until};
+use super::{Sandbox, wait_for};
 
 /// A loopback port for a program that cannot take port 0, or whose address is needed before it starts. It refuses
 /// connections until a listener binds it with `SO_REUSEADDR`, as those of Rust, Go and PostgreSQL do.
@@ -46,20 +46,21 @@ impl Daemon {
 
     #[track_caller]
     pub fn wait_for_log(&mut self, text: &str) {
-        self.wait(&format!("the log says {text:?}"), |log| log.contains(text));
+        self.wait(&format!("the log says {text:?}"), |log| log.contains(text).then_some(()));
     }
 
     #[track_caller]
     pub fn wait_for_port(&mut self, port: &Port) {
-        self.wait("the port is open", |_| TcpStream::connect(port.address).is_ok());
+        self.wait("the port is open", |_| TcpStream::connect(port.address).ok());
     }
 
+    /// Waits until `look`, which is given the log, finds something. The program must not end first.
     #[track_caller]
-    fn wait(&mut self, what: &str, has_happened: impl Fn(&str) -> bool) {
-        wait_until(what, || {
+    pub fn wait<T>(&mut self, what: &str, look: impl Fn(&str) -> Option<T>) -> T {
+        wait_for(what, || {
             assert!(self.child.try_wait().unwrap().is_none(), "it ended:\n{}", self.folder.read("log"));
-            has_happened(&self.folder.read("log"))
-        });
+            look(&self.folder.read("log"))
+        })
     }
 }
 
@@ -70,10 +71,4 @@ impl Drop for Daemon {
             self.child.wait().ok();
         }
     }
-}
-
-#[track_caller]
-pub fn succeed(command: &mut Command) {
-    let output = command.output().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
-    assert!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
 }
