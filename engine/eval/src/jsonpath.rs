@@ -20,6 +20,7 @@ pub struct JsonPath {
     segments: Vec<Segment>,
     /// The leading segments that pick one node each: the key, and how the path up to it is written.
     prefix: Vec<(Value, String)>,
+    written_prefix: String,
 }
 
 impl JsonPath {
@@ -38,7 +39,7 @@ impl JsonPath {
             written.push_str(&spelling);
             Some((key, base))
         });
-        Ok(Self { prefix: prefix.collect(), segments })
+        Ok(Self { prefix: prefix.collect(), written_prefix: format!("`{written}`"), segments })
     }
 
     pub fn is_singular(&self) -> bool {
@@ -48,6 +49,24 @@ impl JsonPath {
     /// One value for a singular query, else a list, or nothing when it selects no node. It is an error when the
     /// singular prefix leads nowhere. `name` is what to call the root then.
     pub fn select(&self, root: &Value, name: &str, scope: &dyn Scope) -> Result<Option<Value>> {
+        self.select_below(self.start(root, name)?, root, scope)
+    }
+
+    /// The same, but it is also an error when the prefix leads to what has no items to select, such as null.
+    /// Else that would pass for an empty list.
+    pub(crate) fn select_for_subject(&self, root: &Value, name: &str, scope: &dyn Scope) -> Result<Option<Value>> {
+        let start = self.start(root, name)?;
+        let wanted = match (self.segments.get(self.prefix.len()), start) {
+            (Some(Segment::Selector(Selector::Slice(..))), Value::Map(_)) => "a list",
+            (None, _) | (_, Value::List(_) | Value::Map(_)) => return self.select_below(start, root, scope),
+            _ => "a list or a map",
+        };
+        let base = if self.prefix.is_empty() { name } else { &self.written_prefix };
+        Err(Error::missing(format!("{base} is {}, not {wanted}", start.brief())))
+    }
+
+    /// The node that the singular prefix leads to.
+    fn start<'v>(&self, root: &'v Value, name: &str) -> Result<&'v Value> {
         let mut node = root;
         for (at, (key, base)) in self.prefix.iter().enumerate() {
             let next = key.as_str().map_or_else(|| node.at(key.as_integer()?), |key| node.get(key));
@@ -57,6 +76,10 @@ impl JsonPath {
                 why.unwrap_or_else(|| Error::missing(format!("{base} is {}", node.brief())))
             })?;
         }
+        Ok(node)
+    }
+
+    fn select_below(&self, node: &Value, root: &Value, scope: &dyn Scope) -> Result<Option<Value>> {
         if self.is_singular() {
             return Ok(Some(node.clone()));
         }

@@ -13,6 +13,7 @@ mod jinja;
 mod jsonpath;
 mod library;
 mod matcher;
+mod nesting;
 mod scope;
 mod subject;
 mod template;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jaunt_spec::{Node, Place};
 
 use crate::expr::{self, Expression, member};
+use crate::nesting::{Nesting, outermost};
 use crate::template::Form;
 use crate::{Binding, Compiler, Error, JsonPath, Library, Read, Result, Scope, Template, Text, Value};
 
@@ -147,18 +148,17 @@ impl Subject {
 
 /// Puts a value into a subject so that it stays one key or one literal, whatever it holds.
 fn put_as_data(subject: &mut String, value: &str) {
-    let (mut quote, mut depth) = (None, 0);
-    scan(subject, |_, _, quoted, deep| (quote, depth) = (quoted, deep));
+    let open = Nesting::at_end_of(subject);
     let escaped = |quote: char| {
         let json = Value::from(value).to_json();
         let inner = &json[1..json.len() - 1];
         if quote == '"' { inner.to_owned() } else { inner.replace("\\\"", "\"").replace('\'', "\\'") }
     };
     let is_literal = matches!(value, "true" | "false") || value.parse::<serde_json::Number>().is_ok();
-    match quote {
+    match open.quote {
         Some(quote) => subject.push_str(&escaped(quote)),
-        None if depth > 0 && is_literal => subject.push_str(value),
-        None if depth > 0 => subject.push_str(&format!("\"{}\"", escaped('"'))),
+        None if open.is_in_brackets() && is_literal => subject.push_str(value),
+        None if open.is_in_brackets() => subject.push_str(&format!("\"{}\"", escaped('"'))),
         None if value.starts_with(char::is_alphabetic) && value.chars().all(|c| c.is_alphanumeric() || c == '_') => {
             subject.push_str(value);
         }
@@ -170,33 +170,9 @@ fn put_as_data(subject: &mut String, value: &str) {
     }
 }
 
-/// Calls `visit` after each character, with the quote and the depth of brackets that are then open.
-fn scan(text: &str, mut visit: impl FnMut(usize, char, Option<char>, usize)) {
-    let (mut quote, mut escaped, mut depth) = (None, false, 0usize);
-    for (at, c) in text.char_indices() {
-        match (quote, c) {
-            (Some(open), _) if c == open && !escaped => quote = None,
-            (Some(_), _) => {}
-            (None, '"' | '\'') => quote = Some(c),
-            (None, '(' | '[' | '{') => depth += 1,
-            (None, ')' | ']' | '}') => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        escaped = !escaped && c == '\\';
-        visit(at, c, quote, depth);
-    }
-}
-
-/// Where `mark` stands outside quotes and brackets.
-fn outermost(text: &str, mark: char) -> Vec<usize> {
-    let mut found = Vec::new();
-    scan(text, |at, c, quote, depth| found.extend((c == mark && quote.is_none() && depth == 0).then_some(at)));
-    found
-}
-
 impl Stages {
     fn parse(written: &str, library: &Library) -> Result<Self> {
-        let bars = outermost(written, '|');
+        let bars: Vec<_> = outermost(written, '|').collect();
         let starts = std::iter::once(0).chain(bars.iter().map(|at| at + 1));
         let ends = bars.iter().copied().chain([written.len()]);
         let mut parts = starts
@@ -231,7 +207,7 @@ impl Stages {
                 let name_end = part.find(['.', '[', '(']).unwrap_or(part.len());
                 let called = part[name_end..].starts_with('(');
                 let end = outermost(part, ')')
-                    .first()
+                    .next()
                     .filter(|_| called)
                     .map_or(if called { part.len() } else { name_end }, |at| at + 1);
                 let filter = expr::compile(&format!("{} | {}", Expression::INPUT, &part[..end]), library)?;
@@ -269,8 +245,8 @@ impl Stages {
             check_key(key, &self.written)?;
             return Ok((key.into(), rest));
         }
-        let bracketed = outermost(path, ']').first().filter(|_| path.starts_with('[')).and_then(|end| {
-            let key = match path[1..*end].trim() {
+        let bracketed = outermost(path, ']').next().filter(|_| path.starts_with('[')).and_then(|end| {
+            let key = match path[1..end].trim() {
                 quoted if quoted.starts_with('"') => Value::from_json(quoted).ok()?,
                 quoted if quoted.starts_with('\'') => {
                     quoted.strip_prefix('\'')?.strip_suffix('\'')?.replace("\\'", "'").into()
@@ -308,7 +284,9 @@ impl Stages {
                     } else {
                         "it"
                     };
-                    Ok(query.select(&found.ok_or_else(nothing)?.into_value(), name, scope)?.map(Binding::Value))
+                    Ok(query
+                        .select_for_subject(&found.ok_or_else(nothing)?.into_value(), name, scope)?
+                        .map(Binding::Value))
                 }),
                 Stage::Filter(filter) => {
                     let input = current.and_then(|found| match found {

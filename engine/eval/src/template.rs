@@ -5,7 +5,8 @@ use std::sync::Arc;
 use jaunt_spec::{Format, Kind, Node, Place, Shape};
 
 use crate::expr::Expression;
-use crate::url::UrlWriter;
+use crate::nesting::expression_end;
+use crate::url::{Purpose, UrlWriter};
 use crate::{Compiler, Error, Map, Result, Scope, Text, Value};
 
 #[derive(Debug, Clone)]
@@ -19,6 +20,7 @@ pub(crate) enum Form {
     Constant(Value),
     Expression(Arc<Expression>),
     Text(Vec<Part>),
+    /// One expression, or text, where a URL is wanted.
     Url(Vec<Part>),
     /// A path, which starts at the folder of the file that holds it.
     Path(Box<Template>),
@@ -62,6 +64,9 @@ impl Compiler<'_> {
                 }
                 match (self.text(text, place.clone()), shape) {
                     (Template { form: Form::Text(parts), .. }, Shape::Text(Format::Url)) => Form::Url(parts),
+                    (Template { form: Form::Expression(whole), .. }, Shape::Text(Format::Url)) => {
+                        Form::Url(vec![Part::Expression(whole)])
+                    }
                     (path, Shape::Text(Format::Path | Format::File)) => Form::Path(Box::new(path)),
                     (text, _) => text.form,
                 }
@@ -119,24 +124,6 @@ impl Compiler<'_> {
     }
 }
 
-/// Where the `}}` is that closes an expression, past those in its strings and maps.
-fn expression_end(text: &str) -> Option<usize> {
-    let (mut quote, mut escaped, mut depth) = (None, false, 0usize);
-    for (at, c) in text.char_indices() {
-        match (quote, c) {
-            (Some(open), _) if c == open && !escaped => quote = None,
-            (Some(_), _) => {}
-            (None, '"' | '\'') => quote = Some(c),
-            (None, '{') => depth += 1,
-            (None, '}') if depth == 0 && text[at..].starts_with("}}") => return Some(at),
-            (None, '}') => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        escaped = !escaped && c == '\\';
-    }
-    None
-}
-
 impl Template {
     pub fn constant(value: Value, place: Place) -> Self {
         Self { form: Form::Constant(value), place }
@@ -184,7 +171,10 @@ impl Template {
 
     /// Whether it is one expression, which may give a value of any type.
     pub fn is_expression(&self) -> bool {
-        matches!(self.form, Form::Expression(_))
+        match &self.form {
+            Form::Url(parts) => matches!(parts[..], [Part::Expression(_)]),
+            form => matches!(form, Form::Expression(_)),
+        }
     }
 
     /// The first variable that it reads.
@@ -210,18 +200,32 @@ impl Template {
 
     /// Renders, leaving out each entry of a map whose error `excused` accepts.
     pub fn render_except(&self, scope: &dyn Scope, excused: &dyn Fn(&Error) -> bool) -> Result<Value> {
+        self.render_as(false, scope, excused)
+    }
+
+    /// Renders. Text that turns out to be a URL or its path is held to a URL's rules, as a later step may request it.
+    pub fn render_for_variable(&self, scope: &dyn Scope) -> Result<Value> {
+        self.render_as(true, scope, &|_| false)
+    }
+
+    fn render_as(&self, is_variable: bool, scope: &dyn Scope, excused: &dyn Fn(&Error) -> bool) -> Result<Value> {
         let dir = self.place.source.dir();
         let rendered = match &self.form {
             Form::Constant(value) => return Ok(value.clone()),
+            Form::Expression(expression) if is_variable => self.whole_url(expression, Purpose::Variable, scope),
             Form::Expression(expression) => expression.evaluate(scope, dir),
+            Form::Text(parts) if is_variable => self.url(parts, Purpose::Variable, scope),
             Form::Text(parts) => self.join(parts, scope, &mut |text, value| text.push_str(value)).map(Value::from),
-            Form::Url(parts) => self.url(parts, scope),
+            Form::Url(parts) => match &parts[..] {
+                [Part::Expression(expression)] => self.whole_url(expression, Purpose::Request, scope),
+                parts => self.url(parts, Purpose::Request, scope),
+            },
             Form::Path(path) => path.render_text(scope).map(|path| dir.join(path.as_str()).to_string_lossy().into()),
-            Form::List(items) => items.iter().map(|item| item.render(scope)).collect(),
+            Form::List(items) => items.iter().map(|item| item.render_as(is_variable, scope, &|_| false)).collect(),
             Form::Map(entries) => {
                 let mut map = Map::with_capacity(entries.len());
                 for (key, value) in entries {
-                    match value.render_except(scope, excused) {
+                    match value.render_as(is_variable, scope, excused) {
                         Err(error) if excused(&error) => {}
                         value => map.set(key.render_text(scope)?, value?),
                     }
@@ -230,20 +234,6 @@ impl Template {
             }
         };
         rendered.map_err(|error| error.at(&self.place))
-    }
-
-    /// Renders. Text that turns out to be a URL is held to a URL's rules, as a later step may request it.
-    pub fn render_for_variable(&self, scope: &dyn Scope) -> Result<Value> {
-        let value = self.render(scope)?;
-        let is_url = |text: &str| {
-            ["http://", "https://"].iter().any(|scheme| text.starts_with(scheme)) && !text.contains(char::is_whitespace)
-        };
-        if let Form::Text(parts) = &self.form
-            && value.as_str().is_some_and(is_url)
-        {
-            self.url(parts, scope).map_err(|error| error.at(&self.place))?;
-        }
-        Ok(value)
     }
 
     pub fn render_text(&self, scope: &dyn Scope) -> Result<Text> {
@@ -278,13 +268,7 @@ impl Template {
     }
 
     fn inside_text(&self, expression: &Expression, scope: &dyn Scope) -> Result<Text> {
-        match expression.evaluate(scope, self.place.source.dir())? {
-            Value::Text(text) => Ok(text),
-            other => other.text().map(Text::from).map_err(|_| {
-                Error::wrong(format!("`{}` is {}, which cannot stand inside text", expression.source, other.brief()))
-                    .with_hint("`| tojson` writes it as JSON; `| join(', ')` joins a list".to_owned())
-            }),
-        }
+        as_text(expression.evaluate(scope, self.place.source.dir())?, expression)
     }
 
     /// Joins text, leaving it to `put` how a value goes in.
@@ -305,14 +289,43 @@ impl Template {
         Ok(text)
     }
 
-    fn url(&self, parts: &[Part], scope: &dyn Scope) -> Result<Value> {
-        let mut url = UrlWriter::default();
+    fn url(&self, parts: &[Part], purpose: Purpose, scope: &dyn Scope) -> Result<Value> {
+        let mut url = UrlWriter::new(purpose);
         for part in parts {
             match part {
                 Part::Literal(literal) => url.literal(literal),
-                Part::Expression(expression) => url.value(&self.inside_text(expression, scope)?, &expression.source),
+                Part::Expression(expression) => {
+                    let (value, joins) = expression.evaluate_with_joins(scope, self.place.source.dir())?;
+                    url.value(&as_text(value, expression)?, &joins, &expression.source);
+                }
             }
+            crate::library::spend(&0.into(), url.written() / 16, scope)?;
         }
         url.finish().map(Value::from)
+    }
+
+    /// One expression keeps its type, and may give a URL or a map that holds one.
+    fn whole_url(&self, expression: &Expression, purpose: Purpose, scope: &dyn Scope) -> Result<Value> {
+        let (value, joins) = expression.evaluate_with_joins(scope, self.place.source.dir())?;
+        match &value {
+            _ if joins.is_empty() => {}
+            Value::Text(text) => {
+                let mut url = UrlWriter::new(purpose);
+                url.value(text, &joins, &expression.source);
+                url.finish()?;
+            }
+            other => UrlWriter::check_members(other, &joins, &expression.source)?,
+        }
+        Ok(value)
+    }
+}
+
+fn as_text(value: Value, expression: &Expression) -> Result<Text> {
+    match value {
+        Value::Text(text) => Ok(text),
+        other => other.text().map(Text::from).map_err(|_| {
+            Error::wrong(format!("`{}` is {}, which cannot stand inside text", expression.source, other.brief()))
+                .with_hint("`| tojson` writes it as JSON; `| join(', ')` joins a list".to_owned())
+        }),
     }
 }

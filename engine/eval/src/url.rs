@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, percent_decode_str, utf8_percent_encode};
 
+use crate::expr::Joined;
 use crate::{Error, Map, Result, Value, map};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -35,8 +36,16 @@ impl Value {
     }
 }
 
-#[derive(Default)]
+/// What a text is written for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Request,
+    /// It may or may not turn out to be a URL, so it is left as it is.
+    Variable,
+}
+
 pub struct UrlWriter<'s> {
+    purpose: Purpose,
     url: String,
     in_query: bool,
     /// The values written before the query, and their expressions.
@@ -44,46 +53,106 @@ pub struct UrlWriter<'s> {
 }
 
 impl<'s> UrlWriter<'s> {
+    pub fn new(purpose: Purpose) -> Self {
+        Self { purpose, url: String::new(), in_query: false, values: Vec::new() }
+    }
+
+    /// Checks the texts that an expression joined and then put in the list or the map that it gave.
+    pub fn check_members(value: &Value, joins: &[Joined], expression: &str) -> Result<()> {
+        for joined in joins {
+            let mut member = UrlWriter::new(Purpose::Variable);
+            member.value(&joined.text, std::slice::from_ref(joined), expression);
+            if let Err(error) = member.finish() {
+                let mut is_given = false;
+                value.each_text("", &mut |_, text| is_given |= text == joined.text);
+                if is_given {
+                    return Err(error);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn written(&self) -> usize {
+        self.url.len()
+    }
+
     pub fn literal(&mut self, text: &str) {
-        self.in_query |= text.contains('?');
+        self.in_query |= self.purpose == Purpose::Request && text.contains('?');
         self.url.push_str(text);
     }
 
-    pub fn value(&mut self, text: &str, expression: &'s str) {
+    /// `joins` are the texts that the expression joined, of which `text` may be one.
+    pub fn value(&mut self, text: &str, joins: &[Joined], expression: &'s str) {
         let start = self.url.len();
         if self.in_query {
             return self.url.extend(encode(text));
         }
         self.url.push_str(text);
         self.values.push((start..self.url.len(), expression));
+        let inner = joins.iter().rfind(|joined| joined.text == text).into_iter().flat_map(|joined| &joined.values);
+        self.values.extend(inner.map(|value| (start + value.start..start + value.end, expression)));
     }
 
     /// An id that came back empty must not turn `DELETE /projects/{id}` into `DELETE /projects/`.
     pub fn finish(self) -> Result<String> {
+        let is_one_word = || !self.url.trim_end().contains(char::is_whitespace);
+        let has_scheme = ["http://", "https://"].iter().any(|scheme| self.url.starts_with(scheme));
+        let fault = if self.purpose == Purpose::Request || has_scheme && is_one_word() {
+            self.fault_in_url()
+        } else if self.url.contains('/') && is_one_word() {
+            self.fault_in_path()
+        } else {
+            None
+        };
+        let Some((expression, segment)) = fault else { return Ok(self.url) };
+        let what = match segment.as_str() {
+            "" => "an empty path segment".to_owned(),
+            dots => format!("the path segment `{dots}`"),
+        };
+        Err(Error::wrong(format!("`{expression}` gives {what}, so the URL would name something else")))
+    }
+
+    /// The expression at fault, and the segment that it made.
+    fn fault_in_url(&self) -> Option<(&'s str, String)> {
         let url = &self.url;
-        let authority = url.find("://").map_or(0, |at| at + 3);
         let path_end = url.find(['?', '#']).unwrap_or(url.len());
-        let path_start = url[authority.min(path_end)..path_end].find(['/', '\\']).map_or(path_end, |at| authority + at);
-        for (value, expression) in self.values.iter().filter(|(value, _)| value.start > 0 && value.start <= path_end) {
-            let mut start = path_start + 1;
-            for segment in url.get(start..path_end).into_iter().flat_map(|path| path.split(['/', '\\'])) {
-                let touched = value.start <= start + segment.len() && start <= value.end;
-                // URL parsers drop tabs and line breaks, and spaces at the end.
-                let read = percent_decode_str(segment.trim()).decode_utf8_lossy().replace(['\t', '\n', '\r'], "");
-                let opens_it = (start..=start + segment.len()).contains(&value.start) && value.end > path_start;
-                if touched && matches!(read.as_str(), "." | "..") || opens_it && read.is_empty() {
-                    let what = if read.is_empty() {
-                        "an empty path segment".to_owned()
-                    } else {
-                        format!("the path segment `{read}`")
-                    };
-                    return Err(Error::wrong(format!(
-                        "`{expression}` gives {what}, so the URL would name something else"
-                    )));
-                }
-                start += segment.len() + 1;
+        let authority = url[..path_end].find("://").map_or(0, |at| at + 3);
+        let path_start = url[authority..path_end].find(['/', '\\']).map_or(path_end, |at| authority + at);
+        let mut start = path_start + 1;
+        for segment in url.get(start..path_end)?.split(['/', '\\']) {
+            let end = start + segment.len();
+            // URL parsers drop tabs and line breaks, and spaces at the end.
+            let read = percent_decode_str(segment.trim()).decode_utf8_lossy().replace(['\t', '\n', '\r'], "");
+            let made_it = |value: &Range<usize>| match read.as_str() {
+                "" => (start..=end).contains(&value.start),
+                _ => (1..=end).contains(&value.start) && start <= value.end,
+            };
+            if matches!(read.as_str(), "" | "." | "..")
+                && let Some((_, expression)) = self.values.iter().find(|(value, _)| made_it(value))
+            {
+                return Some((expression, read));
             }
+            start = end + 1;
         }
-        Ok(self.url)
+        None
+    }
+
+    /// A path such as `/projects/{id}` may be put after a base later. Its dots will show then, but a segment that
+    /// is gone would look like a trailing slash that was meant.
+    fn fault_in_path(&self) -> Option<(&'s str, String)> {
+        let path = self.url.split(['?', '#']).next()?;
+        let first_value = self.values.iter().min_by_key(|(value, _)| (value.start, value.end))?;
+        let is_in_a_run_folder = first_value.0.start == 0 && first_value.1.starts_with("run.");
+        let starts_written = path.get(..first_value.0.start).is_some_and(|written| written.contains('/'));
+        if is_in_a_run_folder || path.contains("://") || !(starts_written || path.starts_with('/')) {
+            return None;
+        }
+        let is_gone = |value: &Range<usize>| {
+            path.get(value.clone()).is_some_and(|text| text.trim().is_empty())
+                && path[..value.start].ends_with('/')
+                && matches!(path[value.end..].chars().next(), None | Some('/'))
+        };
+        self.values.iter().find(|(value, _)| is_gone(value)).map(|(_, expression)| (*expression, String::new()))
     }
 }

@@ -226,7 +226,7 @@ impl<'a> Resolver<'a> {
                 let mut unopened = definitions.filter(|(at, _)| self.open.borrow().iter().all(|(_, open)| open != at));
                 let (at, (name, definition)) = unopened.next()?;
                 self.open.borrow_mut().push((name.clone(), at));
-                let value = definition.render(self);
+                let value = definition.render_for_variable(self);
                 self.open.borrow_mut().pop();
                 value
             }

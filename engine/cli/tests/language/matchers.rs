@@ -1,6 +1,6 @@
 //! Subjects, matchers and conditions.
 
-use crate::api::play;
+use crate::api::{play, play_with};
 use crate::table::expectations;
 
 const BODY: &str = r#"{"n": 10, "f": 1.0, "s": "hello", "digits": "10", "t": true, "z": null, "l": [1, 2, 3],
@@ -179,4 +179,50 @@ steps:
 "#,
     );
     played.exits(1).rows(&["bare", "wrapped", "expectations", "either", "!no boolean", "!undefined", "!wrong type"]);
+}
+
+#[test]
+fn what_has_no_items_is_not_an_empty_list() {
+    expectations(
+        "{}",
+        BODY,
+        r#"
+        $.z[*]: [] => fails: `$.z` is null, not a list or a map
+        $.n[*]: {length: 0} => fails: not a list or a map
+        $.s[?@.bad]: {none: 1} => fails: not a list or a map
+        $.z..id | length: 0 => fails: not a list or a map
+        $.z[*]: {not: {length: 1}} => fails: not a list or a map
+        $.m[0:2]: [] => fails: not a list
+        $.z[*]: {exists: false} => passes
+        $.z[*] | default([]): [] => passes
+        $.empty[*]: [] => passes
+        $.m[?@ > 5]: [] => passes
+        json | jsonpath('$.z[*]'): [] => passes
+        "#,
+    );
+}
+
+#[test]
+fn a_misspelt_schema_keyword_is_found_before_the_run() {
+    let file = [("shape.json", r#"{"properties": {"schema": {"minLenght": 1}}, "enumNames": []}"#)];
+    let with = |schema: &str| {
+        play_with(
+            &file,
+            &format!("steps:\n  - get: ${{{{ api }}}}/a\n    expect:\n      json: {{schema: {schema}}}"),
+            &[],
+        )
+    };
+    for (schema, meant) in [
+        ("{requried: [name]}", "required"),
+        ("{properties: {id: {min_length: 1}}}", "minLength"),
+        ("{anyOf: [{items: {Type: string}}]}", "type"),
+        ("{$defs: {a: {const: '${{ api }}', patern: x}}}", "pattern"),
+    ] {
+        with(schema).exits(2).says(&format!("did you mean `{meant}`?")).called(&[]);
+    }
+    with("{}").exits(2).says("would check nothing");
+    with("{id: {type: string}}").exits(0).says("fields go under `properties`");
+    with("shape.json").exits(0).says("`minLenght` in shape.json").ran.never_says("enumNames");
+    let sound = "{properties: {requried: {const: {tpye: 1}, example: 2}}, x-tpye: 1, nullable: true}";
+    with(sound).exits(0).ran.never_says("keyword");
 }

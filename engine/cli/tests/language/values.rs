@@ -205,6 +205,58 @@ steps:
 }
 
 #[test]
+fn a_url_is_held_to_that_however_it_is_built() {
+    let ways = [
+        r#"delete: "${{ api ~ '/things/' ~ id }}""#,
+        r#"delete: {url: "${{ api + '/things/' + id }}"}"#,
+        r#"delete: "${{ api }}${{ '/things/' ~ id }}""#,
+        r#"delete: "${{ (api ~ '/' ~ ('things/' ~ id)) if api else 'none' }}""#,
+        r#"delete: "${{ nothing | default(api ~ '/things/' ~ id) }}""#,
+        r#"delete: "${{ {'url': api ~ '/things/' ~ id} }}""#,
+        r#"steps: [{set: {url: "${{ api ~ '/things/' ~ id }}"}}, {delete: "${{ url }}"}]"#,
+        r#"steps: [{set: {urls: {one: "${{ api }}/things/${{ id }}"}}}, {delete: "${{ urls.one }}"}]"#,
+        r#"steps: [{set: {path: "/things/${{ id }}"}}, {delete: "${{ api }}${{ path }}"}]"#,
+        r#"steps: [{set: {path: "things/${{ id }}"}}, {delete: "${{ api }}/${{ path }}"}]"#,
+        r#"steps: [{set: {all: /things, path: "${{ all ~ '/' ~ id }}"}}, {delete: "${{ api ~ path }}"}]"#,
+        r#"steps: [{for_each: ["${{ api }}/things/${{ id }}"], delete: "${{ item }}"}]"#,
+        r#"steps: [{use: address.yaml, with: {id: "${{ id }}"}, capture: {url: url}}, {delete: "${{ url }}"}]"#,
+    ];
+    let flow = "flow: address\ninputs: [id]\nsteps: [{sleep: 1ms}]\noutputs: {url: '${{ api }}/things/${{ id }}'}";
+    for way in ways {
+        let scenario =
+            format!("steps:\n  - for_each: ['', ' ', '.', '..', '7']\n    as: id\n    keep_going: true\n    {way}");
+        let played = play_with(&[("address.yaml", flow)], &scenario, &[]);
+        assert_eq!(played.server.calls(), ["DELETE /things/7"], "{way}\n{}", played.ran.output());
+        played.exits(1).says("an empty path segment").says("the path segment `..`");
+    }
+    let project = "[vars]\nid = ''\nthing = '${{ api }}/things/${{ id }}'";
+    let played = play_with(&[("jaunt.toml", project)], "steps: [{delete: '${{ thing }}'}]", &[]);
+    played.exits(1).says("an empty path segment").called(&[]);
+}
+
+#[test]
+fn a_slash_that_is_meant_is_kept() {
+    let played = play(
+        r#"
+vars: {page: /docs/, empty: "", whole: "${{ api }}/a/"}
+steps:
+  - get: ${{ whole }}
+  - get: ${{ api ~ page }}
+  - get: ${{ api ~ '/things/' ~ 7 ~ '/' }}
+  - get: ${{ api ~ '/things' ~ empty ~ '?q=/' ~ empty }}
+  - set:
+      next: ${{ api ~ page }}
+      sentence: see /things/${{ empty }}
+      pair: ${{ empty }}x/${{ empty }}
+      folder: ${{ run.dir }}/${{ empty }}
+      is_root: ${{ [whole == api ~ '/' ~ empty] }}
+  - get: ${{ next }}
+"#,
+    );
+    played.exits(0).called(&["GET /a/", "GET /docs/", "GET /things/7/", "GET /things?q=/", "GET /docs/"]);
+}
+
+#[test]
 fn values_after_a_written_question_mark_are_encoded() {
     let played = play(
         r#"

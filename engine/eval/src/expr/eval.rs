@@ -1,9 +1,10 @@
 //! Evaluates an expression. Anything undefined is an error on the spot.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::path::Path;
 
-use super::{Expr, Expression};
+use super::{Expr, Expression, Operator};
 use crate::library::spend;
 use crate::{Binding, Call, Error, Map, Matcher, Result, Scope, Template, Text, Value, jinja};
 
@@ -15,8 +16,22 @@ impl Expression {
 
     /// Evaluates a subject's filter on what the stages before it gave.
     pub fn apply(&self, input: &Result<Value>, scope: &dyn Scope, dir: &Path) -> Result<Value> {
-        Evaluation { scope, dir, input, work: &Cell::new(0) }.value(&self.root)
+        Evaluation { scope, dir, input, work: &Cell::new(0), joins: None }.value(&self.root)
     }
+
+    /// Evaluates, and also gives the texts that `~` and `+` made on the way.
+    pub fn evaluate_with_joins(&self, scope: &dyn Scope, dir: &Path) -> Result<(Value, Vec<Joined>)> {
+        let joins = RefCell::default();
+        let evaluation = Evaluation { scope, dir, input: &Ok(Value::Null), work: &Cell::new(0), joins: Some(&joins) };
+        Ok((evaluation.value(&self.root)?, joins.take()))
+    }
+}
+
+/// Text that an expression joined.
+pub struct Joined {
+    pub text: Text,
+    /// Its parts that were not written out.
+    pub values: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -25,6 +40,7 @@ struct Evaluation<'a> {
     dir: &'a Path,
     input: &'a Result<Value>,
     work: &'a Cell<u64>,
+    joins: Option<&'a RefCell<Vec<Joined>>>,
 }
 
 impl Evaluation<'_> {
@@ -64,9 +80,10 @@ impl Evaluation<'_> {
                 left if left.is_truthy() == matches!(expr, Expr::Or(..)) => left,
                 _ => self.value(right)?,
             },
-            Expr::Binary(operator, left, right) => {
-                operator.apply(&self.value(left)?, &self.value(right)?, &|units| self.spend(units))?
-            }
+            Expr::Binary(operator, left, right) => match self.joins {
+                Some(joins) if operator.joins() => self.join(*operator, left, right, joins)?,
+                _ => operator.apply(&self.value(left)?, &self.value(right)?, &|units| self.spend(units))?,
+            },
             Expr::Chain(first, links) => {
                 let mut left = self.value(first)?;
                 for (operator, wanted, right) in links {
@@ -123,6 +140,32 @@ impl Evaluation<'_> {
                 jinja::perform_test(name, &self.value(input)?, &self.arguments(arguments)?)?.into()
             }
         })
+    }
+
+    fn join(&self, operator: Operator, left: &Expr, right: &Expr, joins: &RefCell<Vec<Joined>>) -> Result<Value> {
+        let side = |expr: &Expr| -> Result<_> {
+            let earlier = joins.borrow().len();
+            let value = self.value(expr)?;
+            let mut joins = joins.borrow_mut();
+            let is_own = joins.len() > earlier;
+            let inner = joins.pop_if(|last| is_own && value.as_str() == Some(&last.text));
+            Ok((value, inner.map(|inner| inner.values).unwrap_or_default()))
+        };
+        let ((first, mut values), (second, later)) = (side(left)?, side(right)?);
+        let joined = operator.apply(&first, &second, &|units| self.spend(units))?;
+        if let Value::Text(text) = &joined {
+            let seam = first.text()?.len();
+            values.extend(later.into_iter().map(|value| seam + value.start..seam + value.end));
+            for (expr, part) in [(left, 0..seam), (right, seam..text.len())] {
+                match expr {
+                    Expr::Constant(_) => {}
+                    Expr::Binary(inner, ..) if inner.joins() => {}
+                    _ => values.push(part),
+                }
+            }
+            joins.borrow_mut().push(Joined { text: text.clone(), values });
+        }
+        Ok(joined)
     }
 
     fn filtered(&self, list: &Expr, matcher: &Matcher) -> Result<Value> {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use jaunt_spec::{Place, Shape};
 
-pub use eval::member;
+pub use eval::{Joined, member};
 pub use lower::compile;
 pub use operators::{Operator, contains};
 

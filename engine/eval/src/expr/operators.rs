@@ -24,6 +24,11 @@ pub enum Operator {
 }
 
 impl Operator {
+    /// Whether it can join two texts.
+    pub fn joins(self) -> bool {
+        matches!(self, Self::Concatenate | Self::Add)
+    }
+
     pub fn apply(self, left: &Value, right: &Value, spend: &dyn Fn(usize) -> Result<()>) -> Result<Value> {
         Ok(match (self, left, right) {
             (Self::Equal, ..) => (left == right).into(),

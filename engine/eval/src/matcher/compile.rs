@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jaunt_spec::{Document, Limits, Node, Shape, Syntax, did_you_mean};
+use jaunt_spec::{Document, Limits, Node, Place, Shape, Syntax, did_you_mean};
 
 use super::{Comparison, Matcher, OPERATORS, Opaque, Operator, Schema, Test, compare};
 use crate::template::Form;
@@ -83,9 +83,12 @@ impl Compiler<'_> {
             }
             _ => {
                 let mut comparison = self.comparison(name, key)?;
+                if matches!(comparison, Comparison::Schema(_)) {
+                    self.check_written_schema(&operand);
+                }
                 let operand = operand.folded();
                 if let Some(Err(error)) =
-                    operand.as_constant().map(|literal| self.prepare(&mut comparison, name, literal))
+                    operand.as_constant().map(|literal| self.prepare(&mut comparison, name, literal, &operand.place))
                 {
                     self.report(error, &operand.place);
                 }
@@ -98,7 +101,7 @@ impl Compiler<'_> {
     fn comparison(&mut self, name: &str, key: &Template) -> Option<Comparison> {
         Some(match name {
             "equals" => Comparison::Equals,
-            "one_of" => Comparison::OneOf,
+            "one_of" => Comparison::OneOf(Opaque(Arc::default())),
             "contains" => Comparison::Contains,
             "includes" => Comparison::Includes,
             "same_items" => Comparison::SameItems,
@@ -152,10 +155,10 @@ impl Compiler<'_> {
     }
 
     /// Checks a literal operand, and compiles what can be compiled.
-    fn prepare(&mut self, comparison: &mut Comparison, name: &str, literal: &Value) -> Result<()> {
+    fn prepare(&mut self, comparison: &mut Comparison, name: &str, literal: &Value, place: &Place) -> Result<()> {
         let vacuous = || Error::wrong(format!("this `{name}` is empty, so it would check nothing"));
         match comparison {
-            Comparison::OneOf | Comparison::InOrder if literal.list_for(name)?.is_empty() => return Err(vacuous()),
+            Comparison::OneOf(_) | Comparison::InOrder if literal.list_for(name)?.is_empty() => return Err(vacuous()),
             Comparison::Includes if literal.length() == Some(0) => return Err(vacuous()),
             Comparison::SameItems => _ = literal.list_for(name)?,
             Comparison::StartsWith | Comparison::EndsWith if literal.as_list().is_none() => {
@@ -173,9 +176,11 @@ impl Compiler<'_> {
                 let home =
                     literal.as_str().map_or_else(|| self.source.path.clone(), |path| self.source.dir().join(path));
                 let schema = match literal.as_str() {
-                    Some(_) => {
+                    Some(path) => {
                         let document = Document::read(&home, &Limits::default());
-                        Value::from(&document.map_err(|problem| Error::wrong(problem.message))?.root)
+                        let schema = Value::from(&document.map_err(|problem| Error::wrong(problem.message))?.root);
+                        self.check_schema_file(&schema, path, place);
+                        schema
                     }
                     None => literal.clone(),
                 };

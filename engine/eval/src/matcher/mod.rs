@@ -3,8 +3,11 @@
 mod compare;
 mod compile;
 mod computed;
+mod includes;
 mod judge;
+mod keywords;
 mod miss;
+mod options;
 mod schema;
 
 use std::sync::Arc;
@@ -92,7 +95,7 @@ enum Operator {
 #[derive(Debug, Clone)]
 enum Comparison {
     Equals,
-    OneOf,
+    OneOf(Opaque<options::Options>),
     Contains,
     Includes,
     SameItems,

@@ -63,7 +63,7 @@ impl Items {
     fn of(passes: &Passes, view: &View) -> Result<Self> {
         match passes {
             Passes::Each { items, allow_empty } => {
-                let list = match items.render(view)? {
+                let list = match items.render_for_variable(view)? {
                     Value::Map(entries) => {
                         entries.iter().map(|(key, value)| map! {"key" => key.clone(), "value" => value}).collect()
                     }

@@ -1,0 +1,91 @@
+//! Finds the keys of a JSON Schema that are no keywords. A validator ignores them, so a slip would check nothing.
+
+use jaunt_spec::{Place, did_you_mean};
+
+use crate::template::Form;
+use crate::{Compiler, Template, Value};
+
+/// Keywords, of every draft, that hold a schema or a list of schemas.
+const OF_SCHEMAS: &str = "additionalItems additionalProperties allOf anyOf contains contentSchema else if items not \
+    oneOf prefixItems propertyNames then unevaluatedItems unevaluatedProperties";
+
+/// Keywords that hold schemas by name.
+const OF_NAMED_SCHEMAS: &str = "$defs definitions dependencies dependentSchemas patternProperties properties";
+
+const OF_DATA: &str = "$anchor $comment $dynamicAnchor $dynamicRef $id $recursiveAnchor $recursiveRef $ref $schema \
+    $vocabulary const contentEncoding contentMediaType default dependentRequired deprecated description enum examples \
+    exclusiveMaximum exclusiveMinimum format maxContains maxItems maxLength maxProperties maximum minContains minItems \
+    minLength minProperties minimum multipleOf pattern readOnly required title type uniqueItems writeOnly";
+
+/// OpenAPI's annotations, which come along when a schema is copied from there.
+const ANNOTATIONS: &str = "components discriminator example externalDocs nullable xml";
+
+/// A key that is no keyword, and the keyword that it may stand for.
+struct Stray<'t> {
+    key: &'t str,
+    place: &'t Place,
+    hint: Option<String>,
+}
+
+impl Compiler<'_> {
+    pub(super) fn check_written_schema(&mut self, schema: &Template) {
+        if matches!(&schema.form, Form::Map(entries) if entries.is_empty()) {
+            self.problems.error(schema.place.clone(), "this `schema` is empty, so it would check nothing");
+        }
+        for Stray { key, place, hint } in strays(schema) {
+            let message = format!("`{key}` is not a JSON Schema keyword, so it checks nothing");
+            match hint {
+                Some(hint) => self.problems.error(place.clone(), message).hint(hint),
+                None => {
+                    let hint = "fields go under `properties`; a key of your own starts with `x-`".to_owned();
+                    self.problems.warn(place.clone(), message).hint(hint)
+                }
+            };
+        }
+    }
+
+    /// A file may be somebody else's, with keywords for other tools, so a near miss there is only a warning.
+    pub(super) fn check_schema_file(&mut self, schema: &Value, path: &str, place: &Place) {
+        let schema = as_written(schema, place);
+        for Stray { key, hint, .. } in strays(&schema).into_iter().filter(|stray| stray.hint.is_some()) {
+            let message = format!("`{key}` in {path} is not a JSON Schema keyword, so it checks nothing");
+            self.problems.warn(place.clone(), message).hint(hint);
+        }
+    }
+}
+
+fn as_written(value: &Value, place: &Place) -> Template {
+    let key = |key: &crate::Text| Template::constant(key.clone().into(), place.clone());
+    let form = match value {
+        Value::List(items) => Form::List(items.iter().map(|item| as_written(item, place)).collect()),
+        Value::Map(map) => Form::Map(map.iter().map(|(name, value)| (key(name), as_written(value, place))).collect()),
+        other => Form::Constant(other.clone()),
+    };
+    Template { form, place: place.clone() }
+}
+
+fn strays(schema: &Template) -> Vec<Stray<'_>> {
+    let entries = match &schema.form {
+        Form::List(schemas) => return schemas.iter().flat_map(strays).collect(),
+        Form::Map(entries) => entries,
+        _ => return Vec::new(),
+    };
+    let mut found = Vec::new();
+    for (written, value) in entries {
+        let Some(key) = written.as_constant().and_then(Value::as_str) else { continue };
+        let is_in = |keywords: &str| keywords.split(' ').any(|keyword| keyword == key);
+        match &value.form {
+            _ if is_in(OF_SCHEMAS) => found.extend(strays(value)),
+            Form::Map(named) if is_in(OF_NAMED_SCHEMAS) => found.extend(named.iter().flat_map(|(_, it)| strays(it))),
+            _ if is_in(OF_NAMED_SCHEMAS) || is_in(OF_DATA) || is_in(ANNOTATIONS) || key.starts_with("x-") => {}
+            // Draft 4's spelling of `$id`.
+            Form::Constant(Value::Text(_)) if key == "id" => {}
+            _ => {
+                let keywords = [OF_SCHEMAS, OF_NAMED_SCHEMAS, OF_DATA].into_iter().flat_map(|all| all.split(' '));
+                let hint = did_you_mean(key, keywords).filter(|_| key != "id");
+                found.push(Stray { key, place: &written.place, hint });
+            }
+        }
+    }
+    found
+}
