@@ -214,11 +214,12 @@ impl Grpc {
 impl Arguments {
     fn channel(&self, context: &Context) -> Result<Channel, Refused> {
         let mut metadata = header_map(self.metadata.as_ref())?;
-        if let Some(token) = self
-            .bearer
-            .as_ref()
-            .filter(|_| !self.metadata.as_ref().is_some_and(|given| given.mentions("authorization")))
-        {
+        // An `authorization` in the metadata wins, unless it is only a default and the `bearer` is the step's own.
+        let has_rival = match context.own("bearer") {
+            Some(_) => context.own_mentions("metadata", "authorization"),
+            None => self.metadata.as_ref().is_some_and(|given| given.mentions("authorization")),
+        };
+        if let Some(token) = self.bearer.as_ref().filter(|_| !has_rival) {
             metadata.insert(http::header::AUTHORIZATION, header_value("authorization", &format!("Bearer {token}"))?);
         }
         notice_headers(&metadata, context.secrets());

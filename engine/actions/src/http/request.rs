@@ -139,12 +139,14 @@ fn take_credentials(url: &mut Url) -> Option<(String, String)> {
     url.set_username("").and(url.set_password(None)).ok().map(|()| credentials)
 }
 
-/// A default `bearer` or `basic` gives way to credentials in the URL and to an `Authorization` header, even an
-/// empty one: a step that tries a wrong credential must not send the right one.
+/// A step's own credential wins over a default of any kind, and a header, even an empty one, over those in the URL:
+/// a step that tries a wrong credential must not send the right one.
 fn authorization(arguments: &Arguments, url: &mut Url, context: &Context) -> Result<Option<String>, Refused> {
-    let in_url = take_credentials(url);
-    let has_rival = in_url.is_some() || arguments.headers.as_ref().is_some_and(|given| given.mentions("authorization"));
-    let (bearer, basic) = match has_rival && context.prepared::<OwnCredential>().is_none() {
+    let has_header = arguments.headers.as_ref().is_some_and(|given| given.mentions("authorization"));
+    let url_beats_header = context.own("url").is_some() && !context.own_mentions("headers", "authorization");
+    let in_url = take_credentials(url).filter(|_| !has_header || url_beats_header);
+    let is_own = context.own("bearer").or(context.own("basic")).is_some();
+    let (bearer, basic) = match (has_header || in_url.is_some()) && !is_own {
         true => (None, None),
         false => (arguments.bearer.as_ref(), arguments.basic.as_ref()),
     };

@@ -102,6 +102,19 @@ fn metadata_goes_both_ways() {
 }
 
 #[test]
+fn a_steps_credential_wins_over_a_default_of_either_kind() {
+    let steps = "
+  - grpc: {method: lab.v1.Lab/Inspect, bearer: own}
+    expect: {$.labels.authorization: Bearer own}
+  - grpc: {method: lab.v1.Lab/Inspect, metadata: {Authorization: Custom own}}
+    expect: {$.labels.authorization: Custom own}";
+    let server = Grpcio::start();
+    for default in ["metadata: {authorization: Custom usual}", "bearer: usual"] {
+        server.run(default, steps).exits(0);
+    }
+}
+
+#[test]
 fn a_status_has_its_message_and_details() {
     let server = Grpcio::start();
     let steps = "

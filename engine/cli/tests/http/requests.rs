@@ -101,14 +101,35 @@ fn a_steps_credential_of_any_kind_wins_over_a_default_of_any_kind() {
 - get: {url: "${{ api }}/", bearer: own}
 - get: {url: "${{ api }}/", basic: {user: ada}}
 - get: {url: "${{ api }}/", headers: {authorization: Custom own}}
-- get: "${{ api | replace('//', '//ada@') }}/""#;
+- get: "${{ api | replace('//', '//ada@') }}/"
+- get: "${{ {'url': api, 'bearer': 'computed'} }}""#;
     for default in ["bearer: usual", "basic: {user: usual}", "headers: {Authorization: Custom usual}"] {
         let (server, scenario) = (server(), format!("name: test\ndefaults: {{http: {{{default}}}}}\nsteps:{steps}"));
         Sandbox::new().run(&scenario, &["--var", &server.var()]).exits(0);
         let requests = server.requests();
         let sent: Vec<_> = requests.iter().map(|request| request.header("authorization")).collect();
-        assert_eq!(sent, ["Bearer own", "Basic YWRhOg==", "Custom own", "Basic YWRhOg=="].map(Some), "{default}");
+        let own = ["Bearer own", "Basic YWRhOg==", "Custom own", "Basic YWRhOg==", "Bearer computed"];
+        assert_eq!(sent, own.map(Some), "{default}");
     }
+}
+
+#[test]
+fn credentials_in_a_url_give_way_to_the_steps_own() {
+    let scenario = r#"
+name: test
+vars: {signed: "${{ api | replace('//', '//ada@') }}"}
+defaults: {http: {url: "${{ signed }}"}}
+steps:
+- get: {}
+- get: {bearer: own}
+- get: {headers: {authorization: Custom own}}
+- get: {headers: {authorization: null}}
+- get: {url: "${{ signed }}", headers: {authorization: Custom own}}"#;
+    let server = server();
+    Sandbox::new().run(scenario, &["--var", &server.var()]).exits(0);
+    let requests = server.requests();
+    let sent: Vec<_> = requests.iter().map(|request| request.header("authorization").unwrap_or("none")).collect();
+    assert_eq!(sent, ["Basic YWRhOg==", "Bearer own", "Custom own", "none", "Custom own"]);
 }
 
 #[test]
