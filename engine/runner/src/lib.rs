@@ -19,6 +19,7 @@ mod registry;
 mod resources;
 mod schedule;
 pub mod schema;
+mod scratch;
 mod session;
 mod setting;
 mod setup;
@@ -33,6 +34,7 @@ pub use publish::{excerpt, finding};
 pub use registry::{Actions, Registered};
 pub use resources::{Closed, Resource, Resources};
 pub use schedule::{HeavySlots, Schedule, Tally};
+pub use scratch::scratch_folder;
 pub use session::{Run, Session, Stage};
 pub use setting::Setting;
 

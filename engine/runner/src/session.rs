@@ -135,12 +135,7 @@ impl Session {
 
     /// `run.dir`: private, made when first asked for, and removed with the session.
     pub fn dir(&self) -> Result<&Path, String> {
-        let made = self.dir.get_or_init(|| {
-            let mut builder = tempfile::Builder::new();
-            #[cfg(unix)]
-            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-            builder.prefix("jaunt-").tempdir()
-        });
+        let made = self.dir.get_or_init(crate::scratch_folder);
         made.as_ref().map(tempfile::TempDir::path).map_err(|error| format!("cannot make `run.dir`: {error}"))
     }
 
