@@ -288,8 +288,8 @@ pub struct Drill {
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
     pub surroundings: Surroundings,
-    /// Only the drill, or the drills of the scenario, with this name. It can be repeated
-    #[arg(long, value_name = "NAME")]
+    /// Only the drills, or the drills of the scenarios, with these names
+    #[arg(long, value_name = "NAME,…")]
     pub only: Vec<String>,
     /// Leave out the drills of scenarios that have one of these tags
     #[arg(long, value_name = "T", value_delimiter = ',')]

@@ -19,17 +19,25 @@ pub fn run(arguments: &Drill, app: &App) -> Result<(), Exit> {
     let mut aimed = files.aim_drills(env.as_deref(), &mut Sites::new(&app.engine, variables), &mut problems);
     let names = |one: &jaunt_suite::Aimed| [one.drill.name.0.clone(), one.drill.scenario.0.clone()];
     let known: Vec<_> = aimed.iter().flat_map(names).collect();
-    for wanted in arguments.only.iter().filter(|wanted| known.iter().all(|name| name != *wanted)) {
+    let is_known = |wanted: &str| known.iter().any(|name| name == wanted);
+    // A drill's name is often a sentence, with commas of its own.
+    let only: Vec<&str> = arguments
+        .only
+        .iter()
+        .flat_map(
+            |given| if is_known(given) { vec![given.as_str()] } else { given.split(',').map(str::trim).collect() },
+        )
+        .collect();
+    for wanted in only.iter().filter(|wanted| !is_known(wanted)) {
         let hint = did_you_mean(wanted, known.iter().map(|name| name.as_str()));
         problems
             .push(Diagnostic::new(format!("--only names `{wanted}`, which is no drill and no drill's scenario")))
             .hint(hint);
     }
     aimed.retain(|one| {
-        let is_skipped = arguments.skip_tag.iter().any(|tag| one.target.scenario.tags.iter().any(|own| own == tag));
-        !is_skipped
-            && (arguments.only.is_empty()
-                || names(one).iter().any(|name| arguments.only.iter().any(|wanted| name == wanted)))
+        let is_skipped =
+            arguments.skip_tag.iter().any(|tag| one.target.scenario.tags.iter().any(|own| own == tag.trim()));
+        !is_skipped && (only.is_empty() || names(one).iter().any(|name| only.contains(&name.as_str())))
     });
     if aimed.is_empty() && problems.is_empty() {
         problems.push(Diagnostic::new(format!("nothing to run: there is no drill in {}", files.paths)));

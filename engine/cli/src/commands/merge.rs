@@ -26,6 +26,6 @@ pub fn run(Merge { dirs, output }: &Merge, app: &App) -> Result<(), Exit> {
     match reporter.finish() {
         summary if summary.is_incomplete => Err(Exit::Broke),
         summary if summary.results.iter().any(|result| !result.ok) => Err(Exit::Failed),
-        _ => Ok(()),
+        summary => super::run::something_ran(&summary.results, app),
     }
 }

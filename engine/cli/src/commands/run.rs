@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use jaunt_events::{Event, RunResult, ScenarioId};
+use jaunt_events::{Event, RunResult, ScenarioId, Status};
 use jaunt_report::results::{self, Results};
 use jaunt_report::terminal::{Terminal, eprint};
 use jaunt_report::{Manifest, Options, Reporter, stored};
@@ -91,7 +91,9 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
         Err(exit) => Err(exit),
         Ok(tally) if tally.broken > 0 || summary.is_incomplete => Err(Exit::Broke),
         Ok(_) if summary.results.iter().any(|result| !result.ok) => Err(Exit::Failed),
-        Ok(_) => Ok(()),
+        // A shard may hold nothing else, so `merge` judges the whole.
+        Ok(_) if arguments.shard.is_some() => Ok(()),
+        Ok(_) => something_ran(&summary.results, app),
     };
     if let Some((shard, plan)) = arguments.shard.zip(plan) {
         let manifest = Manifest {
@@ -108,6 +110,18 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     }
     std::mem::forget((files, summary));
     exit
+}
+
+/// Fails when every scenario was skipped before any of its steps ran.
+pub fn something_ran(results: &[RunResult], app: &App) -> Result<(), Exit> {
+    let has_run = |result: &RunResult| {
+        result.skipped.is_none()
+            || result.steps.iter().any(|step| step.phase.is_steps() && step.status != Status::Skipped)
+    };
+    match results.iter().any(has_run) {
+        true => Ok(()),
+        false => Err(app.fail(Exit::Invalid, Diagnostic::new("nothing to run: every scenario was skipped"))),
+    }
 }
 
 /// Applies `--last-failed` or `--shard`. For a shard, it gives the digest of the division.

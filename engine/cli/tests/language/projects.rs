@@ -75,6 +75,11 @@ fn a_run_of_nothing_is_an_error() {
     sandbox.jaunt(&["run", "."]).exits(2).says("nothing to run");
     sandbox.jaunt(&["run", "gone.yaml"]).exits(2).says("gone.yaml");
     play("skip: later\nsteps: [{fail: x}]").exits(2).says("nothing to run");
+    let steps = "steps: [{if: run.env == 'default', skip: not here}, {fail: x}]";
+    let skipped = play(steps);
+    skipped.exits(2).says("nothing to run");
+    assert_eq!(skipped.sandbox.result("s")["skipped"], "not here");
+    play_with(&[("other.yaml", "name: other\nsteps: [{sleep: 1ms}]")], steps, &["other.yaml"]).exits(0);
 }
 
 #[test]

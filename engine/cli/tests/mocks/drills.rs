@@ -51,6 +51,16 @@ drills:
 }
 
 #[test]
+fn only_takes_a_list_and_a_name_that_holds_a_comma() {
+    let sandbox = counting();
+    let drill = |name| format!("\n- {{name: '{name}', scenario: counting, state: {{count: 5}}, fails_at: It is one}}");
+    sandbox.write("drills.yaml", format!("drills:{}", ["a", "b", "a, then c"].map(drill).concat()));
+    sandbox.jaunt(&["drill", ".", "--only", "a, b"]).exits(0).says("2 passed").never_says("then c");
+    sandbox.jaunt(&["drill", ".", "--only", "a, then c"]).exits(0).says("1 passed").says("then c");
+    sandbox.jaunt(&["drill", ".", "--only", "a,z"]).exits(2).says("`z`");
+}
+
+#[test]
 fn variables_are_the_fault_only_when_there_is_no_other() {
     let (sandbox, keys) = (counting(), "vars: {wanted: 2}, fails_at: It is one");
     sandbox.write("counting.yaml", SCENARIO.replace("$.count: 1", "$.count: '${{ wanted }}'") + "\nvars: {wanted: 1}");
