@@ -50,7 +50,7 @@ jobs:
           elif [[ $RESULT == skipped ]]; then
             message="Nothing ran: the job was skipped, because the run was cancelled as it started."
           elif [[ $code == 2 ]]; then
-            message="Nothing ran: jaunt exited 2, on bad usage, an invalid file or a missing secret."
+            message="Nothing ran: jaunt exited 2, on bad usage or an invalid file."
           elif [[ -n $code ]]; then
             message="It may have run partway: jaunt exited $code, on a break outside the steps.$left"
           elif [[ -n $step ]]; then

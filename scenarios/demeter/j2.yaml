@@ -36,6 +36,11 @@ steps:
       - use: flows/console-sign-out.yaml
         capture: {signed_out: summary}
     detail: ${{ [deleted | default(''), signed_out | default('')] | select | join('; ') }}
+    # 10, when the journey has ended. It is owed from here on, since signing in makes a project.
+    cleanup:
+      - name: Clean up
+        use: flows/console-delete-projects.yaml
+        detail: ${{ result.summary | default('') }}
 
   # 2
   - name: Land
@@ -275,9 +280,3 @@ steps:
               steps.back.url | url | .origin: ${{ console }}
               steps.back.url | url | .path: {matches: "^/[^/]+/ports$"}
         detail: "${{ 'the Console ' ~ how ~ '; _session-v2 is set for ' ~ domains if how is defined else '' }}"
-
-finally:
-  # 10
-  - name: Clean up
-    use: flows/console-delete-projects.yaml
-    detail: ${{ result.summary | default('') }}

@@ -142,7 +142,11 @@ fn a_sweep_signs_in_again_and_deletes_the_projects_of_a_killed_j2() {
     suite.0.write("scenarios/demeter/jaunt.toml", format!("{shared}{own}"));
     suite.edit(J2, "envs: [standin, production]", "envs: [served]");
     let entered = "      - use: flows/console-enter.yaml\n";
-    suite.edit(J2, entered, &format!("{entered}      - write: {{path: ../../entered, text: ''}}\n      - sleep: 10m\n"));
+    suite.edit(
+        J2,
+        entered,
+        &format!("{entered}      - write: {{path: ../../entered, text: ''}}\n      - sleep: 10m\n"),
+    );
     let command = |arguments: &[&str]| {
         let mut command = suite.0.command(arguments);
         command.env("E2E_USER_PASSWORD", "any-password-will-do");

@@ -4,7 +4,7 @@ description: >-
   Signs the test user in, once the browser is on the login form, and waits until the form is left behind.
   The form has one screen or two. The password's `only_to` keeps it from being typed on any other origin.
 inputs:
-  origin: https://txpipe.us.auth0.com # where the form must be
+  origin: ${{ auth0 }} # where the form must be
 steps:
   - id: form
     see: {css: "#username"}

@@ -12,7 +12,6 @@ steps:
     steps:
       - open: ${{ console }}/login
       - use: console-sign-in.yaml
-        with: {origin: "${{ auth0 }}"}
 
   - name: Wait for the project's page
     id: look
