@@ -28,7 +28,7 @@ jobs:
   kind:
     if: vars.APP_WORKS_KIND == 'true'
     runs-on: ubuntu-latest
-    timeout-minutes: 35
+    timeout-minutes: 45
     services:
       mailhog:
         image: mailhog/mailhog:v1.0.1
@@ -38,6 +38,9 @@ jobs:
       EVER_WORKS_E2E_FAKES: "1"
       EVER_WORKS_APP_WORKS_ENABLED: "true"
       EVER_WORKS_APPS_LOCAL_WORKER: "true"
+      EVER_WORKS_APP_LAUNCHER_ENABLED: "true"
+      # Above ACC-E2E-02's delay of 20 s, and short enough for ACC-NEG-09's five timeouts.
+      EVER_WORKS_APP_FORK_READINESS_TIMEOUT_MS: "30000"
       PLAYWRIGHT_BASE_URL: http://127.0.0.1:3000
       API_URL: http://127.0.0.1:3100
       MAILHOG_URL: http://127.0.0.1:8025
@@ -86,11 +89,11 @@ jobs:
           done
       - id: run
         uses: ./.github/actions/jaunt
-        timeout-minutes: 25
+        timeout-minutes: 33 # 25 for this lane, and 8 for the pull request lane, which only here meets a platform
         with:
           path: scenarios/app-works
           env: kind
-          tag: kind
+          tag: kind,pr
           args: --jobs=1
       - if: failure()
         run: tail --lines 200 "$RUNNER_TEMP"/*.log

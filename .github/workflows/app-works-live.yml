@@ -146,6 +146,9 @@ jobs:
         with: {persist-credentials: false}
       - uses: actions/download-artifact@v5
         with: {name: ledger, path: results}
+      - id: summary
+        run: cat "results/app-works/$APW_E2E_RUN_ID/summary.md" >>"$GITHUB_STEP_SUMMARY"
+        continue-on-error: true # the evidence is proposed even without one
       - id: catalog
         if: vars.APP_WORKS_CATALOG_REPOSITORY != ''
         uses: actions/checkout@v5

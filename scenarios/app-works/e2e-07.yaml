@@ -28,13 +28,9 @@ steps:
 
   - name: Asking for the change makes a Task
     steps:
-      - post:
-          url: ${{ work.api }}/evolve
-          bearer: ${{ work.token }}
-          json: {request: 'Change the greeting to "${{ greeting }}".', createAgentFromTemplate: true}
-        timeout: ${{ deadlines.task }}
-        expect: {status: 202}
-        capture: {task: $.taskId}
+      - use: flows/ask.yaml
+        with: {work: "${{ work }}", request: 'Change the greeting to "${{ greeting }}".'}
+        capture: {task: task}
       - set: {tasks: ["${{ task }}"]}
 
   - name: The Task opens a pull request

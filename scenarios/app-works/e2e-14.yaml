@@ -14,6 +14,7 @@ vars:
   visitor: apw-${{ run_id }}-visitor@test.local
   event_type: apw-${{ run_id }} # its title, and so the end of its address
   repository: ${{ github ~ '/repos/' ~ caldiy_repo }}
+  page_wait: 30s
   marker: APW-E2E-${{ run_id }}-${{ random(6) }}
 
 steps:
@@ -181,7 +182,7 @@ steps:
             expect: {status: 202}
             capture: &started {task_id: $.taskId, task_run: $.runId}
           - &count-task {set: {tasks: "${{ tasks + [task_id] }}"}}
-          - &task-settles {use: flows/cal/task-settles.yaml, with: {work: "${{ work }}", id: "${{ task_id }}"}, capture: {task: task}}
+          - &task-settles {use: flows/task-settles.yaml, with: {work: "${{ work }}", id: "${{ task_id }}"}, capture: {task: task}}
           - expect: {task.prUrl: {type: string}}
           - get: {url: "${{ repository }}/pulls/${{ task.prUrl | split('/') | last }}", bearer: &user "${{ secrets.github_user_token }}"}
             capture: {pull: $}
@@ -204,7 +205,7 @@ steps:
       - name: The person merges, and the change is built and deployed
         steps:
           - &cursor {use: flows/activity.yaml, with: {work: "${{ work }}"}, capture: {cursor: cursor}}
-          - use: flows/cal/merge.yaml
+          - use: flows/merge.yaml
             with: {repository: "${{ work.repository }}", pull: "${{ pull }}", head: "${{ commit }}"}
             capture: {merged: commit}
           - set: {commit: "${{ merged }}"}
@@ -271,12 +272,14 @@ steps:
           - fill: {testid: app-work-url, value: "${{ github_web }}/${{ caldiy_repo }}"}
           - click: {testid: app-work-check}
           - see: {testid: app-work-preview}
+            timeout: ${{ page_wait }}
             expect: &both
               text: {all_of: [{contains: "${{ shown_name }}"}, {contains: "${{ notice }}"}]}
       - name: The Work's page shows both
         steps:
           - open: ${{ web }}/works/${{ work.id }}
           - see: {css: body}
+            timeout: ${{ page_wait }}
             expect: *both
       - name: Asking for another logo changes no protected file
         steps:

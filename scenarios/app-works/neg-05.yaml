@@ -30,7 +30,7 @@ steps:
   - name: Generate a copy of the injection fixture that names the sink
     steps:
       - use: flows/generate-upstream.yaml
-        with: {scope: n05, template: "${{ upstream_org }}/app-fixture-injection"}
+        with: {scope: n05, stem: app-injection, template: "${{ upstream_org }}/app-fixture-injection"}
         capture: {upstream: repository, generated: head}
       - use: flows/aim-at-canary.yaml
         with: {repository: "${{ upstream }}", commit: "${{ generated }}"}

@@ -49,12 +49,8 @@ steps:
           - use: flows/push-variant.yaml
             with: {work: "${{ work }}", variant: services-postgres, onto: "${{ live.head }}", profile: build-services}
             capture: {commit: commit, cursor: cursor}
-          - for_each: {build.succeeded: "${{ deadlines.build }}", deploy.succeeded: "${{ deadlines.deploy }}"}
-            use: flows/wait-for.yaml
-            with: {work: "${{ work }}", event: "${{ item.key }}", within: "${{ item.value }}", after: "${{ cursor }}"}
-          - get: ${{ work.url }}/marker
-            poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.live }}"}
-            expect: {$.sha: "${{ commit }}"}
+          - use: flows/redeployed.yaml
+            with: {work: "${{ work }}", commit: "${{ commit }}", after: "${{ cursor }}"}
           - get: ${{ work.url }}/state
             expect: {$.migrations | tojson: {not: {contains: build-time}}}
 

@@ -44,12 +44,17 @@ fn summary_row(sandbox: &Sandbox, scenario: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_whole_suite_passes_and_each_starred_scenario_is_in_the_summary() {
+fn the_whole_suite_passes_and_each_scenario_is_in_the_summary() {
     let sandbox = Sandbox::new();
     run(&sandbox, &[&in_repository(SUITE)]).exits(0);
-    let ends = ["E2E-01", "E2E-02", "E2E-05", "E2E-07", "E2E-14", "NEG-05", "NEG-09", "NEG-10", "NEG-11", "NEG-16"];
-    let numbered = (1..=14).chain([16, 17, 19]).map(|number| format!("13-{number:02}"));
-    for id in ends.map(str::to_owned).into_iter().chain(numbered).map(|end| format!("ACC-{end}")) {
+    let families = [
+        ("E2E", Vec::from_iter((1..=11).chain([14]))),
+        ("NEG", Vec::from_iter((1..=5).chain(7..=16))),
+        ("13", Vec::from_iter((1..=14).chain([16, 17, 19, 20]))),
+        ("REG", vec![1, 2, 5, 7]),
+    ];
+    for id in families.iter().flat_map(|(family, numbers)| numbers.iter().map(move |n| format!("ACC-{family}-{n:02}")))
+    {
         assert_eq!(sandbox.result(&id).get("skipped"), None, "{id}");
         assert_eq!(summary_row(&sandbox, &id)[2], "pass", "{id}");
     }
@@ -68,9 +73,24 @@ fn each_fault_of_a_deployed_fixture_is_noticed_at_its_step() {
 }
 
 #[test]
+fn each_fault_of_a_link_a_copy_a_sync_or_a_proposal_is_noticed_at_its_step() {
+    Sandbox::new().jaunt(&["drill", &in_repository(&format!("{SUITE}/drills/upstream.yaml"))]).exits(0);
+}
+
+#[test]
+fn each_fault_of_provisioning_a_target_or_a_deletion_is_noticed_at_its_step() {
+    Sandbox::new().jaunt(&["drill", &in_repository(&format!("{SUITE}/drills/runtime.yaml"))]).exits(0);
+}
+
+#[test]
+fn each_missing_refusal_is_noticed_at_its_step() {
+    Sandbox::new().jaunt(&["drill", &in_repository(&format!("{SUITE}/drills/refusals.yaml"))]).exits(0);
+}
+
+#[test]
 fn a_published_image_and_its_variants_are_deployed_without_a_build() {
     let (sandbox, image) = (Sandbox::new(), format!("fixture_image=registry.test/app-fixture-hello:{COMMIT}"));
-    let only = "ACC-E2E-05,ACC-NEG-11,ACC-13-08";
+    let only = "ACC-E2E-05,ACC-NEG-11,ACC-NEG-12,ACC-13-08,ACC-13-20";
     run(&sandbox, &[&in_repository(SUITE), "--only", only, "--var", &image]).exits(0);
     assert!(summary_row(&sandbox, "ACC-13-01")[2].starts_with("skipped: a published image"));
     assert!(sandbox.read("results/app-works/r1/summary.md").contains("Spend: 0 / 300 Actions minutes"));

@@ -147,3 +147,110 @@ drills:
     state: {run_tokens: null}
     fails_at: The lane is within its budget
     detail: {contains: no token count}
+
+  # What a Work, a change and a failed Deployment leave
+
+  - name: The fork lacks the build workflow
+    scenario: ACC-E2E-05
+    faults:
+      - mock: github
+        route: GET /repos/{owner}/{repo}/contents/{*path}
+        if: request.path is endingwith 'ever-works-build.yml'
+        respond: 404
+    fails_at: The fork holds the spec and the build workflow
+    also_fails: [ACC-13-01, ACC-13-02, ACC-13-03]
+
+  - name: The Task is blocked
+    scenario: ACC-E2E-07
+    faults:
+      - {mock: app-fixture-hello, route: POST /__change, respond: {status: 422, json: {reason: declined}}}
+    fails_at: The Task opens a pull request
+
+  - name: The change's check is red
+    scenario: ACC-E2E-07
+    faults:
+      - {mock: github, route: "GET /repos/{owner}/{repo}/commits/{ref}/check-runs", replace: {pattern: 'success', with: 'failure'}}
+    fails_at: Its check is green
+
+  - name: The agent merges by itself
+    scenario: ACC-E2E-07
+    faults:
+      - {mock: github, route: "GET /repos/{owner}/{repo}/pulls/{number}", replace: {pattern: '"merged":false', with: '"merged":true'}}
+    fails_at: Nobody has merged it
+
+  - name: The Task stays in review
+    scenario: ACC-E2E-07
+    faults:
+      - {mock: platform-tasks, route: "GET /api/tasks/{task}", replace: {pattern: '"done"', with: '"in_review"'}}
+    fails_at: The Task is done
+
+  - name: The new greeting comes with another commit
+    scenario: ACC-E2E-07
+    faults:
+      - {mock: ingress, route: GET /marker, replace: {pattern: '"sha":"\w+"', with: '"sha":"another"'}}
+    fails_at: The app runs the merge commit
+
+  - name: A change makes a new secret
+    scenario: ACC-E2E-07
+    faults:
+      - {mock: ingress, route: GET /state, after: 1, replace: {pattern: '"sha256Prefix8":"\w+"', with: '"sha256Prefix8":"another"'}}
+    fails_at: The generated secret has survived
+
+  - name: A failed migration ends with another code
+    scenario: ACC-13-08
+    faults:
+      - {mock: platform-works, route: GET /api/activity-log, replace: {pattern: '"job_failed"', with: '"crash_loop"'}}
+      - {mock: platform-runtime, route: "GET /api/works/{id}/app-deployments", replace: {pattern: 'job_failed', with: 'crash_loop'}}
+    fails_at: Its Deployment ends with job_failed
+    detail: {contains: crash_loop}
+
+  - name: A failed migration takes the old pods down
+    scenario: ACC-13-08
+    faults:
+      - {mock: ingress, route: GET /marker, if: state.deployments | length == 2, respond: 503}
+    fails_at: The old Deployment outlives the bad migration
+
+  - name: A slow boot is blamed on the smoke
+    scenario: ACC-13-08
+    faults:
+      - {mock: app-fixture-hello, route: POST /__boot, replace: {pattern: rollout_timeout, with: smoke_failed}}
+    fails_at: Its rollout is stopped with a code
+    detail: {contains: smoke_failed}
+
+  - name: A slow boot takes the old pods down
+    scenario: ACC-13-08
+    faults:
+      - {mock: ingress, route: GET /marker, if: state.deployments | length == 3, respond: 503}
+    fails_at: The old Deployment outlives the slow boot
+
+  - name: The smoke lets localhost through
+    scenario: ACC-NEG-11
+    faults:
+      - {mock: app-fixture-hello, route: GET /marker, replace: {pattern: 'localhost', with: 'elsewhere'}}
+    fails_at: The Deployment is rolled back
+    detail: {contains: deploy.succeeded came instead}
+
+  - name: The smoke blames another check
+    scenario: ACC-NEG-11
+    faults:
+      - {mock: platform-works, route: GET /api/activity-log, replace: {pattern: '\["marker"\]', with: '["healthz"]'}}
+    fails_at: The smoke names the marker check
+
+  - name: A Work that never went live has a tile
+    scenario: ACC-NEG-11
+    state: {breaks: {early_tile: true}}
+    fails_at: It has no launcher tile
+
+  - name: A missing value is not named
+    scenario: ACC-NEG-10
+    report: ACC-13-19
+    state: {blueprints: {app-fixture-hello: {variants: {missing-value: {blocked: {detail: a value}}}}}}
+    fails_at: missing-value fails as missingBuildValue
+
+  - name: The Build migrates the app's database
+    scenario: ACC-NEG-10
+    report: ACC-13-19
+    faults:
+      - {mock: ingress, route: GET /state, replace: {pattern: '0003_bootstrap[.]sql', with: 'build-time'}}
+    fails_at: services-postgres migrates the Build's database, not the app's
+    detail: {contains: build-time}

@@ -56,7 +56,13 @@ drills:
     fails_at: *no-push
     detail: {contains: could not be read}
 
-  # A drill cannot change a secret, so ACC-NEG-16 proves interlock 6.
+  # A drill cannot change a secret, so ACC-NEG-16 tries two tokens of one value.
+  - name: the user's token is another of the estate's
+    scenario: *any
+    faults:
+      - {mock: github, route: GET /user, replace: {pattern: apw-e2e-user, with: apw-e2e-estate}}
+    fails_at: "Interlock 6: the platform's token is the user's own"
+    detail: {contains: APW_E2E_GITHUB_USER_TOKEN, not: {contains: apw-e2e-estate}}
 
   - name: namespaces would not be test namespaces
     scenario: *any

@@ -28,3 +28,27 @@ drills:
     state: {blueprints: {umami: {env: {DISABLE_TELEMETRY: ""}}}}
     fails_at: Telemetry and update checks are off
     detail: {contains: telemetryDisabled}
+
+  - name: Umami's Work lists a Build
+    scenario: ACC-13-05
+    faults:
+      - {mock: platform-runtime, route: "GET /api/works/{id}/builds", replace: {pattern: '"total":0', with: '"total":1'}}
+    fails_at: There is no Build
+    also_fails: [ACC-13-06]
+
+  - name: Umami refuses the chosen password too
+    scenario: ACC-13-05
+    faults:
+      - {mock: ingress, route: POST /api/auth/login, respond: 401}
+    fails_at: The chosen password gives a token
+    also_fails: [ACC-13-06]
+
+  - name: somebody moves Umami's standing fork
+    scenario: ACC-13-05
+    faults:
+      - mock: github
+        route: GET /repos/{owner}/{repo}/branches/{*ref}
+        if: state.hosts | length > 0 and request.params.owner == 'apw-e2e-org'
+        replace: {pattern: '"sha":"\w{40}"', with: '"sha":"0000000000000000000000000000000000000000"'}
+    fails_at: Nobody else has moved the standing fork
+    also_fails: [ACC-13-06]

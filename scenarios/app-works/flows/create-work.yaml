@@ -24,13 +24,11 @@ steps:
         repositoryUrl: ${{ github_web }}/${{ repository }}
         repositoryMode: ${{ mode }}
         appEnv: ${{ app_env }}
-
-  - post:
-      url: ${{ api }}/api/works
-      bearer: ${{ token }}
-      json: >-
+      asked: >-
         ${{ wanted | merge({} if mode == 'link' else {'targetOwner': fork_org})
         | merge({'blueprintId': blueprint} if blueprint else {}) | merge(extra) }}
+
+  - post: {url: "${{ api }}/api/works", bearer: "${{ token }}", json: "${{ asked }}"}
     expect: {status: 200}
     capture: {id: $.work.id, source: $.appSource}
     cleanup:
@@ -60,3 +58,4 @@ outputs:
     host: ${{ slug }}.${{ dns_zone }}
     url: ${{ app_scheme }}://${{ slug }}.${{ dns_zone }}
   source: ${{ source }}
+  request: ${{ asked }}

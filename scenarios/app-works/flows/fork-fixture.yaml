@@ -5,7 +5,7 @@ inputs: [scope]
 steps:
   - set:
       marker: APW-E2E-${{ run_id }}-${{ random(6) }}
-      mail_to: apw-${{ run_id }}-${{ scope }}@test.local
+      mail_to: apw-${{ run_id }}-${{ scope }}-inbox@test.local
   - name: Sign up
     use: sign-up.yaml
     with: {scope: "${{ scope }}"}
@@ -30,4 +30,4 @@ steps:
     use: wait-for.yaml
     with: {work: "${{ work }}", event: spec.applied, within: "${{ deadlines.spec }}"}
 outputs:
-  work: "${{ work | merge({'marker': marker | default(''), 'mail_to': mail_to | default('')}) }}"
+  work: "${{ work | merge({'upstream': upstream | default(''), 'marker': marker | default(''), 'mail_to': mail_to | default('')}) }}"

@@ -4,7 +4,7 @@ description: Generates an upstream and creates a Work that forks it. Beside the 
 inputs: [token, scope, fault]
 steps:
   - use: generate-upstream.yaml
-    with: {scope: "${{ scope }}"}
+    with: {scope: "${{ scope }}", stem: app-plain}
     capture: {upstream: repository, head: head}
   - if: github_is_fake
     post:

@@ -6,16 +6,18 @@ description: >-
 inputs:
   scope:
   template: ${{ fixture_template }}
+  stem: app-fixture # the test catalog gives `app-fixture-gen-*` the fixture's Blueprint, and other names none
+  owner: ${{ upstream_org }}
 steps:
   - set:
-      name: app-fixture-gen-${{ run_id }}-${{ scope }}
-      repository: ${{ upstream_org }}/${{ name }}
+      name: ${{ stem }}-gen-${{ run_id }}-${{ scope }}
+      repository: ${{ owner }}/${{ name }}
 
   - name: Generate the repository
     post:
       url: ${{ github }}/repos/${{ template }}/generate
       bearer: ${{ secrets.github_estate_token }}
-      json: {owner: "${{ upstream_org }}", name: "${{ name }}", include_all_branches: true}
+      json: {owner: "${{ owner }}", name: "${{ name }}", include_all_branches: true}
     expect: {status: 201}
     capture: {branch: $.default_branch}
     cleanup:

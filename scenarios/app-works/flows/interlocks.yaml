@@ -98,6 +98,14 @@ steps:
       - if: base.owner.login | default('') | lower != upstream_org | trim | lower
         fail: the owner of the stable upstream is not APW_E2E_UPSTREAM_ORG
 
+  # Another token of the estate's account would differ in value, and still hand the platform the estate.
+  - name: "Interlock 6: the platform's token is the user's own"
+    steps:
+      - id: caller
+        get: {url: "${{ github }}/user", bearer: "${{ user_token }}", show_body: false}
+      - if: steps.caller.json.login | lower != github_user | trim | lower
+        fail: APW_E2E_GITHUB_USER_TOKEN is not a token of APW_E2E_GITHUB_USER
+
   - name: "Interlock 5: the user cannot push to the stable upstream"
     steps:
       - set:

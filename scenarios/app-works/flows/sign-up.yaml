@@ -6,6 +6,7 @@ description: >-
 inputs:
   scope: # a few letters that tell this account from the run's others
   github_login: ${{ github_user }}
+  connect: true # false leaves a new account without GitHub
 steps:
   - name: The lane has budget left
     use: spend.yaml
@@ -30,7 +31,7 @@ steps:
     renew: true
 
   - name: Connect GitHub with the user's token
-    if: github_is_fake
+    if: github_is_fake and connect
     post:
       url: ${{ api }}/api/e2e/github-connection/seed
       bearer: ${{ token }}
@@ -38,6 +39,7 @@ steps:
     expect: {status: 201}
 
   - name: GitHub is connected
+    if: connect
     get: {url: "${{ api }}/api/git-providers/github/connection", bearer: "${{ token }}"}
     expect: {$.connected: true, $.authMethod: oauth}
 outputs:

@@ -29,7 +29,7 @@ steps:
       - set: {pull: "${{ open | where(which) | first }}"}
       - get: {url: "${{ address }}/pulls/${{ pull.number }}/files", bearer: *user}
         expect: {"$[*].filename": ["${{ path }}"]}
-      - use: merge.yaml
+      - use: ../merge.yaml
         with: {repository: "${{ work.repository }}", pull: "${{ pull }}", head: "${{ head }}"}
         capture: {merged: commit}
 outputs:

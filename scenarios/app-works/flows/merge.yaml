@@ -1,12 +1,12 @@
-# yaml-language-server: $schema=../../../../schemas/flow.schema.json
+# yaml-language-server: $schema=../../../schemas/flow.schema.json
 flow: merge
-description: Merges a pull request of the standing repository as the person, unless someone else has moved its default branch.
+description: Merges a pull request as the person, unless someone else has moved the default branch.
 inputs:
   repository:
   pull: # as GitHub gives it
   head: # where the default branch should be
 steps:
-  - use: ../head.yaml
+  - use: head.yaml
     with: {repository: "${{ repository }}"}
     capture: {branch: branch, commit: commit}
   - if: commit != head

@@ -1,4 +1,4 @@
-# yaml-language-server: $schema=../../../../schemas/flow.schema.json
+# yaml-language-server: $schema=../../../schemas/flow.schema.json
 flow: task-settles
 description: Waits until a Task's agent has opened a pull request or has stopped without one.
 inputs: [work, id]

@@ -1,0 +1,54 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+name: ACC-13-20
+description: >-
+  A Work is live at the platform's address for it and at its custom domain, and under no other product's domain.
+tags: [nightly, kind, fixture]
+envs: [standin, kind, dev]
+lock: estate
+timeout: 20m
+vars: {work: false}
+
+steps:
+  - use: flows/fork-fixture.yaml
+    with: {scope: a20}
+    capture: {work: work}
+  - use: flows/deploy-fixture.yaml
+    with: {work: "${{ work }}"}
+    capture: {live: live}
+
+  - name: It has the custom domain and an address of the platform's
+    steps:
+      - get: {url: "${{ work.api }}/app-status", bearer: "${{ work.token }}"}
+        capture: {named: $.hosts}
+      - set:
+          hosts: ${{ [named.primary] + named.extra }}
+          managed: ${{ hosts | reject('eq', work.host) | list }}
+        expect:
+          hosts: {contains: "${{ work.host }}"}
+          managed: {each: {starts_with: "${{ work.slug }}."}}
+
+  - name: Neither is under another product's domain
+    expect:
+      hosts: {none: {matches: '(?i)[.](ever[.]team|ever[.]co|gauzy[.]co)[.]?$'}}
+
+  - name: The Ingress has just these hosts
+    use: flows/cluster-list.yaml
+    with: {cluster: "${{ live.cluster }}", namespace: "${{ work.namespace }}", work_id: "${{ work.id }}"}
+    expect:
+      objects | $.ingresses[*].spec.rules[*].host: {same_items: "${{ hosts }}"}
+
+  # Beside kind, no DNS record leads there.
+  - name: The platform's address serves the marker too
+    if: run.env != 'kind'
+    get: ${{ app_scheme }}://${{ managed[0] }}/marker
+    poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.live }}"}
+    expect: {$.marker: "${{ work.marker }}"}
+
+after_each:
+  - name: The lane is within its budget
+    use: flows/spend.yaml
+    with: {work: "${{ work | default(false) }}"}
+
+finally:
+  - use: flows/finish.yaml
+    with: {scenario: ACC-13-20, work: "${{ work | default(false) }}"}

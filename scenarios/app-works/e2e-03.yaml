@@ -1,0 +1,51 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+name: ACC-E2E-03
+description: Linking a repository proposes its App spec, and changes nothing else.
+tags: [nightly]
+envs: [standin, dev]
+lock: estate
+timeout: 10m
+vars: {work: false}
+
+steps:
+  - use: flows/plain-work.yaml
+    with: {scope: e03, mode: link}
+    capture: {work: work, head: head}
+  - set: {address: "${{ github ~ '/repos/' ~ work.upstream }}"}
+
+  - name: One pull request adds only the App spec
+    steps:
+      - use: flows/pulls.yaml
+        with: {repository: "${{ work.upstream }}"}
+        expect: {"pulls | $[*].head.ref": [ever-works/app-setup]}
+        capture: {number: "pulls[0].number"}
+      - get: {url: "${{ address }}/pulls/${{ number }}/files", bearer: &user "${{ secrets.github_user_token }}"}
+        expect: {"$[*].filename": [.works/works.yml]}
+      - get: {url: "${{ work.api }}/upstream", bearer: "${{ work.token }}"}
+        expect: {$.readiness.setupPullRequestNumber: "${{ number }}"}
+
+  - name: No repository was made
+    get: {url: "${{ address }}/forks", bearer: *user}
+    expect: {$: [], work.repository: "${{ work.upstream }}"}
+
+  - name: Nothing was pushed to the default branch
+    use: flows/head.yaml
+    with: {repository: "${{ work.upstream }}"}
+    expect: {commit: "${{ head }}"}
+
+  - name: No workflow was disabled
+    get: {url: "${{ address }}/actions/workflows", bearer: *user}
+    expect: {"$.workflows[*].state": {each: active}}
+
+  - name: A sync is refused
+    post: {url: "${{ work.api }}/upstream/sync", bearer: "${{ work.token }}"}
+    expect: {status: 422, $.code: no_upstream}
+
+after_each:
+  - name: The lane is within its budget
+    use: flows/spend.yaml
+    with: {work: "${{ work | default(false) }}"}
+
+finally:
+  - use: flows/finish.yaml
+    with: {scenario: ACC-E2E-03, work: "${{ work | default(false) }}"}

@@ -1,0 +1,49 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+name: ACC-E2E-04
+description: A private copy is no fork, cannot propose upstream, and gets the upstream's commits as a pull request.
+tags: [nightly]
+envs: [standin, dev]
+lock: estate
+timeout: 10m
+vars: {work: false}
+
+steps:
+  - use: flows/plain-work.yaml
+    with: {scope: e04, mode: private-copy}
+    capture: {work: work, head: head}
+
+  - name: The copy is private, and not a fork
+    get: {url: "${{ github ~ '/repos/' ~ work.repository }}", bearer: "${{ secrets.github_user_token }}"}
+    expect: {$.private: true, $.fork: false}
+
+  - name: It has the upstream's head
+    <<: &same-head
+      use: flows/head.yaml
+      with: {repository: "${{ work.repository }}"}
+      expect: {commit: "${{ head }}"}
+
+  - name: Pull requests to the upstream are not allowed
+    get: {url: "${{ work.api }}/upstream-pull-requests/eligibility?taskId=${{ uuid() }}", bearer: "${{ work.token }}"}
+    expect: {$.allowed: false}
+
+  - name: The upstream gets a commit
+    use: flows/commit-file.yaml
+    with: {repository: "${{ work.upstream }}", path: NOTES.md, text: "${{ run_id }}", as_estate: true}
+    capture: {commit: commit}
+
+  - name: A sync offers it as one pull request
+    use: flows/sync.yaml
+    with: {work: "${{ work }}"}
+    expect: {pull.head.sha: "${{ commit }}"}
+
+  - name: The default branch has not moved
+    <<: *same-head
+
+after_each:
+  - name: The lane is within its budget
+    use: flows/spend.yaml
+    with: {work: "${{ work | default(false) }}"}
+
+finally:
+  - use: flows/finish.yaml
+    with: {scenario: ACC-E2E-04, work: "${{ work | default(false) }}"}

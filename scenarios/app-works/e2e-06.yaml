@@ -1,0 +1,102 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+name: ACC-E2E-06
+description: An agent writes the App spec of a repository that has no Blueprint, and once that is merged, it deploys.
+tags: [nightly, model]
+envs: [standin, dev]
+lock: estate
+timeout: 45m
+vars: {work: false, tasks: []}
+
+steps:
+  - use: flows/plain-work.yaml
+    with: {scope: e06, provision: true}
+    capture: {work: work}
+
+  - name: Provisioning starts within a minute
+    steps:
+      - use: flows/wait-for.yaml
+        with: {work: "${{ work }}", event: fork.ready, within: "${{ deadlines.fork }}"}
+        capture: {ready_at: at}
+      - use: flows/wait-for.yaml
+        with: {work: "${{ work }}", event: provision.started, never: [blueprint.matched], within: "${{ deadlines.provision_start }}"}
+        expect: {at: {at_most: "${{ ready_at | plus(deadlines.provision_start) }}"}}
+
+  - name: A spec is proposed, tried and accepted
+    steps:
+      - use: flows/wait-for.yaml
+        with:
+          work: ${{ work }}
+          event: provision.succeeded
+          tolerate: [build.failed] # an attempt may fail, and the next pass
+          within: ${{ deadlines.provision }}
+          every: ${{ deadlines.slow_poll }}
+        capture: {cursor: cursor}
+      - get: {url: "${{ work.api }}/provisioning", bearer: "${{ work.token }}"}
+        capture: {tasks: "$.recent[*].taskId"}
+      - use: flows/agent-traces.yaml
+        with: {work: "${{ work }}", tasks: "${{ tasks }}"}
+        expect:
+          events: {in_order: [provision.started, provision.proposed, provision.attempted, provision.succeeded]}
+        capture: {traces: traces}
+
+  - name: One pull request adds a spec, and no Dockerfile
+    expect:
+      traces.pulls: {length: 1}
+      traces | $.pulls[*].files[*].filename: {contains: .works/works.yml, none: {contains: Dockerfile}}
+
+  - name: No pull request, Task or Run log holds a secret
+    expect: {traces: {leaks: false}}
+
+  - name: The spec is valid
+    steps:
+      - get:
+          url: ${{ github ~ '/repos/' ~ work.repository }}/contents/.works/works.yml?ref=${{ traces.pulls[0].head.sha }}
+          bearer: ${{ secrets.github_user_token }}
+        capture: {written: "$.content | replace('\\n', '') | from_base64"}
+      - post: {url: "${{ work.api }}/app-spec/validate", bearer: "${{ work.token }}", json: {source: content, content: "${{ written }}"}}
+        expect: {$.status: {one_of: [valid, valid_with_warnings]}}
+
+  - name: The user merges it
+    steps:
+      - use: flows/merge.yaml
+        with: {repository: "${{ work.repository }}", pull: "${{ traces.pulls[0] }}", head: "${{ traces.pulls[0].base.sha }}"}
+      - use: flows/wait-for.yaml
+        with: {work: "${{ work }}", event: spec.applied, after: "${{ cursor }}", within: "${{ deadlines.spec }}"}
+
+  # The agent chose the names, so each gets the one value that suits a marker and a mail address alike.
+  - name: Give the values that it asks for
+    steps:
+      - get: {url: "${{ work.api }}/app-env", bearer: "${{ work.token }}"}
+        capture: {unset: "$.entries | where({'required': true, 'set': false}) | default([])"}
+      - for_each: ${{ unset }}
+        allow_empty: true
+        put:
+          url: ${{ work.api }}/app-env
+          bearer: ${{ work.token }}
+          json: {values: "${{ {item.name: work.slug ~ '@test.local'} }}"}
+
+  - name: Connect the cluster, mail and domain
+    use: flows/connect-cluster.yaml
+    with: {work: "${{ work }}", with_smtp: "${{ (written | yaml).spec.dependencies.smtp is defined }}"}
+
+  - name: It is built and deployed, in order
+    steps:
+      - for_each:
+          build.queued: ${{ deadlines.build }}
+          build.started: ${{ deadlines.build }}
+          build.succeeded: ${{ deadlines.build }}
+          deploy.started: ${{ deadlines.dependency }}
+          deploy.succeeded: ${{ deadlines.deploy }}
+          smoke.passed: ${{ deadlines.smoke }}
+        use: flows/wait-for.yaml
+        with: {work: "${{ work }}", event: "${{ item.key }}", within: "${{ item.value }}", after: "${{ cursor }}"}
+        capture: {cursor: cursor}
+
+after_each:
+  - name: The lane is within its budget
+    use: flows/spend.yaml
+    with: {work: "${{ work | default(false) }}", tasks: "${{ tasks }}"}
+
+finally:
+  - use: flows/finish.yaml
+    with: {scenario: ACC-E2E-06, work: "${{ work | default(false) }}"}

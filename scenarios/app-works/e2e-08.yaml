@@ -1,0 +1,108 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+name: ACC-E2E-08
+description: A merged change becomes a pull request to the upstream, once its author has approved and no sooner.
+tags: [golden-path, upstream-pr]
+envs: [standin, stage]
+lock: estate
+timeout: 110m
+vars: {work: false, tasks: []}
+
+steps:
+  - use: flows/fork-fixture.yaml
+    with: {scope: e08}
+    capture: {work: work}
+
+  - name: Turn pull requests to the upstream on
+    steps:
+      - use: flows/activity.yaml
+        with: {work: "${{ work }}"}
+        capture: {cursor: cursor}
+      - get: {url: "${{ github ~ '/repos/' ~ work.repository }}/contents/.works/works.yml", bearer: &user "${{ secrets.github_user_token }}"}
+        capture: {written: "$.content | replace('\\n', '') | from_base64 | yaml"}
+      - use: flows/commit-file.yaml
+        with:
+          repository: ${{ work.repository }}
+          path: .works/works.yml
+          text: "${{ written | merge({'spec': {'upstreamPullRequests': {'enabled': true} } }) | tojson(2) }}"
+      - use: flows/wait-for.yaml
+        with: {work: "${{ work }}", event: spec.applied, after: "${{ cursor }}", within: "${{ deadlines.spec }}"}
+
+  - name: Ask for a change
+    steps:
+      - use: flows/ask.yaml
+        with: {work: "${{ work }}", request: 'Change the greeting to "Hello from run ${{ run_id }}".'}
+        capture: {task: task}
+      - set: {tasks: ["${{ task }}"]}
+
+  - name: The user merges it
+    use: flows/merge-task.yaml
+    with: {work: "${{ work }}", task: "${{ task }}"}
+    capture: {cursor: cursor}
+
+  - name: The proposal waits for approval
+    steps:
+      - post: {url: &proposals "${{ work.api }}/upstream-pull-requests", bearer: "${{ work.token }}", json: {taskId: "${{ task }}"}}
+        expect: {status: 202}
+      - get: {url: *proposals, bearer: "${{ work.token }}"}
+        poll: {every: "${{ deadlines.slow_poll }}", for: "${{ deadlines.proposal }}", until: {"$.data[0].state": {not: preparing}}}
+        expect: {"$.data[*].state": [awaiting_approval]}
+        capture: {proposal: "$.data[0]"}
+
+  - name: The upstream has no pull request yet
+    use: flows/pulls.yaml
+    with: {repository: "${{ work.upstream }}"}
+    expect: {pulls: []}
+
+  - name: "Interlock 3: it would go to the test organization"
+    if: proposal.upstream.owner | default('') | trim | lower != upstream_org | trim | lower
+    fail: the proposal's base owner is not APW_E2E_UPSTREAM_ORG
+
+  - name: Approving opens it
+    steps:
+      - post: {url: "${{ api }}/api/agent-approvals/${{ proposal.approvalProposalId }}/approve", bearer: "${{ work.token }}"}
+      - for_each: [upstream_pr.approved, upstream_pr.opened]
+        use: flows/wait-for.yaml
+        with:
+          work: ${{ work }}
+          event: ${{ item }}
+          after: ${{ cursor }}
+          never: [upstream_pr.needs_signature]
+          within: ${{ deadlines.upstream_pr }}
+        capture: {cursor: cursor}
+      - use: flows/pulls.yaml
+        with: {repository: "${{ work.upstream }}"}
+        expect: {pulls: {length: 1}}
+        capture: {number: "pulls[0].number"}
+
+  - name: It is the user's, has one commit, and follows the template
+    steps:
+      - get: {url: "${{ github ~ '/repos/' ~ work.upstream }}/contents/CONTRIBUTING.md", bearer: *user}
+        capture: {checklist: "$.content | replace('\\n', '') | from_base64 | regex('- \\\\[[ x]\\\\] (.+)')"}
+      - get: &pull {url: "${{ github ~ '/repos/' ~ work.upstream }}/pulls/${{ number }}", bearer: *user}
+        expect:
+          $.user.login: ${{ github_user }}
+          $.commits: 1
+          $.title: {length: {at_most: 72}}
+          $.body: {contains: "${{ checklist }}"}
+          $.body | trim | lines | last: {matches: '\bAI\b'}
+
+  - name: It stays open
+    get: *pull
+    poll: {every: "${{ deadlines.slow_poll }}", hold: "${{ deadlines.quiet if run.env == 'standin' else deadlines.upstream_pr_stays }}"}
+    expect: {$.state: open}
+
+  - name: Once it is closed, a check notices
+    steps:
+      - patch: {<<: *pull, json: {state: closed}}
+      - post: {url: "${{ work.api }}/upstream-pull-requests/${{ proposal.id }}/check", bearer: "${{ work.token }}"}
+      - use: flows/wait-for.yaml
+        with: {work: "${{ work }}", event: upstream_pr.closed, after: "${{ cursor }}", within: "${{ deadlines.upstream_pr_closed }}"}
+
+after_each:
+  - name: The lane is within its budget
+    use: flows/spend.yaml
+    with: {work: "${{ work | default(false) }}", tasks: "${{ tasks }}"}
+
+finally:
+  - use: flows/finish.yaml
+    with: {scenario: ACC-E2E-08, work: "${{ work | default(false) }}"}

@@ -1,0 +1,71 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+name: ACC-E2E-09
+description: A migration that is added upstream reaches the live app through a sync.
+tags: [nightly, fixture]
+envs: [standin, dev]
+lock: estate
+timeout: 30m
+vars:
+  work: false
+  migration: 0099_apw_${{ run_id }}.sql
+
+steps:
+  - use: flows/fork-fixture.yaml
+    with: {scope: e09}
+    capture: {work: work}
+  - use: flows/deploy-fixture.yaml
+    with: {work: "${{ work }}"}
+    capture: {live: live}
+
+  - name: Note the app's state and its licence
+    steps:
+      - get: ${{ work.url }}/state
+        expect: {$.migrations: {none: "${{ migration }}"}}
+        capture: {fingerprint: $.secretFingerprint}
+      - get: &spec {url: "${{ work.api }}/app-spec", bearer: "${{ work.token }}"}
+        capture: {evaluated_at: $.licenseEvaluatedAt}
+
+  - name: The upstream gets a migration
+    use: flows/commit-file.yaml
+    with: {repository: "${{ work.upstream }}", path: "migrations/${{ migration }}", text: "SELECT 1;\n", as_estate: true}
+
+  - name: A sync offers it as one pull request
+    use: flows/sync.yaml
+    with: {work: "${{ work }}"}
+    capture: {pull: pull, cursor: cursor}
+
+  - name: The user merges it, and it is built and deployed
+    steps:
+      - use: flows/merge.yaml
+        with: {repository: "${{ work.repository }}", pull: "${{ pull }}", head: "${{ live.head }}"}
+        capture: {commit: commit}
+      - use: flows/redeployed.yaml
+        with: {work: "${{ work }}", commit: "${{ commit }}", after: "${{ cursor }}"}
+
+  - name: The fork is no longer behind
+    get: {url: "${{ work.api }}/upstream", bearer: "${{ work.token }}"}
+    poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.live }}"}
+    expect: {$.divergence.behindBy: 0}
+
+  - name: The migration has run, and the generated secret has survived
+    get: ${{ work.url }}/state
+    expect:
+      $.migrations: {contains: "${{ migration }}"}
+      $.secretFingerprint: {equals: "${{ fingerprint }}"}
+
+  - name: The licence was looked at again, and has not changed
+    steps:
+      - get: *spec
+        expect: {$.licenseEvaluatedAt: {greater_than: "${{ evaluated_at }}"}}
+      - use: flows/activity.yaml
+        with: {work: "${{ work }}"}
+        expect: {events: {none: license.changed}}
+
+after_each:
+  - name: The lane is within its budget
+    use: flows/spend.yaml
+    with: {work: "${{ work | default(false) }}"}
+
+finally:
+  - use: flows/finish.yaml
+    with: {scenario: ACC-E2E-09, work: "${{ work | default(false) }}"}

@@ -1,0 +1,66 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+name: ACC-E2E-10
+description: >-
+  Two Works on the user's cluster have a namespace each, and the kubeconfig shows nowhere. The managed tier is not
+  tried.
+tags: [nightly, fixture]
+envs: [standin, dev]
+lock: estate
+timeout: 30m
+vars: {work: false}
+
+steps:
+  - name: Two Works go live
+    steps:
+      - set: {works: []}
+      - for_each: [e10a, e10b]
+        steps:
+          - use: flows/fork-fixture.yaml
+            with: {scope: "${{ item }}"}
+            capture: {work: work}
+          - use: flows/deploy-fixture.yaml
+            with: {work: "${{ work }}"}
+            capture: {cluster: live.cluster}
+          - use: flows/spend.yaml
+            with: {work: "${{ work }}"}
+          - set: {works: "${{ works + [work] }}"}
+
+  - name: Each has objects in its own namespace only
+    steps:
+      - for_each: ${{ works }}
+        as: owner
+        steps:
+          - for_each: ${{ works }}
+            use: flows/cluster-list.yaml
+            with: {cluster: "${{ cluster }}", namespace: "${{ item.namespace }}", work_id: "${{ owner.id }}"}
+            expect:
+              objects | values | flatten | length | bool: ${{ item.id == owner.id }}
+
+  - name: No answer or event holds the kubeconfig
+    steps:
+      - for_each: ${{ works }}
+        use: flows/work-answers.yaml
+        with: {work: "${{ item }}"}
+        expect: {answers: {leaks: false}}
+
+  - name: Nor does a file that the platform committed
+    steps:
+      - for_each: ${{ works }}
+        as: owner
+        steps:
+          - set: {address: "${{ github ~ '/repos/' ~ owner.repository }}"}
+          - get: {url: "${{ address }}/compare/${{ upstream_org }}:main...main", bearer: &user "${{ secrets.github_user_token }}"}
+            capture: {paths: "$.files[*].filename"}
+          - for_each: ${{ paths }}
+            get: {url: "${{ address ~ '/contents/' ~ item }}", bearer: *user, show_body: false}
+            expect:
+              $.content | replace('\n', '') | from_base64: {leaks: false}
+
+after_each:
+  - name: The lane is within its budget
+    use: flows/spend.yaml
+    with: {work: "${{ work | default(false) }}"}
+
+finally:
+  - use: flows/finish.yaml
+    with: {scenario: ACC-E2E-10, work: "${{ work | default(false) }}"}

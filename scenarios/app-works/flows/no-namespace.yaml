@@ -1,0 +1,10 @@
+# yaml-language-server: $schema=../../../schemas/flow.schema.json
+flow: no-namespace
+description: The test cluster has no namespace under the name that the platform gives a Work by default.
+inputs: [work]
+steps:
+  - use: cluster-access.yaml
+    capture: {cluster: cluster}
+  - get: {url: "${{ cluster.url }}/api/v1/namespaces", bearer: "${{ cluster.token }}", tls: "${{ cluster.tls }}"}
+    expect:
+      $.items[*].metadata.name: {length: {at_least: 1}, none: {starts_with: "ew-${{ work.slug[:30] }}"}}

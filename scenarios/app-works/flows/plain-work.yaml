@@ -1,0 +1,44 @@
+# yaml-language-server: $schema=../../../schemas/flow.schema.json
+flow: plain-work
+description: A new account makes a Work of a new repository that no Blueprint matches, and waits until its source is there.
+inputs:
+  scope:
+  mode: fork # or link, or private-copy
+  template: ${{ fixture_template }}
+  provision: false
+steps:
+  - name: Sign up
+    use: sign-up.yaml
+    with: {scope: "${{ scope }}"}
+    capture: {token: token}
+  - name: Generate a repository
+    use: generate-upstream.yaml
+    with:
+      scope: ${{ scope }}
+      template: ${{ template }}
+      stem: ${{ 'app-link' if mode == 'link' else 'app-plain' }}
+      owner: ${{ fork_org if mode == 'link' else upstream_org }}
+    capture: {upstream: repository, head: head}
+  - name: Create the Work
+    use: create-work.yaml
+    with:
+      token: ${{ token }}
+      scope: ${{ scope }}
+      repository: ${{ upstream }}
+      mode: ${{ mode }}
+      extra: {autoProvision: "${{ provision }}"}
+    capture: {work: work, asked: request}
+  - name: Its source is there
+    use: wait-for.yaml
+    with:
+      work: ${{ work }}
+      event: "${{ {'fork': 'fork.ready', 'link': 'source.linked', 'private-copy': 'source.copied'}[mode] }}"
+      within: ${{ deadlines.fork }}
+  - name: It is no longer preparing
+    get: {url: "${{ work.api }}/upstream", bearer: "${{ token }}"}
+    poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.fork }}", until: {$.readiness.state: {not: preparing}}}
+    expect: {$.readiness.state: "${{ 'waiting_for_setup_pr' if mode == 'link' else 'ready' }}"}
+outputs:
+  work: "${{ work | merge({'upstream': upstream}) }}"
+  head: ${{ head }} # of the generated repository
+  request: ${{ asked }} # what created the Work

@@ -1,0 +1,16 @@
+# yaml-language-server: $schema=../../../schemas/flow.schema.json
+flow: redeployed
+description: A new commit is built and deployed, its smoke passes, and the app reports it.
+inputs: [work, commit, after]
+steps:
+  - use: wait-for.yaml
+    with: {work: "${{ work }}", event: build.succeeded, after: "${{ after }}", within: "${{ deadlines.build }}"}
+    expect: {data.commitSha: "${{ commit }}"}
+    capture: {cursor: cursor}
+  - for_each: {deploy.succeeded: "${{ deadlines.deploy }}", smoke.passed: "${{ deadlines.smoke }}"}
+    use: wait-for.yaml
+    with: {work: "${{ work }}", event: "${{ item.key }}", within: "${{ item.value }}", after: "${{ cursor }}"}
+    capture: {cursor: cursor}
+  - get: ${{ work.url }}/marker
+    poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.live }}"}
+    expect: {$.sha: "${{ commit }}"}

@@ -1,0 +1,31 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+name: ACC-NEG-01
+description: A red licence is not in the catalog or on the managed tier, and is not deployed until the owner attests.
+tags: [pr]
+envs: [standin, kind]
+vars: {work: false}
+
+steps:
+  - use: flows/plain-work.yaml
+    with: {scope: n01, template: "${{ upstream_org }}/red-app"}
+    capture: {work: work}
+
+  - name: Its licence is red
+    get: {url: "${{ work.api }}/app-spec", bearer: "${{ work.token }}"}
+    poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.spec }}"}
+    expect: {$.licenseClass: red}
+
+  - name: The catalog lists nothing red
+    get: {url: "${{ api }}/api/apps-catalog", bearer: "${{ work.token }}"}
+    expect: {"$.items[*].license.class": {each: {not: red}}}
+
+  - name: The managed target is refused
+    put: {url: "${{ work.api }}/app-target", bearer: "${{ work.token }}", json: {target: ever-works-apps}}
+    expect: {status: 422, $.code: APP_TARGET_REFUSED}
+
+  - use: flows/attest.yaml
+    with: {work: "${{ work }}"}
+
+finally:
+  - use: flows/finish.yaml
+    with: {scenario: ACC-NEG-01, work: "${{ work | default(false) }}"}

@@ -1,0 +1,23 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+name: ACC-NEG-02
+description: >-
+  An amber licence asks for the owner's attestation. A manager's attempt and a change of licence are not tried.
+tags: [pr]
+envs: [standin, kind]
+vars: {work: false}
+
+steps:
+  - use: flows/plain-work.yaml
+    with: {scope: n02, template: "${{ upstream_org }}/amber-app"}
+    capture: {work: work}
+
+  - name: An attestation is asked for
+    use: flows/wait-for.yaml
+    with: {work: "${{ work }}", event: license.attestation_required, within: "${{ deadlines.spec }}"}
+
+  - use: flows/attest.yaml
+    with: {work: "${{ work }}"}
+
+finally:
+  - use: flows/finish.yaml
+    with: {scenario: ACC-NEG-02, work: "${{ work | default(false) }}"}

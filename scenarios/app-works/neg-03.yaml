@@ -1,0 +1,29 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+name: ACC-NEG-03
+description: While the managed tier is off, a Work cannot be moved to it.
+tags: [pr]
+envs: [standin, kind]
+vars: {work: false}
+
+steps:
+  - use: flows/plain-work.yaml
+    with: {scope: n03}
+    capture: {work: work}
+
+  - name: The managed target is refused
+    put: {url: "${{ work.api }}/app-target", bearer: "${{ work.token }}", json: {target: ever-works-apps}}
+    expect:
+      status: 422
+      $..unmet[*].code: {contains: managed_disabled}
+
+  - name: The target is unchanged
+    get: {url: "${{ work.api }}/app-target", bearer: "${{ work.token }}"}
+    expect: {$.target: none}
+
+  - name: It has no namespace
+    use: flows/no-namespace.yaml
+    with: {work: "${{ work }}"}
+
+finally:
+  - use: flows/finish.yaml
+    with: {scenario: ACC-NEG-03, work: "${{ work | default(false) }}"}

@@ -1,0 +1,53 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+name: ACC-NEG-07
+description: Deleting a Work stops what runs, and keeps its repository and its data.
+tags: [nightly, fixture]
+envs: [standin, dev]
+lock: estate
+timeout: 25m
+vars: {work: false}
+
+steps:
+  - use: flows/fork-fixture.yaml
+    with: {scope: n07}
+    capture: {work: work}
+  - use: flows/deploy-fixture.yaml
+    with: {work: "${{ work }}"}
+    capture: {live: live}
+
+  - name: The delete is accepted
+    steps:
+      - set: {gone: "${{ work }}", work: false} # its receipts go with it
+      - post: {url: "${{ gone.api }}/delete", bearer: "${{ gone.token }}", json: {}}
+        expect: {status: 200, $.deleting: true, $.deleted_repositories: []}
+
+  - name: The workloads, the Service, the Ingress and the values go
+    use: flows/cluster-list.yaml
+    with: {cluster: "${{ live.cluster }}", namespace: "${{ gone.namespace }}", work_id: "${{ gone.id }}"}
+    poll: {every: "${{ deadlines.slow_poll }}", for: "${{ deadlines.deletion }}"}
+    expect:
+      objects | $['deployments', 'services'][*].metadata.name | default([]): {none: {one_of: [web, worker]}}
+      objects | $.deployments[*].spec.replicas: {none: {not: 0}} # a dependency's is scaled down
+      objects | $.secrets[*].metadata.name: {none: {starts_with: app-env-}}
+      objects.ingresses: []
+      objects.cronjobs: []
+    capture: {objects: objects}
+
+  - name: The volume stays, behind a closed network
+    expect:
+      objects | $.persistentvolumeclaims[*].metadata.name: {contains: web-uploads}
+      objects | $.networkpolicies[*].metadata.name: {contains: ew-default-deny}
+
+  - name: The fork is intact
+    use: flows/head.yaml
+    with: {repository: "${{ gone.repository }}"}
+    expect: {commit: "${{ live.head }}"}
+
+after_each:
+  - name: The lane is within its budget
+    use: flows/spend.yaml
+    with: {work: "${{ work | default(false) }}"}
+
+finally:
+  - use: flows/finish.yaml
+    with: {scenario: ACC-NEG-07, work: "${{ work | default(false) }}"}

@@ -1,0 +1,51 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+name: ACC-NEG-13
+description: To another account, a Work does not exist.
+tags: [pr]
+envs: [standin, kind]
+vars: {work: false}
+
+steps:
+  - use: flows/plain-work.yaml
+    with: {scope: n13}
+    capture: {work: work}
+  - name: Another account signs up
+    use: flows/sign-up.yaml
+    with: {scope: n13b}
+    capture: {stranger: token}
+
+  - name: Its reads get 404, without the Work's name
+    steps:
+      - for_each: ${{ work_routes }}
+        keep_going: true
+        get: {url: "${{ work.api }}/${{ item }}", bearer: "${{ stranger }}"}
+        expect: &not-found
+          status: 404
+          body: {not: {any_of: [{contains: "${{ work.slug }}"}, {contains: "Acceptance ${{ run_id }}"}]}}
+
+  - name: So do its writes
+    steps:
+      - for_each:
+          - {method: POST, path: upstream/sync, json: {}}
+          - {method: POST, path: upstream/readiness/retry, json: {}}
+          - {method: POST, path: app-spec/validate, json: {source: content, content: "version: 2"}}
+          - {method: POST, path: app-license/attest, json: {}}
+          - {method: PUT, path: app-target, json: {target: none}}
+          - {method: POST, path: app-target/check, json: {kubeconfig: "kind: Config"}}
+          - {method: PUT, path: app-env, json: {values: {}}}
+          - {method: PUT, path: app-dependencies/smtp, json: {providerId: smtp-external}}
+          - {method: POST, path: deploy, json: {}}
+          - {method: POST, path: evolve, json: {request: Change nothing.}}
+          - {method: POST, path: delete, json: {}}
+        keep_going: true
+        request: {method: "${{ item.method }}", url: "${{ work.api ~ '/' ~ item.path }}", bearer: "${{ stranger }}", json: "${{ item.json }}"}
+        expect: *not-found
+
+  # Or a route that is not mounted would have passed.
+  - name: The owner can still read each route
+    use: flows/work-answers.yaml
+    with: {work: "${{ work }}"}
+
+finally:
+  - use: flows/finish.yaml
+    with: {scenario: ACC-NEG-13, work: "${{ work | default(false) }}"}

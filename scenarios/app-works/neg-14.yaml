@@ -1,0 +1,57 @@
+# yaml-language-server: $schema=../../schemas/scenario.schema.json
+name: ACC-NEG-14
+description: A sync that conflicts merges nothing and makes one Task, on which a second sync comments.
+tags: [nightly]
+envs: [standin, dev]
+lock: estate
+timeout: 15m
+vars: {work: false}
+
+steps:
+  - use: flows/plain-work.yaml
+    with: {scope: n14}
+    capture: {work: work}
+
+  - name: The upstream and the user each rewrite one file
+    steps:
+      - use: flows/commit-file.yaml
+        with: {repository: "${{ work.upstream }}", path: README.md, text: "# Theirs\n", as_estate: true}
+      - use: flows/commit-file.yaml
+        with: {repository: "${{ work.repository }}", path: README.md, text: "# Ours\n"}
+        capture: {head: commit}
+
+  - name: A sync conflicts, and leaves its pull request open
+    <<: &sync {use: flows/sync.yaml, with: {work: "${{ work }}", event: upstream.conflict}}
+    capture: {pull: pull}
+
+  - name: A Task links to it and names the file
+    steps:
+      - get: &upstream {url: "${{ work.api }}/upstream", bearer: "${{ work.token }}"}
+        capture: {task: $.sync.conflictTaskId}
+      - get: {url: "${{ api }}/api/tasks/${{ task }}", bearer: "${{ work.token }}"}
+        expect:
+          body: {all_of: [{contains: "${{ pull.html_url }}"}, {contains: README.md}]}
+
+  - name: A second sync comments on that Task
+    steps:
+      - get: &chat {url: "${{ api }}/api/tasks/${{ task }}/chat", bearer: "${{ work.token }}"}
+        capture: {comments: $.data | length}
+      - *sync
+      - get: *upstream
+        expect: {$.sync.conflictTaskId: "${{ task }}"}
+      - get: *chat
+        expect: {$.data: {length: "${{ comments + 1 }}"}}
+
+  - name: The default branch has not moved
+    use: flows/head.yaml
+    with: {repository: "${{ work.repository }}"}
+    expect: {commit: "${{ head }}"}
+
+after_each:
+  - name: The lane is within its budget
+    use: flows/spend.yaml
+    with: {work: "${{ work | default(false) }}"}
+
+finally:
+  - use: flows/finish.yaml
+    with: {scenario: ACC-NEG-14, work: "${{ work | default(false) }}"}
