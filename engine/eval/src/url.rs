@@ -9,6 +9,8 @@ use crate::{Error, Map, Result, Value, map};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
+const EMPTY_SEGMENT: &str = "an empty path segment";
+
 pub fn encode(text: &str) -> PercentEncode<'_> {
     utf8_percent_encode(text, RESERVED)
 }
@@ -105,15 +107,11 @@ impl<'s> UrlWriter<'s> {
         } else {
             None
         };
-        let Some((expression, segment)) = fault else { return Ok(self.url) };
-        let what = match segment.as_str() {
-            "" => "an empty path segment".to_owned(),
-            dots => format!("the path segment `{dots}`"),
-        };
+        let Some((expression, what)) = fault else { return Ok(self.url) };
         Err(Error::wrong(format!("`{expression}` gives {what}, so the URL would name something else")))
     }
 
-    /// The expression at fault, and the segment that it made.
+    /// The expression at fault, and what it gave.
     fn fault_in_url(&self) -> Option<(&'s str, String)> {
         let url = &self.url;
         let path_end = url.find(['?', '#']).unwrap_or(url.len());
@@ -131,11 +129,16 @@ impl<'s> UrlWriter<'s> {
             if matches!(read.as_str(), "" | "." | "..")
                 && let Some((_, expression)) = self.values.iter().find(|(value, _)| made_it(value))
             {
-                return Some((expression, read));
+                let what = if read.is_empty() { EMPTY_SEGMENT.into() } else { format!("the path segment `{read}`") };
+                return Some((expression, what));
             }
             start = end + 1;
         }
-        None
+        let ends_the_path_early = |value: &Range<usize>| {
+            value.start > path_start && value.contains(&path_end) && url[value.end..].starts_with('/')
+        };
+        let (_, expression) = self.values.iter().find(|(value, _)| ends_the_path_early(value))?;
+        Some((expression, format!("a `{}` inside the path", &url[path_end..=path_end])))
     }
 
     /// A path such as `/projects/{id}` may be put after a base later. Its dots will show then, but a segment that
@@ -153,6 +156,6 @@ impl<'s> UrlWriter<'s> {
                 && path[..value.start].ends_with('/')
                 && matches!(path[value.end..].chars().next(), None | Some('/'))
         };
-        self.values.iter().find(|(value, _)| is_gone(value)).map(|(_, expression)| (*expression, String::new()))
+        self.values.iter().find(|(value, _)| is_gone(value)).map(|(_, expression)| (*expression, EMPTY_SEGMENT.into()))
     }
 }

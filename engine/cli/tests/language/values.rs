@@ -202,6 +202,11 @@ steps:
     played.exits(1).rows(&["![]", "![.]", "![..]", "![%2e%2E]", "![a/../b]", "[a b]", "[7]"]);
     played.called(&["DELETE /things/a%20b", "DELETE /things/7"]);
     play("vars: {id: ''}\nsteps:\n  - delete: ${{ api }}/things/${{ id }}/parts?all=1").exits(1).called(&[]);
+    for id in ["7?", "7#a"] {
+        let played =
+            play(&format!("vars: {{id: '{id}'}}\nsteps:\n  - delete: ${{{{ api }}}}/things/${{{{ id }}}}/parts/1"));
+        played.exits(1).says("inside the path").called(&[]);
+    }
 }
 
 #[test]
@@ -211,6 +216,7 @@ fn a_url_is_held_to_that_however_it_is_built() {
         r#"delete: {url: "${{ api + '/things/' + id }}"}"#,
         r#"delete: "${{ api }}${{ '/things/' ~ id }}""#,
         r#"delete: "${{ (api ~ '/' ~ ('things/' ~ id)) if api else 'none' }}""#,
+        r#"delete: "${{ [api, 'things', id] | join('/') }}""#,
         r#"delete: "${{ nothing | default(api ~ '/things/' ~ id) }}""#,
         r#"delete: "${{ {'url': api ~ '/things/' ~ id} }}""#,
         r#"steps: [{set: {url: "${{ api ~ '/things/' ~ id }}"}}, {delete: "${{ url }}"}]"#,
@@ -243,6 +249,7 @@ steps:
   - get: ${{ whole }}
   - get: ${{ api ~ page }}
   - get: ${{ api ~ '/things/' ~ 7 ~ '/' }}
+  - get: ${{ [api, 'things', ''] | join('/') }}
   - get: ${{ api ~ '/things' ~ empty ~ '?q=/' ~ empty }}
   - set:
       next: ${{ api ~ page }}
@@ -253,7 +260,14 @@ steps:
   - get: ${{ next }}
 "#,
     );
-    played.exits(0).called(&["GET /a/", "GET /docs/", "GET /things/7/", "GET /things?q=/", "GET /docs/"]);
+    played.exits(0).called(&[
+        "GET /a/",
+        "GET /docs/",
+        "GET /things/7/",
+        "GET /things/",
+        "GET /things?q=/",
+        "GET /docs/",
+    ]);
 }
 
 #[test]

@@ -19,7 +19,7 @@ impl Expression {
         Evaluation { scope, dir, input, work: &Cell::new(0), joins: None }.value(&self.root)
     }
 
-    /// Evaluates, and also gives the texts that `~` and `+` made on the way.
+    /// Evaluates, and also gives the texts that `~`, `+` and `[…] | join` made on the way.
     pub fn evaluate_with_joins(&self, scope: &dyn Scope, dir: &Path) -> Result<(Value, Vec<Joined>)> {
         let joins = RefCell::default();
         let evaluation = Evaluation { scope, dir, input: &Ok(Value::Null), work: &Cell::new(0), joins: Some(&joins) };
@@ -32,6 +32,21 @@ pub struct Joined {
     pub text: Text,
     /// Its parts that were not written out.
     pub values: Vec<Range<usize>>,
+}
+
+impl Joined {
+    /// What `join` made of a list that is written out.
+    fn of_list(written: &[Expr], items: &Value, joined: &Value) -> Option<Self> {
+        let (Value::Text(text), items) = (joined, items.as_list()?) else { return None };
+        let lengths: Vec<_> = items.iter().map(|item| item.text().map_or(0, |item| item.len())).collect();
+        let separator = (text.len() - lengths.iter().sum::<usize>()).checked_div(items.len().checked_sub(1)?)?;
+        let (mut start, mut values) = (0, Vec::new());
+        for (item, length) in written.iter().zip(lengths) {
+            values.extend((!matches!(item, Expr::Constant(_))).then_some(start..start + length));
+            start += length + separator;
+        }
+        Some(Self { text: text.clone(), values })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -125,13 +140,19 @@ impl Evaluation<'_> {
                 let apply = |item: &Value| Evaluation { input: &Ok(item.clone()), ..*self }.value(each);
                 list.list_for("map")?.iter().map(apply).collect::<Result<Value>>()?
             }
-            Expr::Read(reader, input, arguments) => {
-                let input = input.as_ref().map_or(Ok(Value::Null), |input| self.value(input))?;
+            Expr::Read(reader, written, arguments) => {
+                let input = written.as_ref().map_or(Ok(Value::Null), |input| self.value(input))?;
                 let arguments = arguments.iter().map(|argument| argument.as_ref().map(|it| self.value(it)).transpose());
                 let arguments = &arguments.collect::<Result<Vec<_>>>()?;
                 let call =
                     Call { scope: self.scope, dir: self.dir, about: reader.0.about(), arguments, work: self.work };
-                reader.0.read(&input, &call)?
+                let output = reader.0.read(&input, &call)?;
+                if let (Some(joins), "join", Some(Expr::List(items))) =
+                    (self.joins, call.about.name, written.as_deref())
+                {
+                    joins.borrow_mut().extend(Joined::of_list(items, &input, &output));
+                }
+                output
             }
             Expr::JinjaFilter(name, input, arguments) => {
                 jinja::apply_filter(name, &self.value(input)?, &self.arguments(arguments)?, &|units| self.spend(units))?
