@@ -82,13 +82,13 @@ impl Expectations {
     }
 
     /// Whether the author has said what `field` must be, which lifts the action's own rule about it. Under
-    /// `any_of` it must be said by an alternative that holds.
-    pub fn speaks_of(&self, field: &str, scope: &dyn Scope) -> bool {
+    /// `any_of` it must be said by an alternative that holds. `by_value` asks that the values be listed.
+    pub fn speaks_of(&self, field: &str, by_value: bool, scope: &dyn Scope) -> bool {
         self.0.iter().any(|expectation| match expectation {
-            Expectation::That(subject, _) => subject.starts_with(field),
-            Expectation::AnyOf(options, _) => {
-                options.iter().any(|option| option.speaks_of(field, scope) && option.misses(scope, None).is_empty())
-            }
+            Expectation::That(subject, matcher) => subject.starts_with(field) && (!by_value || matcher.lists_values()),
+            Expectation::AnyOf(options, _) => options
+                .iter()
+                .any(|option| option.speaks_of(field, by_value, scope) && option.misses(scope, None).is_empty()),
         })
     }
 

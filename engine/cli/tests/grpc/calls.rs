@@ -85,6 +85,8 @@ fn the_timeout_is_the_deadline() {
   - {grpc: lab.v1.Lab/Hang, timeout: 200ms, expect: {error.kind: timeout}}";
     server.run(BY_PROTO, steps).exits(0);
     server.run(BY_PROTO, "\n  - {grpc: lab.v1.Lab/Hang, timeout: 200ms}").exits(1).says("no answer");
+    let any_refusal = "\n  - {grpc: lab.v1.Lab/Hang, timeout: 200ms, expect: {status: {not: OK}}}";
+    server.run(BY_PROTO, any_refusal).exits(1).says("no answer");
 }
 
 #[test]

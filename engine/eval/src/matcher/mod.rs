@@ -157,6 +157,16 @@ impl Matcher {
         misses
     }
 
+    /// Whether only values that it spells out satisfy it.
+    pub(crate) fn lists_values(&self) -> bool {
+        self.0.iter().any(|test| match &test.operator {
+            Operator::With(comparison, _) => matches!(comparison, Comparison::Equals | Comparison::OneOf(_)),
+            Operator::AnyOf(options) => options.iter().all(Self::lists_values),
+            Operator::AllOf(parts) => parts.iter().any(Self::lists_values),
+            _ => false,
+        })
+    }
+
     pub(crate) fn asks_if_it_exists(&self) -> bool {
         self.0.iter().any(|test| matches!(test.operator, Operator::Exists(_)))
     }

@@ -38,7 +38,11 @@ impl Tried {
 
     /// The troubles that `expect` does not speak of.
     pub fn unexpected<'t>(&'t self, step: &'t Step, view: &'t View<'t>) -> impl Iterator<Item = &'t Trouble> {
-        let is_named = move |field: &&str| step.expect.as_ref().is_some_and(|expect| expect.speaks_of(field, view));
+        let is_named = move |field: &&str| {
+            // A status that only stands for no answer must not satisfy `status: {not: OK}`.
+            let by_value = self.lost && *field == "status";
+            step.expect.as_ref().is_some_and(|expect| expect.speaks_of(field, by_value, view))
+        };
         self.troubles.iter().filter(move |trouble| !trouble.unless_expected.iter().any(is_named))
     }
 
