@@ -105,6 +105,8 @@ impl<'a> Execution<'a> {
                 self.sheet.push(Row::failing(flow.name.as_str(), &failed));
                 None
             }
+            // A failed `report` does not stop its flow, but it must stop the scenarios.
+            None if self.book.reports.any_failed() => None,
             None => jaunt_eval::Binding::Record(seen?).into_value().as_map().cloned(),
         }
     }

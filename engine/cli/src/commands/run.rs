@@ -1,13 +1,13 @@
 //! `jaunt run`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jaunt_events::{Event, RunResult, ScenarioId, Status};
 use jaunt_report::results::{self, Results};
-use jaunt_report::terminal::{Terminal, eprint};
+use jaunt_report::terminal::{Rerun, Terminal, eprint};
 use jaunt_report::{Manifest, Options, Reporter, stored};
 use jaunt_runner::{Job, Schedule};
-use jaunt_spec::{Diagnostic, Problems};
+use jaunt_spec::{Diagnostic, Place, Problems, display_path};
 use jaunt_suite::{Chosen, Sites};
 
 use super::sweep;
@@ -54,7 +54,7 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     let results = Results::open(dir, &names, formats).map_err(|error| app.cannot_write(dir, &error))?;
     let results =
         results.of_shard(arguments.shard.map(|shard| app.secrets.redact(&format!("{}/{}", shard.index, shard.of))));
-    let rerun = shell::rerun("run", &arguments.surroundings, app, |result| result.scenario.ends_with(']'));
+    let rerun = rerun(&chosen, &arguments.surroundings, app);
     let mut projects: Vec<_> = chosen.iter().map(|one| one.site.project.clone()).collect();
     projects.sort_by(|a, b| a.dir.cmp(&b.dir));
     projects.dedup_by(|a, b| a.dir == b.dir);
@@ -110,6 +110,23 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     }
     std::mem::forget((files, summary));
     exit
+}
+
+/// A `setup` flow cannot be run by itself, so its command is that of a scenario which needs it.
+fn rerun(chosen: &[Chosen], surroundings: &Surroundings, app: &App) -> Rerun {
+    let command = shell::rerun("run", surroundings, app, |result| result.scenario.ends_with(']'));
+    let file = |place: &Place| app.secrets.redact(&display_path(&place.source.path));
+    let mut by_setup = HashMap::new();
+    for Chosen { scenario, name, site, .. } in chosen.iter().filter(|one| one.scenario.skip.is_none()) {
+        if let Some(setup) = &site.environment.setup {
+            by_setup.entry(file(&setup.place).to_string()).or_insert_with(|| RunResult {
+                file: file(&scenario.place),
+                scenario: app.secrets.redact(name),
+                ..RunResult::default()
+            });
+        }
+    }
+    Box::new(move |result| command(by_setup.get(result.file.as_str()).unwrap_or(result)))
 }
 
 /// Fails when every scenario was skipped before any of its steps ran.

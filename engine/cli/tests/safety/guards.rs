@@ -132,6 +132,15 @@ fn setup_runs_once_gives_variables_and_is_cleaned_up_last() {
 fn a_failed_setup_stops_the_run() {
     let (store, sandbox) = Store::with_project("[env.live]\nsetup = 'setup.yaml'");
     sandbox.write("setup.yaml", format!("flow: setup\nsteps:{MAKE}\n  - fail: the wrong account"));
-    sandbox.run(&scenario(&[MAKE]), &[]).exits(1).says("the wrong account");
+    let ran = sandbox.run(&scenario(&[MAKE]), &[]);
+    ran.exits(1).says("the wrong account").says("jaunt run scenario.yaml\n");
     assert_eq!(store.server.calls(), ["POST /things", "DELETE /things/t1"]);
+}
+
+#[test]
+fn a_failed_report_in_setup_stops_the_run_too() {
+    let (store, sandbox) = Store::with_project("[env.live]\nsetup = 'setup.yaml'");
+    sandbox.write("setup.yaml", "flow: setup\nsteps: [{report: account, fail: the wrong account}]");
+    sandbox.run(&scenario(&[MAKE]), &[]).exits(1).says("the wrong account");
+    assert!(store.server.calls().is_empty());
 }

@@ -17,6 +17,10 @@ pub struct Reports {
 }
 
 impl Reports {
+    pub fn any_failed(&self) -> bool {
+        locked(&self.opened).iter().any(|(_, sheet)| locked(&sheet.rows).iter().any(|row| !row.ok))
+    }
+
     /// As `run.reports` gives them. One that has not begun is listed only if its name is written out.
     pub fn to_value(&self) -> Value {
         let (mut listed, mut rows): (Vec<_>, Vec<_>) =
