@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::{Request, Response};
+use http::header::CONTENT_LENGTH;
+use http::{Method, Request, Response};
 use http_body_util::{BodyExt, Full};
-use hyper::body::Incoming;
+use hyper::body::{Body as _, Incoming};
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::server::conn::auto;
 use tokio::net::TcpListener;
@@ -50,7 +51,20 @@ pub fn serve(listener: TcpListener, handler: Handler, stop: &CancellationToken) 
 }
 
 pub(crate) async fn serve_connection(stream: impl Stream + 'static, handler: Handler) {
-    let service = hyper::service::service_fn(move |request| handler(request));
+    let service = hyper::service::service_fn(move |request: Request<Incoming>| {
+        let is_head = request.method() == Method::HEAD;
+        let answering = handler(request);
+        async move { answering.await.map(|response| if is_head { without_body(response) } else { response }) }
+    });
     // A client that goes away is not the server's failure.
     auto::Builder::new(TokioExecutor::new()).serve_connection_with_upgrades(TokioIo::new(stream), service).await.ok();
+}
+
+/// Over HTTP/2, hyper would send the body of an answer to HEAD, which clients take for a broken stream.
+fn without_body(mut response: Response<Body>) -> Response<Body> {
+    let body = std::mem::replace(response.body_mut(), full(""));
+    if let Some(length) = body.size_hint().exact().filter(|length| *length > 0) {
+        response.headers_mut().entry(CONTENT_LENGTH).or_insert(length.into());
+    }
+    response
 }

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::client::{WebPkiServerVerifier, verify_server_name};
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
-use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 
 use crate::Authority;
 
@@ -68,21 +69,13 @@ pub(crate) fn config(options: &TlsOptions, mocked: bool, alpn: &[&str]) -> Resul
     let provider = if mocked { QUICK_PROVIDER.clone() } else { PROVIDER.clone() };
     let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
     let builder = builder.map_err(|error| error.to_string())?;
-    let roots = match &options.ca {
-        _ if mocked => Some(vec![Authority::get().certificate()]),
-        Some(pem) if !options.insecure => Some(certificates(pem)?),
-        _ => None,
+    let trust = match &options.ca {
+        _ if mocked => Trust::only(vec![Authority::get().certificate()])?,
+        _ if options.insecure => Trust::Anyone,
+        Some(pem) => Trust::only(certificates(pem)?).map_err(|why| format!("{pem:?}: {why}"))?,
+        None => Trust::System,
     };
-    let builder = match roots {
-        Some(roots) => {
-            let mut store = RootCertStore::empty();
-            store.add_parsable_certificates(roots);
-            builder.with_root_certificates(store)
-        }
-        None => {
-            builder.dangerous().with_custom_certificate_verifier(Arc::new(SystemRoots { insecure: options.insecure }))
-        }
-    };
+    let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(trust));
     let mut config = match options.certificate.as_ref().filter(|_| !mocked) {
         Some(pem) => {
             let key_pem = options.key.as_ref().unwrap_or(pem);
@@ -104,16 +97,27 @@ fn certificates(pem: &Pem) -> Result<Vec<CertificateDer<'static>>, String> {
     }
 }
 
-/// The system's roots, loaded at the first handshake: reading them takes longer than a short run.
 #[derive(Debug)]
-struct SystemRoots {
-    insecure: bool,
+enum Trust {
+    /// The system's roots, loaded at the first handshake: reading them takes longer than a short run.
+    System,
+    Only(Vec<CertificateDer<'static>>, Arc<WebPkiServerVerifier>),
+    Anyone,
+}
+
+impl Trust {
+    fn only(roots: Vec<CertificateDer<'static>>) -> Result<Self, String> {
+        let mut store = RootCertStore::empty();
+        store.add_parsable_certificates(roots.iter().cloned());
+        let verifier = WebPkiServerVerifier::builder_with_provider(store.into(), PROVIDER.clone()).build();
+        Ok(Self::Only(roots, verifier.map_err(|_| "it holds no certificate that can be an authority")?))
+    }
 }
 
 static SYSTEM: LazyLock<Result<rustls_platform_verifier::Verifier, rustls::Error>> =
     LazyLock::new(|| rustls_platform_verifier::Verifier::new(PROVIDER.clone()));
 
-impl ServerCertVerifier for SystemRoots {
+impl ServerCertVerifier for Trust {
     fn verify_server_cert(
         &self,
         end_entity: &CertificateDer<'_>,
@@ -122,16 +126,23 @@ impl ServerCertVerifier for SystemRoots {
         ocsp_response: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
-        if self.insecure {
-            return Ok(ServerCertVerified::assertion());
+        let ask = |verifier: &dyn ServerCertVerifier| {
+            verifier.verify_server_cert(end_entity, intermediates, server_name, ocsp_response, now)
+        };
+        match self {
+            Self::System => ask(SYSTEM.as_ref().map_err(Clone::clone)?),
+            Self::Anyone => Ok(ServerCertVerified::assertion()),
+            Self::Only(roots, verifier) => match ask(&**verifier) {
+                // `openssl req -x509` marks a self-signed certificate as an authority, which webpki refuses from a
+                // server. It has checked the dates by then, but not the name.
+                Err(rustls::Error::InvalidCertificate(CertificateError::Other(why)))
+                    if why.to_string() == "CaUsedAsEndEntity" && roots.contains(end_entity) =>
+                {
+                    verify_server_name(&end_entity.try_into()?, server_name).map(|()| ServerCertVerified::assertion())
+                }
+                verdict => verdict,
+            },
         }
-        SYSTEM.as_ref().map_err(Clone::clone)?.verify_server_cert(
-            end_entity,
-            intermediates,
-            server_name,
-            ocsp_response,
-            now,
-        )
     }
 
     fn verify_tls12_signature(

@@ -38,6 +38,9 @@ fn a_mock_answers_for_its_hosts_by_either_scheme_and_version() {
 - for_each: ["1.1", "2"]
   get: {url: https://api.invalid/echo/a, version: "${{ item }}"}
   expect: {version: "${{ item }}", $.cookies: {equals: {a: "1", b: "2"}}}
+- for_each: ["1.1", "2"]
+  head: {url: https://api.invalid/file, version: "${{ item }}"}
+  expect: {body: "", headers.content-length: "28"}
 - get: ${{ mocks.api.url }}/echo/direct
   expect: {$.word: direct}"#,
     )

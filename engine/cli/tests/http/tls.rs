@@ -68,6 +68,24 @@ impl Site {
         Self::start(sandbox, Some(Arc::new(config).into()))
     }
 
+    /// Its certificate, `own.pem`, is its own authority, as `openssl req -x509` makes them.
+    #[expect(deprecated, reason = "ring is the provider that the workspace builds")]
+    fn self_signed(host: &str, last_year: i32) -> Self {
+        let (sandbox, key) = (Sandbox::new(), KeyPair::generate().unwrap());
+        let mut params = CertificateParams::new([host.to_owned()]).unwrap();
+        params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        params.not_after = rcgen::date_time_ymd(last_year, 1, 1);
+        let certificate = params.self_signed(&key).unwrap();
+        let twin = params.self_signed(&KeyPair::generate().unwrap()).unwrap();
+        sandbox.write("in/own.pem", certificate.pem()).write("in/twin.pem", twin.pem());
+        let config = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_no_client_auth()
+            .with_single_cert(vec![certificate.der().clone()], PrivatePkcs8KeyDer::from(key.serialize_der()).into());
+        Self::start(sandbox, Some(Arc::new(config.unwrap()).into()))
+    }
+
     fn start(sandbox: Sandbox, tls: Option<tokio_rustls::TlsAcceptor>) -> Self {
         let runtime = Runtime::new().unwrap();
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
@@ -125,6 +143,17 @@ fn a_certificate_is_trusted_only_for_its_authority_and_name() {
     site.get("tls: {ca: other.pem}", "status: 200").exits(1).says("(tls: ").says("tls.ca");
     misnamed.get(TRUSTING, "error.kind: tls").exits(0);
     misnamed.get("tls: {insecure: true}", "status: 200").exits(0);
+}
+
+#[test]
+fn a_self_signed_certificate_can_be_its_own_authority_for_its_name_and_dates() {
+    let site = Site::self_signed("127.0.0.1", 4000);
+    site.get("tls: {ca: own.pem}", "status: 200").exits(0);
+    site.get("tls: {ca: twin.pem}", "error.kind: tls").exits(0);
+    site.get("", "error.kind: tls").exits(0);
+    for unfit in [Site::self_signed("other.invalid", 4000), Site::self_signed("127.0.0.1", 2001)] {
+        unfit.get("tls: {ca: own.pem}", "error.kind: tls").exits(0);
+    }
 }
 
 #[test]
