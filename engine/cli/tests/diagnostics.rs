@@ -202,6 +202,19 @@ fn slips_in_toml() {
 }
 
 #[test]
+fn a_hint_for_toml_can_be_followed_as_it_stands() {
+    for (line, hint) in [
+        ("expect.headers.server = 'nginx'", r#"expect."headers.server" = …"#),
+        ("capture = { id = $.id, n = 'status' }", r#"quote a value that is a path: "$.id""#),
+        ("detail=${{ run.id }}", "quote a value that holds an expression"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.toml", format!("name = 'a'\n[[steps]]\nget = 'http://app.invalid'\n{line}"));
+        sandbox.jaunt(&["check", "a.toml"]).exits(2).says(hint);
+    }
+}
+
+#[test]
 fn project() {
     diagnose("project", &[("jaunt.toml", "default_env = 'stagin'\n[env.staging]\nalow = []\nsetup = 'gone.yaml'")]);
 }

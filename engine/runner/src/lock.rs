@@ -10,6 +10,8 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use crate::Setting;
 use crate::journal::private_file;
 
+const LONGEST_FILE_NAME: usize = 255;
+
 /// Takes every lock, in one order for everyone, which rules out deadlock. They last as long as the files
 /// are open. `waiting` hears what is waited for.
 pub async fn acquire(
@@ -25,7 +27,11 @@ pub async fn acquire(
     for name in names {
         let cannot = |error: std::io::Error| format!("cannot take the lock `{name}`: {error}");
         let [env, lock] = [&setting.environment.name, name].map(|part| utf8_percent_encode(part, NON_ALPHANUMERIC));
-        let path = setting.project.state_dir("locks").map_err(cannot)?.join(format!("{env}.{lock}"));
+        let file_name = match format!("{env}.{lock}") {
+            whole if whole.len() > LONGEST_FILE_NAME => jaunt_events::stem_with_digest(&whole),
+            whole => whole,
+        };
+        let path = setting.project.state_dir("locks").map_err(cannot)?.join(file_name);
         let mut file = private_file().write(true).create(true).truncate(false).open(&path).map_err(cannot)?;
         let mut told = None;
         loop {

@@ -80,12 +80,15 @@ pub fn map_as_key(place: Place) -> Diagnostic {
 pub fn in_toml(place: Place, complaint: &str) -> Diagnostic {
     let position = place.position();
     let (before, after) = position.text.split_at(position.marked.start);
-    let word_start = before.rfind([' ', '{', ',', '\t']).map_or(0, |at| at + 1);
+    let word_start = before.rfind([' ', '{', ',', '=', '\t']).map_or(0, |at| at + 1);
     let word = position.text[word_start..].split([' ', '=']).next().unwrap_or_default();
+    let is_key = after.contains('=') && !before[..word_start].trim_end().ends_with('=');
     let hint = if word.starts_with("${{") {
         Some("quote a value that holds an expression: \"${{ … }}\"".to_owned())
-    } else if after.contains('=') && (word.starts_with('$') || word.contains('[') && !word.starts_with('[')) {
+    } else if is_key && (word.starts_with('$') || word.contains('[') && !word.starts_with('[')) {
         Some(format!("quote a subject that is a path: \"{word}\" = …"))
+    } else if word.starts_with('$') {
+        Some(format!("quote a value that is a path: \"{}\"", word.trim_end_matches([',', '}'])))
     } else if position.text.contains("= {{") {
         Some(BARE_BRACES.to_owned())
     } else if complaint.contains("escape") {

@@ -42,3 +42,12 @@ fn holders_never_overlap_or_deadlock_whatever_order_they_name_locks_in() {
     all.into_iter().for_each(|running| _ = running.finish().exits(0));
     assert_eq!(store.server.calls(), ["GET /enter", "GET /leave"].repeat(6));
 }
+
+#[test]
+fn a_lock_may_have_a_name_that_no_file_could() {
+    let (store, sandbox) = Store::with_project("");
+    let lock = format!("\nlock: [{}]", "é".repeat(100));
+    let _holder = Running::scenario(&sandbox, &scenario(&[WAIT, &lock]), &[]);
+    store.wait_for("GET /waiting");
+    Running::start(&mut sandbox.command(&["run", "scenario.yaml"])).wait_to_say("waiting for the lock `é");
+}

@@ -134,7 +134,9 @@ impl Compiler<'_> {
         let before = &position.text[..position.marked.start];
         if Syntax::of(&self.source.path) == Some(Syntax::Toml) && before.ends_with('.') {
             let dotted = position.text[before.rfind([' ', '{', ',']).map_or(0, |at| at + 1)..].split([' ', '=']).next();
-            return format!("TOML reads a dot as nesting; quote the subject: \"{}\" = …", dotted.unwrap_or(name));
+            let dotted = dotted.unwrap_or(name);
+            let (table, subject) = dotted.split_at(dotted.find("expect.").map_or(0, |at| at + "expect.".len()));
+            return format!("TOML reads a dot as nesting; quote the subject: {table}\"{subject}\" = …");
         }
         let spelt_otherwise = match name {
             "eq" | "is" => Some("equals"),
