@@ -279,7 +279,8 @@ fn the_guard_refuses_to_delete_a_repository() {
         let step = "{delete: {url: '${{ github }}PATH', bearer: '${{ secrets.github_estate_token }}'}}";
         lane.run("kind", &step.replace("PATH", path), &[]).exits(1).says("deny");
     }
-    assert_eq!(lane.github.logged("method"), json!(["GET", "GET", "GET"]));
+    // Each run's interlocks read the upstream and the user.
+    assert_eq!(lane.github.logged("method"), json!(vec!["GET"; 6]));
 }
 
 #[test]

@@ -166,6 +166,6 @@ drills:
     report: ACC-13-12
     vars: {page_wait: 10s}
     faults:
-      - {mock: platform-web, route: "GET /works/{id}", replace: {pattern: 'trademark', with: 'name'}}
+      - {mock: platform-web, route: "GET /works/{id}", if: request.path != '/works/new', replace: {pattern: 'trademark', with: 'name'}}
     fails_at: The Work's page shows both
     detail: {contains: trademark}
