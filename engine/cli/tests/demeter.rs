@@ -2,8 +2,6 @@
 
 mod support;
 
-use std::io::{Read, Write};
-
 use rustix::process::Signal;
 use serde_json::{Value, json};
 use support::{Ran, Sandbox, Served, Server, in_repository, repository, repository_text, wait_until};

@@ -96,7 +96,7 @@ impl Error {
     }
 
     /// Makes an absence an error that `default` and `is defined` do not cover.
-    pub fn into_wrong(mut self) -> Self {
+    pub(crate) fn into_wrong(mut self) -> Self {
         self.0.kind = ErrorKind::Wrong;
         self
     }

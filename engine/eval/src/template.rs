@@ -178,7 +178,7 @@ impl Template {
     }
 
     /// The first variable that it reads.
-    pub fn first_variable(&self) -> Option<&Text> {
+    pub(crate) fn first_variable(&self) -> Option<&Text> {
         fn of(expression: &Expression) -> Option<&Text> {
             expression.reads.first().map(|read| read.root())
         }

@@ -54,7 +54,7 @@ pub fn instant(value: &Value) -> Result<Timestamp> {
 }
 
 /// Midnight in UTC of a date such as 2027-01-31, so that a time can be ordered against it.
-pub fn start_of_day(date: &str) -> Result<Timestamp> {
+pub(crate) fn start_of_day(date: &str) -> Result<Timestamp> {
     format!("{date}T00:00:00Z").parse().map_err(|_| no_time(&date.into()))
 }
 

@@ -52,7 +52,7 @@ pub fn compile(files: &[PathBuf], imports: &[PathBuf]) -> Result<DescriptorPool,
 }
 
 /// So that an `Any` can hold a well-known type that no file imports.
-pub fn add_well_known(pool: &mut DescriptorPool) {
+pub(crate) fn add_well_known(pool: &mut DescriptorPool) {
     for file in DescriptorPool::global().file_descriptor_protos() {
         // One that is there already stays.
         pool.add_file_descriptor_proto(file.clone()).ok();

@@ -32,7 +32,7 @@ pub fn by_name(name: &str) -> Option<Code> {
 }
 
 /// gRPC's own table, for an answer from something in between that is not gRPC.
-pub fn of_http(status: StatusCode) -> Code {
+pub(crate) fn of_http(status: StatusCode) -> Code {
     match status.as_u16() {
         400 => Code::Internal,
         401 => Code::Unauthenticated,
@@ -44,7 +44,7 @@ pub fn of_http(status: StatusCode) -> Code {
 }
 
 /// Whether the server turned the call down, so that it made nothing.
-pub fn is_refusal(code: Code) -> bool {
+pub(crate) fn is_refusal(code: Code) -> bool {
     use Code::{
         AlreadyExists, FailedPrecondition, InvalidArgument, NotFound, OutOfRange, PermissionDenied, Unauthenticated,
         Unimplemented,

@@ -60,6 +60,9 @@ pub struct RouteKeys {
     pub steps: Option<Steps>,
 }
 
+/// The variables that a route, and the flows that it uses, are given.
+pub const GIVEN: [&str; 2] = ["request", "state"];
+
 static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<MockFile>);
 
 #[derive(Debug)]
@@ -160,7 +163,7 @@ impl Mock {
         problems.append(self.problems.clone());
         let mut provided = Provided { in_mock: Some(true), defaults: Some(Vec::new()), ..surroundings.clone() };
         self.state_needs.iter().for_each(|state| state.needs.settle(&provided, problems));
-        provided.variables.extend(["request", "state"].map(Text::from));
+        provided.variables.extend(GIVEN.map(Text::from));
         self.routes.iter().for_each(|route| route.routine.needs.settle(&provided, problems));
     }
 
@@ -175,7 +178,7 @@ impl Mock {
     }
 
     /// Whether one of its routes is written as `route` is, whatever the parameters are called.
-    pub fn has_route_like(&self, route: &str) -> bool {
+    pub(crate) fn has_route_like(&self, route: &str) -> bool {
         route.parse().is_ok_and(|named| self.routes.iter().any(|route| route.pattern.is_like(&named)))
     }
 }
@@ -240,7 +243,7 @@ fn route(
             return None;
         }
     };
-    let routine = checker.routine(&steps, &document.source, limits, &["request", "state"], problems);
+    let routine = checker.routine(&steps, &document.source, limits, &GIVEN, problems);
     let pattern: RoutePattern = written.text()?.parse().map_err(|why| _ = problems.error(place.clone(), why)).ok()?;
     for used in routine.needs.given.iter().filter(|used| used.read.root() == "request") {
         let (key, known, owner): (_, Vec<_>, _) = match &used.read.path[1..] {

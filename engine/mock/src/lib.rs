@@ -19,7 +19,7 @@ mod store;
 use jaunt_runner::Actions;
 
 pub use fault::{Fault, FaultKeys};
-pub use file::{Mock, MockFile};
+pub use file::{GIVEN, Mock, MockFile};
 pub use instance::{Observer, Preset, ROUTE_FAILURE, Served};
 pub use protocol::{Protocol, Routes};
 pub use request::FIELDS as REQUEST_FIELDS;

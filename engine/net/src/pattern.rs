@@ -129,24 +129,24 @@ impl fmt::Display for UrlPattern {
 }
 
 impl UrlPattern {
-    pub fn takes_origin(&self, url: &Url) -> bool {
+    pub(crate) fn takes_origin(&self, url: &Url) -> bool {
         // With any scheme goes any port, as there is no one default.
         let port_fits = self.host.port != Port::Unstated || self.scheme.is_none() || url.port().is_none();
         port_fits && self.scheme.as_ref().is_none_or(|scheme| scheme == url.scheme()) && self.host.matches(url)
     }
 
     /// Whether it names every request to its origin.
-    pub fn is_whole_origin(&self) -> bool {
+    pub(crate) fn is_whole_origin(&self) -> bool {
         self.method.is_none() && (self.path.is_empty() || self.path == ["**"])
     }
 
     /// For a list that lets through: the request must match however a server reads its path.
-    pub fn surely_matches(&self, method: &str, url: &Url) -> bool {
+    pub(crate) fn surely_matches(&self, method: &str, url: &Url) -> bool {
         self.takes(method, url) && readings(url).iter().all(|path| self.takes_path(path, |a, b| a == b))
     }
 
     /// For a list that refuses: it is enough that some server would read the path so.
-    pub fn may_match(&self, method: &str, url: &Url) -> bool {
+    pub(crate) fn may_match(&self, method: &str, url: &Url) -> bool {
         self.takes(method, url) && readings(url).iter().any(|path| self.takes_path(path, str::eq_ignore_ascii_case))
     }
 

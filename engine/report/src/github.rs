@@ -21,7 +21,7 @@ pub fn is_running() -> bool {
 }
 
 /// The page of this workflow run, or nothing outside one.
-pub fn run_url() -> String {
+pub(crate) fn run_url() -> String {
     let set = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     match ["GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "GITHUB_RUN_ID"].map(set) {
         [Some(server), Some(repository), Some(run)] => format!("{server}/{repository}/actions/runs/{run}"),

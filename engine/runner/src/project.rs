@@ -196,7 +196,7 @@ impl Project {
     }
 
     /// Where the journal and the locks are kept. It is made on first use, and ignores itself in git.
-    pub fn state_dir(&self, part: &str) -> std::io::Result<PathBuf> {
+    pub(crate) fn state_dir(&self, part: &str) -> std::io::Result<PathBuf> {
         let (top, mut builder) = (self.dir.join(".jaunt"), std::fs::DirBuilder::new());
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -118,7 +118,7 @@ impl Setting {
     }
 
     /// The same, with the outputs of the `setup` flow or a drill's variables. `--var` still wins.
-    pub fn with_variables(&self, variables: &Map) -> Self {
+    pub(crate) fn with_variables(&self, variables: &Map) -> Self {
         let mut globals = (*self.globals).clone();
         let open = variables.iter().filter(|(name, _)| self.flags.iter().all(|(flag, _)| flag != *name));
         globals.extend(open.map(|(name, value)| (name.clone(), Ok(value.clone()))));

@@ -72,7 +72,7 @@ fn check_file(file: &File, sites: &[Arc<Site>], env: Option<&str>, problems: &mu
         Content::Flow(flow) => {
             problems.append(flow.problems.clone());
             let mut provided = anywhere();
-            provided.variables.extend(["request", "state"].map(Text::from));
+            provided.variables.extend(jaunt_mock::GIVEN.map(Text::from));
             flow.needs.settle(&provided, problems);
         }
         Content::Mock(mock) => mock.settle(&anywhere(), problems),

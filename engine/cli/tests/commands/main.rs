@@ -1,12 +1,15 @@
-//! `jaunt run` and `jaunt list`.
+//! `jaunt run`, `list`, `init` and `completions`.
 
 #[path = "../support/mod.rs"]
 mod support;
 
+mod completions;
+mod init;
 mod output;
 mod results;
 mod scheduling;
 mod selection;
+mod watch;
 
 use support::{Reply, Server};
 

@@ -68,7 +68,7 @@ impl Journal {
     }
 
     /// Writes debt `number`, or replaces it with what is known now.
-    pub fn owe(&self, number: usize, owner: &str, recipe: &Recipe, frame: &Frame, cx: Cx) -> Result<(), String> {
+    pub(crate) fn owe(&self, number: usize, owner: &str, recipe: &Recipe, frame: &Frame, cx: Cx) -> Result<(), String> {
         let mut state = locked(&self.state);
         let snapshot = self.snapshot(recipe, frame, cx, &state.origins);
         let owner = self.setting.run.secrets.redact(owner).to_string();
@@ -82,7 +82,7 @@ impl Journal {
     }
 
     /// Keeps a `renew` step that has passed, and notes what it gave, so that later entries refer to that.
-    pub fn note_renewal(&self, recipe: &Recipe, step: &Step, before: &Frame, after: &Frame, cx: Cx) {
+    pub(crate) fn note_renewal(&self, recipe: &Recipe, step: &Step, before: &Frame, after: &Frame, cx: Cx) {
         let mut state = locked(&self.state);
         let snapshot = self.snapshot(recipe, before, cx, &state.origins);
         let is_new = |name: &Text| {

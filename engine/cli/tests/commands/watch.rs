@@ -1,89 +1,14 @@
-//! `jaunt init`, `jaunt run --watch` and `jaunt completions`.
-
-mod support;
+//! `jaunt run --watch`.
 
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
+use std::process::Child;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-use support::{Ran, Reply, Sandbox, Server, repository, wait_until};
 
-#[test]
-fn a_new_project_passes_at_once() {
-    let sandbox = Sandbox::new();
-    sandbox.jaunt(&["init"]).exits(0).says("wrote  jaunt.toml").says("jaunt run .").never_says("kept");
-    sandbox.jaunt(&["check", "."]).exits(0).never_says("warning");
-    sandbox.jaunt(&["run", "."]).exits(0).says("1 passed");
-    assert_eq!(sandbox.steps("notes").last(), Some(&("Delete the note".into(), true)));
-    assert_eq!(sandbox.read(".gitignore"), "results/\n.jaunt/\n");
-    sandbox.write("scenarios/notes.yaml", sandbox.read("scenarios/notes.yaml").replace("$.text: Buy", "$.text: Sell"));
-    sandbox.jaunt(&["run", "."]).exits(1);
-}
-
-#[test]
-fn each_new_file_leads_to_the_binarys_schema() {
-    let sandbox = Sandbox::new();
-    sandbox.jaunt(&["init", "a/b"]).exits(0);
-    for (file, kind) in [
-        ("jaunt.toml", "project"),
-        ("scenarios/notes.yaml", "scenario"),
-        ("flows/sign-in.yaml", "flow"),
-        ("mocks/notes.yaml", "mock"),
-    ] {
-        for root in [sandbox.path("a/b"), repository().join("engine/cli/template")] {
-            let text = std::fs::read_to_string(root.join(file)).unwrap();
-            let link = text.lines().next().unwrap().rsplit([' ', '=']).next().unwrap();
-            assert!(link.ends_with(&format!("/{kind}.schema.json")) && root.join(file).with_file_name(link).is_file());
-        }
-        assert_eq!(sandbox.read(&format!("a/b/schemas/{kind}.schema.json")), sandbox.jaunt(&["schema", kind]).stdout);
-    }
-    let settings = sandbox.json("a/b/.vscode/settings.json");
-    let schemas = settings["yaml.schemas"].as_object().unwrap();
-    assert_eq!(schemas.keys().filter(|schema| sandbox.path("a/b").join(schema).is_file()).count(), 4);
-}
-
-#[test]
-fn init_overwrites_nothing() {
-    let sandbox = Sandbox::new();
-    sandbox.write(".gitignore", "mine").write("mocks/notes.yaml", "mine");
-    std::os::unix::fs::symlink("elsewhere", sandbox.path("jaunt.toml")).unwrap();
-    let ran = sandbox.jaunt(&["init"]);
-    ran.exits(0).says("kept   .gitignore").says("kept   mocks/notes.yaml").says("wrote  flows/sign-in.yaml");
-    assert_eq!([sandbox.read(".gitignore"), sandbox.read("mocks/notes.yaml")], ["mine", "mine"]);
-    assert!(!sandbox.path("elsewhere").exists());
-    sandbox.jaunt(&["init"]).exits(0).never_says("wrote");
-    sandbox.jaunt(&["init", ".gitignore"]).exits(3).says("cannot write .gitignore/jaunt.toml");
-}
-
-#[test]
-fn a_project_of_ones_own_gets_no_example() {
-    let sandbox = Sandbox::new();
-    sandbox
-        .write("jaunt.toml", "[vars]\n")
-        .jaunt(&["init"])
-        .exits(0)
-        .says("wrote  schemas/")
-        .says("example is left out");
-    assert!(!sandbox.path("scenarios").exists());
-}
-
-#[test]
-fn bash_completes_commands_and_options() {
-    let sandbox = Sandbox::new();
-    sandbox.write("jaunt.bash", &sandbox.jaunt(&["completions", "bash"]).exits(0).stdout);
-    for (words, offered) in [("jaunt ini", "init\n"), ("jaunt run --wat", "--watch\n")] {
-        let script = format!(
-            "source ./jaunt.bash; complete -p jaunt >&2; COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
-             _jaunt jaunt \"${{COMP_WORDS[COMP_CWORD]}}\" \"${{COMP_WORDS[COMP_CWORD-1]}}\"; echo \"${{COMPREPLY[@]}}\""
-        );
-        let ran = Ran::from(Command::new("bash").current_dir(sandbox.path("")).args(["-c", &script]).output().unwrap());
-        assert_eq!(ran.exits(0).says("-F _jaunt").stdout, offered);
-    }
-    sandbox.jaunt(&["completions", "nope"]).exits(2).says("zsh");
-}
+use crate::support::{Reply, Sandbox, Server, wait_until};
 
 /// `jaunt run --watch`, leading a process group as it would in a shell. Its output is in the folder that it watches.
 struct Watch<'a> {
