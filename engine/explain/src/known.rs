@@ -1,6 +1,6 @@
 //! What can be told of values without running anything.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -27,8 +27,9 @@ pub struct Traces {
     pub premises: BTreeSet<String>,
 }
 
+/// Cheap to copy, which every step does.
 #[derive(Clone, Default)]
-pub struct Known(HashMap<String, (Option<Json>, Traces)>);
+pub struct Known(rpds::HashTrieMap<String, (Option<Json>, Traces)>);
 
 /// An expression or a subject, spaced in one way.
 pub fn tidy(expression: &str) -> String {
@@ -86,7 +87,7 @@ impl Known {
             traces.add(earlier);
             traces.premises.extend(was.as_ref().map(|was| premise(name, was)));
         }
-        self.0.insert(name.into(), (is_sure.then(|| from.resolved(value)), traces));
+        self.0.insert_mut(name.into(), (is_sure.then(|| from.resolved(value)), traces));
     }
 
     pub fn assign_all(&mut self, variables: &Json, is_sure: bool) {
@@ -100,7 +101,9 @@ impl Known {
         for (name, value) in variables.as_object().into_iter().flatten() {
             let before = self.clone();
             self.assign(name, value, &before, false);
-            self.0.entry(name.clone()).or_default().1.premises.insert(premise(name, &before.resolved(value)));
+            if let Some((_, traces)) = self.0.get_mut(name) {
+                traces.premises.insert(premise(name, &before.resolved(value)));
+            }
         }
     }
 
@@ -116,7 +119,7 @@ impl Known {
         if jaunt_redact::is_secret_name(name) || tidy(subject).contains("| secret") {
             traces.secrets.insert(format!("{name} (captured)"));
         }
-        self.0.insert(name.into(), (None, Traces { premises: BTreeSet::new(), ..traces }));
+        self.0.insert_mut(name.into(), (None, Traces { premises: BTreeSet::new(), ..traces }));
     }
 
     fn value_of(&self, expression: &str) -> Option<&Json> {

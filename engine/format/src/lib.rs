@@ -27,6 +27,9 @@ pub fn format(document: &Document, syntax: Syntax, limits: &Limits) -> Result<St
     if written.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {
         text = text.replace('\n', "\r\n");
     }
+    if text == *written {
+        return Ok(text);
+    }
     let changed = match Document::parse(Source::new(&document.source.path, &text), syntax, limits) {
         Ok(after) => difference(&document.root, &after.root),
         Err(_) => Some(Span::default()),
@@ -51,6 +54,7 @@ fn settle(text: &str, syntax: Syntax) -> Result<String, &'static str> {
 
 fn comments(text: &str, syntax: Syntax) -> Vec<String> {
     match syntax {
+        _ if !text.contains('#') => Vec::new(),
         Syntax::Yaml => yaml::comments(text),
         Syntax::Toml => toml::comments(text),
     }

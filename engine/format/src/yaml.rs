@@ -1,6 +1,8 @@
 //! YAML, by pretty_yaml.
 
 use pretty_yaml::config::{FormatOptions, LanguageOptions, LayoutOptions};
+use rowan::ast::AstNode;
+use yaml_parser::ast::Root;
 use yaml_parser::{SyntaxKind, SyntaxNode, SyntaxToken};
 
 use crate::verbatim::{self, tokens};
@@ -11,9 +13,12 @@ pub fn lay_out(text: &str) -> Option<String> {
         layout: LayoutOptions { print_width: usize::MAX / 2, ..Default::default() },
         language: LanguageOptions { brace_spacing: false, ..Default::default() },
     };
-    let (rest, pieces) = verbatim::take_out(text, &yaml_parser::parse(text).ok()?);
-    let before = yaml_parser::parse(&rest).ok()?;
-    let after = yaml_parser::parse(&pretty_yaml::format_text(&rest, &options).ok()?).ok()?;
+    let tree = yaml_parser::parse(text).ok()?;
+    let (rest, pieces) = verbatim::take_out(text, &tree);
+    // Parsing is most of the work, so text that has not changed keeps its tree.
+    let before = if rest == text { tree } else { yaml_parser::parse(&rest).ok()? };
+    let printed = pretty_yaml::print_tree(&Root::cast(before.clone())?, &options);
+    let after = if printed == rest { before.clone() } else { yaml_parser::parse(&printed).ok()? };
     pieces.put_back(touch_up(&before, &after))
 }
 

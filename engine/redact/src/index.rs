@@ -3,7 +3,9 @@
 //! A run may learn a secret at every step, so the index grows one secret at a time instead of being
 //! rebuilt, and a search costs one lookup for each byte however many secrets there are.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -18,13 +20,21 @@ const MIDDLE: usize = 2 * WINDOW - 1;
 /// One spelling of a secret.
 struct Form {
     secret: usize,
-    folded: Box<[u8]>,
+    folded: Arc<[u8]>,
     /// False where only all of it gives something away.
     in_pieces: bool,
 }
 
+/// A secret, to the index.
+#[derive(Clone, Copy)]
+pub struct Owner {
+    pub id: usize,
+    pub length: usize,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Hit {
+    /// For a piece that secrets of one length start with, any one of them.
     pub secret: usize,
     pub whole: bool,
 }
@@ -36,6 +46,8 @@ pub struct Index {
     windows: HashMap<u64, Vec<(u32, u32)>>,
     /// Forms shorter than a window.
     short: Vec<usize>,
+    /// The forms that are looked for in pieces, each after its secret's length.
+    sorted: BTreeSet<(usize, Arc<[u8]>)>,
 }
 
 /// Makes spellings equal that differ as host names, form encoding and URL-safe base64 make them differ.
@@ -52,7 +64,7 @@ fn window_key(folded: &[u8]) -> u64 {
 }
 
 impl Index {
-    pub fn add(&mut self, secret: usize, value: &[u8], in_pieces: bool) {
+    pub fn add(&mut self, secret: Owner, value: &[u8], in_pieces: bool) {
         self.add_form(secret, value, in_pieces);
         for offset in 0..3 {
             // Only the characters that the neighbouring bytes do not affect.
@@ -69,20 +81,34 @@ impl Index {
         }
     }
 
-    fn add_form(&mut self, secret: usize, bytes: &[u8], in_pieces: bool) {
-        let folded: Box<[u8]> = bytes.iter().copied().map(fold).collect();
+    fn add_form(&mut self, secret: Owner, bytes: &[u8], in_pieces: bool) {
+        let folded: Arc<[u8]> = bytes.iter().copied().map(fold).collect();
         let id = self.forms.len();
         match folded.len().checked_sub(WINDOW) {
             None => self.short.push(id),
             Some(last) => {
-                // Secrets that share a start, as tokens do, mostly differ at the end.
-                let earlier = (0..last).step_by(WINDOW).filter(|_| in_pieces);
+                // Tokens share a long start, and a text that holds it must not be compared with each of them. An
+                // earlier form answers for the pieces within that start, so these windows begin where it is left.
+                let first = if in_pieces { (self.join(secret, &folded) + 1).saturating_sub(WINDOW) } else { last };
+                let earlier = (first..last).step_by(WINDOW);
                 for at in earlier.chain([last]) {
                     self.windows.entry(window_key(&folded[at..at + WINDOW])).or_default().push((id as u32, at as u32));
                 }
             }
         }
-        self.forms.push(Form { secret, folded, in_pieces });
+        self.forms.push(Form { secret: secret.id, folded, in_pieces });
+    }
+
+    /// Adds a form to the sorted ones, and gives the longest start that it shares with one of them.
+    fn join(&mut self, secret: Owner, folded: &Arc<[u8]>) -> usize {
+        let key = (secret.length, folded.clone());
+        let neighbours = self.sorted.range(..&key).next_back().into_iter().chain(self.sorted.range(&key..).next());
+        let shared = neighbours
+            .filter(|(length, _)| *length == secret.length)
+            .map(|(_, other)| other.iter().zip(folded.iter()).take_while(|(a, b)| a == b).count())
+            .max();
+        self.sorted.insert(key);
+        shared.unwrap_or(0)
     }
 
     pub fn find(&self, text: &[u8], pieces_too: bool) -> Vec<(Range<usize>, Hit)> {
@@ -102,6 +128,9 @@ impl Index {
             }
             for (id, at) in self.windows.get(&key).into_iter().flatten() {
                 let form = &self.forms[*id as usize];
+                if !pieces_too && *at as usize + WINDOW < form.folded.len() {
+                    continue;
+                }
                 let (before, after) = (&form.folded[..*at as usize], &form.folded[*at as usize + WINDOW..]);
                 let same = |(wanted, byte): &(&u8, &u8)| **wanted == fold(**byte);
                 let left = before.iter().rev().zip(text[..last + 1 - WINDOW].iter().rev()).take_while(same).count();
@@ -110,7 +139,8 @@ impl Index {
                 let whole = from_start && to_end;
                 if whole || pieces_too && form.in_pieces && (from_start || to_end || left + WINDOW + right >= MIDDLE) {
                     hits.push((last + 1 - WINDOW - left..last + 1 + right, Hit { secret: form.secret, whole }));
-                    if whole {
+                    // What is masked anyway needs no second look, but a secret inside another is still held.
+                    if whole && pieces_too {
                         covered = covered.max(last + 1 + right);
                     }
                 }

@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use foldhash::{HashMap, HashSet};
 
-use crate::index::Index;
+use crate::index::{Index, Owner};
 use crate::names::{self, Joint};
 use crate::{MASK, Redacted, is_secret_name, views};
 
@@ -64,10 +64,11 @@ impl Secrets {
         known.by_value.insert(shared, id);
         // A secret URL starts like every other URL of its site, so only its end is looked for in pieces.
         let private = private_part_of_url(value);
-        known.index.add(id, value.as_bytes(), private.is_none());
+        let owner = Owner { id, length: value.len() };
+        known.index.add(owner, value.as_bytes(), private.is_none());
         for part in private.into_iter().chain(Some(value.trim()).filter(|trimmed| *trimmed != value)) {
             if part.len() >= UNASKED_MINIMUM || private.is_none() {
-                known.index.add(id, part.as_bytes(), true);
+                known.index.add(owner, part.as_bytes(), true);
             }
         }
         drop(known);

@@ -33,6 +33,7 @@ fn suite(result: &RunResult) -> TestSuite {
     suite.add_properties([("env", inert(&result.env).as_str()), ("file", &inert(&result.file))]);
     // CI servers keep one history for each name, so steps that share one are numbered.
     let mut counts: HashMap<&str, usize> = HashMap::new();
+    let mut failures = render::failed_steps(result, Palette::default());
     for (at, step) in result.steps.iter().chain(&result.not_run).enumerate() {
         let count = *counts.entry(&step.name).and_modify(|count| *count += 1).or_insert(1);
         let name = if count == 1 { step.name.to_string() } else { format!("{} ({count})", step.name) };
@@ -41,7 +42,7 @@ fn suite(result: &RunResult) -> TestSuite {
             _ if !step.ok && at < result.steps.len() => {
                 let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
                 status.set_message(inert(first_line));
-                status.set_description(render::failed_step(result, at, Palette::default()));
+                status.set_description(failures.next().unwrap_or_default());
                 status
             }
             Status::Skipped | Status::NotReached => skipped(first_line),

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use crate::Size;
 use crate::usage::{self, Use};
@@ -14,11 +14,13 @@ use crate::usage::{self, Use};
 pub struct Source {
     pub path: PathBuf,
     pub text: String,
+    /// Where each line starts, once a position has been asked for.
+    lines: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into() })
+        Arc::new(Self { path: path.into(), text: text.into(), lines: OnceLock::new() })
     }
 
     /// Reads a text file of at most `limit` bytes.
@@ -107,16 +109,14 @@ impl Place {
     pub fn position(&self) -> Position<'_> {
         let all = &self.source.text;
         let start = all.floor_char_boundary(self.span.start as usize);
-        let line_start = all[..start].rfind('\n').map_or(0, |at| at + 1);
+        let starts = || std::iter::once(0).chain(all.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let starts = self.source.lines.get_or_init(starts);
+        let line = starts.partition_point(|line_start| *line_start <= start);
+        let line_start = starts[line - 1];
         let text = all[line_start..].lines().next().unwrap_or_default();
         let from = (start - line_start).min(text.len());
         let to = text.floor_char_boundary((self.span.end as usize).saturating_sub(line_start)).max(from);
-        Position {
-            line: all.as_bytes()[..line_start].iter().filter(|byte| **byte == b'\n').count() + 1,
-            column: text[..from].chars().count() + 1,
-            text,
-            marked: from..to,
-        }
+        Position { line, column: text[..from].chars().count() + 1, text, marked: from..to }
     }
 
     /// The source text that the place covers.

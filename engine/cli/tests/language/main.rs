@@ -12,6 +12,7 @@ mod loops;
 mod matchers;
 mod poll;
 mod projects;
+mod sizes;
 mod steps;
 mod table;
 mod values;

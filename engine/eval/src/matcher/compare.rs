@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use jaunt_spec::{Period, did_you_mean, quoted_list};
 
+use super::includes::includes;
 use super::{Comparison, Judge, Schema};
 use crate::expr::contains;
 use crate::time::instant;
@@ -29,7 +30,11 @@ impl Judge<'_> {
         let library = self.scope.library();
         Ok(match comparison {
             Comparison::Equals => self.equal(actual, operand).into(),
-            Comparison::OneOf => operand.list_for("one_of")?.iter().any(|option| self.equal(actual, option)).into(),
+            Comparison::OneOf(options) => match operand {
+                Value::List(list) if !self.takes_classes() => options.0.holds(list, actual),
+                _ => operand.list_for("one_of")?.iter().any(|option| self.equal(actual, option)),
+            }
+            .into(),
             Comparison::Contains => contains(actual, operand, "contains")?.into(),
             Comparison::Includes | Comparison::InOrder if operand.length() == Some(0) => {
                 return Err(Error::wrong("the expected value is empty, so it would check nothing"));
@@ -90,9 +95,13 @@ impl Judge<'_> {
         })
     }
 
+    fn takes_classes(&self) -> bool {
+        self.key.is_some_and(|key| key == "status")
+    }
+
     fn equal(&self, actual: &Value, wanted: &Value) -> bool {
-        match (self.key.map(|key| key.as_str()), actual.as_integer(), wanted.as_str().map(str::as_bytes)) {
-            (Some("status"), Some(status), Some([class @ b'1'..=b'5', b'x' | b'X', b'x' | b'X'])) => {
+        match (actual.as_integer(), wanted.as_str().map(str::as_bytes)) {
+            (Some(status), Some([class @ b'1'..=b'5', b'x' | b'X', b'x' | b'X'])) if self.takes_classes() => {
                 status / 100 == i128::from(class - b'0')
             }
             _ => actual == wanted,
@@ -108,39 +117,6 @@ fn order(actual: &Value, operand: &Value) -> Result<std::cmp::Ordering> {
         return Err(error.with_hint("to order them as numbers, add `| int` or `| float` to both".to_owned()));
     }
     actual.order(operand)
-}
-
-pub fn includes(actual: &Value, part: &Value) -> bool {
-    match (actual, part) {
-        (Value::Map(map), Value::Map(part)) => {
-            part.iter().all(|(key, part)| map.get(key).is_some_and(|value| includes(value, part)))
-        }
-        (Value::List(items), Value::List(parts))
-            if parts.iter().all(|part| part.as_map().is_none() && part.as_list().is_none()) =>
-        {
-            unmatched(items, parts).1.is_empty()
-        }
-        (Value::List(items), Value::List(parts)) => {
-            let mut owners = vec![None; items.len()];
-            (0..parts.len()).all(|part| claim(items, parts, part, &mut owners, &mut vec![false; items.len()]))
-        }
-        _ => actual == part,
-    }
-}
-
-/// Finds `part` an item of its own, moving earlier parts to other items where it must.
-fn claim(items: &[Value], parts: &[Value], part: usize, owners: &mut [Option<usize>], tried: &mut [bool]) -> bool {
-    let fits = |at: usize| includes(&items[at], &parts[part]);
-    let free = (0..items.len()).find(|at| owners[*at].is_none() && fits(*at));
-    let found = free.or_else(|| {
-        (0..items.len()).find(|at| {
-            !tried[*at] && fits(*at) && {
-                tried[*at] = true;
-                owners[*at].is_some_and(|owner| claim(items, parts, owner, owners, tried))
-            }
-        })
-    });
-    found.inspect(|at| owners[*at] = Some(part)).is_some()
 }
 
 /// The items of each list that the other has no equal for, counting repeats.

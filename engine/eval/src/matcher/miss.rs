@@ -5,7 +5,8 @@
 use jaunt_redact::{MASK, is_secret_name};
 use jaunt_spec::Place;
 
-use super::compare::{includes, unmatched};
+use super::compare::unmatched;
+use super::includes::{first_absent, includes};
 use super::{Comparison, Matcher, Operator, Test};
 use crate::{Error, Result, Scope, Text, Value};
 
@@ -198,7 +199,7 @@ impl Words<'_> {
                 return format!("to be {}", word());
             }
             Comparison::Equals => "to be",
-            Comparison::OneOf => "to be one of",
+            Comparison::OneOf(_) => "to be one of",
             Comparison::Contains => "to contain",
             Comparison::Includes => "to include",
             Comparison::SameItems => "to have the same items as",
@@ -272,12 +273,12 @@ impl Words<'_> {
                     let extra = actual.keys().find(|key| !subset && wanted.get(key).is_none())?;
                     Some(format!("{here} has the extra key `{extra}`"))
                 }),
-            (Value::List(items), Value::List(parts)) if subset => (!includes(actual, wanted)).then(|| {
-                match parts.iter().find(|part| !items.iter().any(|item| includes(item, part))) {
+            (Value::List(items), Value::List(parts)) if subset => {
+                (!includes(actual, wanted)).then(|| match first_absent(items, parts) {
                     Some(part) => format!("no item of {here} includes {}", self.value(part)),
                     None => format!("{here} has too few such items"),
-                }
-            }),
+                })
+            }
             (Value::List(actual), Value::List(wanted)) => {
                 let mut pairs =
                     actual.iter().zip(wanted.iter()).enumerate().filter(|(_, (actual, wanted))| actual != wanted);

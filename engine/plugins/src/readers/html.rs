@@ -1,7 +1,8 @@
 //! `html(css)`: the elements that a selector picks.
 
+use html5ever::tendril::TendrilSink;
 use jaunt_eval::{About, Call, Error, Library, Map, Reader, Result, Value, map};
-use scraper::{ElementRef, Selector};
+use scraper::{ElementRef, HtmlTreeSink, Selector};
 
 pub struct Html;
 
@@ -16,7 +17,7 @@ impl Reader for Html {
 
     fn read(&self, input: &Value, call: &Call) -> Result<Value> {
         let selector = selector(call.argument("css")?)?;
-        let page = scraper::Html::parse_document(&super::text(input, "html")?.replace('\0', ""));
+        let page = parse(super::text(input, "html")?, call)?;
         let describe = |element: ElementRef| {
             let text = text_of(element);
             call.spend(1 + text.len() / 16)?;
@@ -32,6 +33,26 @@ impl Reader for Html {
     fn selects(&self) -> bool {
         true
     }
+}
+
+/// The parser may look at every open element for each tag, so tags that nest very deep count as that much work.
+fn parse(text: &str, call: &Call) -> Result<scraper::Html> {
+    const PART: usize = 4096;
+    let text = text.replace('\0', "");
+    let mut options = html5ever::ParseOpts::default();
+    // Or one would be dropped from the start of every part.
+    options.tokenizer.discard_bom = false;
+    let mut parser = html5ever::parse_document(HtmlTreeSink::new(scraper::Html::new_document()), options);
+    let mut rest = text.as_str();
+    while !rest.is_empty() {
+        let (part, after) = rest.split_at(rest.floor_char_boundary(PART));
+        parser.process(part.into());
+        let page = parser.tokenizer.sink.sink.0.borrow();
+        let depth = page.tree.nodes().next_back().map_or(0, |newest| newest.ancestors().count());
+        call.spend(depth.saturating_sub(call.scope.limits().nesting()) * part.matches('<').count())?;
+        rest = after;
+    }
+    Ok(parser.finish())
 }
 
 fn selector(css: &Value) -> Result<Selector> {

@@ -54,19 +54,10 @@ fn failure(failure: &Failure, palette: Palette) -> String {
     located(&message, failure.place.as_ref(), failure.hint.as_deref(), palette)
 }
 
-fn position(result: &RunResult, at: usize) -> String {
-    let (step, is_own) = (&result.steps[at], |step: &&StepResult| step.phase == Phase::Steps);
-    let skipped_before = result
-        .not_run
-        .iter()
-        .filter(is_own)
-        .filter(|other| other.status == Status::Skipped && other.start_ms <= step.start_ms)
-        .count();
-    let number = result.steps[..=at].iter().filter(is_own).count() + skipped_before;
+/// `number` and `count` are among the scenario's own steps.
+fn position(step: &StepResult, number: usize, count: usize) -> String {
     let place = match step.phase {
-        Phase::Steps => {
-            format!("step {number} of {}", result.steps.iter().chain(&result.not_run).filter(is_own).count())
-        }
+        Phase::Steps => format!("step {number} of {count}"),
         Phase::AfterEach => "after each".into(),
         Phase::Cleanup => "clean-up".into(),
         Phase::Finally => "finally".into(),
@@ -75,20 +66,31 @@ fn position(result: &RunResult, at: usize) -> String {
     format!("({place}{pass}, {})", duration(Duration::from_millis(step.ms)))
 }
 
-pub fn failed_step(result: &RunResult, at: usize, palette: Palette) -> String {
-    let step = &result.steps[at];
-    let title = palette.strong(&inert(&format!("{} › {}", result.name, step.name)));
-    let mut text = format!("{} {title} {}\n\n", palette.bad("✗"), palette.faint(&position(result, at)));
-    text.extend(step.failures.iter().map(|one| failure(one, palette) + "\n"));
-    text + &notes(pairs(&step.notes), palette)
+/// The text of each failed step, in order.
+pub fn failed_steps(result: &RunResult, palette: Palette) -> impl Iterator<Item = String> {
+    let is_own = |step: &&StepResult| step.phase == Phase::Steps;
+    let count = result.steps.iter().chain(&result.not_run).filter(is_own).count();
+    let skipped = result.not_run.iter().filter(is_own).filter(|step| step.status == Status::Skipped);
+    let mut skipped_at: Vec<_> = skipped.map(|step| step.start_ms).collect();
+    skipped_at.sort_unstable();
+    let numbered = result.steps.iter().scan(0, move |ran, step| {
+        *ran += usize::from(is_own(&step));
+        Some((step, *ran + skipped_at.partition_point(|at| *at <= step.start_ms)))
+    });
+    numbered.filter(|(step, _)| !step.ok).map(move |(step, number)| {
+        let title = palette.strong(&inert(&format!("{} › {}", result.name, step.name)));
+        let mut text = format!("{} {title} {}\n\n", palette.bad("✗"), palette.faint(&position(step, number, count)));
+        text.extend(step.failures.iter().map(|one| failure(one, palette) + "\n"));
+        text + &notes(pairs(&step.notes), palette)
+    })
 }
 
 /// Every failed step, then the clean-up and how to run it again.
 pub fn failed(result: &RunResult, rerun: Option<&str>, palette: Palette) -> String {
-    let failed: Vec<_> = (0..result.steps.len()).filter(|at| !result.steps[*at].ok).collect();
-    let shown = failed.iter().take(MOST_FAILED_STEPS).map(|at| failed_step(result, *at, palette));
+    let failed: Vec<_> = result.steps.iter().filter(|step| !step.ok).collect();
+    let shown = failed_steps(result, palette).take(MOST_FAILED_STEPS);
     let mut text = shown.map(|step| if step.ends_with("\n\n") { step } else { step + "\n" }).collect::<String>();
-    if failed.last().is_some_and(|at| !result.steps[*at].notes.is_empty()) {
+    if failed.last().is_some_and(|step| !step.notes.is_empty()) {
         text.pop();
     }
     let cleanups: Vec<_> = result.steps.iter().filter(|step| step.phase == Phase::Cleanup).collect();

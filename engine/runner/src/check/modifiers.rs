@@ -1,6 +1,5 @@
 //! Loops, polls, conditions and captures.
 
-use foldhash::HashSet;
 use jaunt_eval::{Condition, Template, Text};
 use jaunt_spec::model::{LOOP_VARIABLE, POLL_CONDITIONS};
 use jaunt_spec::{Kind, Node};
@@ -18,7 +17,7 @@ pub(super) struct Entered {
     /// Whether the loop's variable hides one that is known again afterwards.
     hides: bool,
     /// What was known before passes that keep their variables to themselves.
-    before: Option<HashSet<Text>>,
+    before: Option<super::names::Known>,
 }
 
 impl Unit<'_> {

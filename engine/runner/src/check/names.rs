@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
 use jaunt_eval::{Read, Text, Use};
 use jaunt_spec::{Place, did_you_mean, quoted_list};
 
@@ -75,12 +76,15 @@ impl Fields {
     }
 }
 
+/// Cheap to copy, which every clean-up and parallel loop does.
+pub type Known = rpds::HashTrieSetSync<Text, RandomState>;
+
 #[derive(Default)]
 pub struct Names {
-    known: HashSet<Text>,
+    known: Known,
     /// Every variable that the file sets, and where it first does.
     pub assigned: HashMap<Text, Place>,
-    pub ids: HashMap<Text, (Fields, Place)>,
+    pub ids: rpds::HashTrieMapSync<Text, (Fields, Place), RandomState>,
     /// What the enclosing steps' `if` has asked about, which may be read although nothing here sets it.
     pub assumed: Vec<Text>,
     /// Given from outside, like a mock's `request`.
@@ -98,15 +102,15 @@ impl Names {
     }
 
     pub fn forget(&mut self, name: &str) {
-        self.known.remove(name);
+        self.known.remove_mut(name);
     }
 
     /// What is known now, to go back to after steps whose variables do not outlive them.
-    pub fn mark(&self) -> HashSet<Text> {
+    pub fn mark(&self) -> Known {
         self.known.clone()
     }
 
-    pub fn restore(&mut self, mark: HashSet<Text>) {
+    pub fn restore(&mut self, mark: Known) {
         self.known = mark;
     }
 }
@@ -129,9 +133,10 @@ pub fn objection(name: &str) -> Option<String> {
 impl Unit<'_> {
     /// From here on, `name` has a value.
     pub(super) fn assign(&mut self, name: &Text, place: Place) {
-        if !self.names.known.insert(name.clone()) {
+        if self.names.knows(name) {
             return;
         }
+        self.names.known.insert_mut(name.clone());
         let reserved = || {
             self.names.reserved.contains(name).then(|| format!("`{name}` is given to these steps and cannot be set"))
         };

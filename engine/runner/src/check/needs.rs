@@ -103,9 +103,10 @@ impl Needs {
     pub fn settle(&self, provided: &Provided, problems: &mut Problems) {
         self.flows.iter().for_each(|flow| problems.append(flow.problems.clone()));
         for (needs, in_flow) in self.with_flows().filter(|_| !provided.is_open) {
-            for free in needs.free.iter().filter(|free| !free.optional && !provided.variables.contains(&free.name)) {
+            let unset = needs.free.iter().filter(|free| !free.optional && !provided.variables.contains(&free.name));
+            for (at, free) in unset.enumerate() {
                 let callers = self.assigned.get(&free.name).filter(|_| in_flow);
-                needs.report_unset(free, provided, callers, problems);
+                needs.report_unset(free, provided, callers, at < MOST_GUESSES, problems);
             }
             needs.declared.iter().for_each(|used| check_declared(used, provided, problems));
             for (family, key, place) in &needs.defaults {
@@ -128,7 +129,14 @@ impl Needs {
         }
     }
 
-    fn report_unset(&self, free: &Free, provided: &Provided, callers: Option<&Place>, problems: &mut Problems) {
+    fn report_unset(
+        &self,
+        free: &Free,
+        provided: &Provided,
+        callers: Option<&Place>,
+        may_guess: bool,
+        problems: &mut Problems,
+    ) {
         let (name, subject) = (&free.name, free.used.read.subject);
         let fields = free.fields.as_ref().filter(|fields| !matches!(fields, Fields::None));
         let variables =
@@ -143,7 +151,9 @@ impl Needs {
         } else if provided.secrets.contains(name) {
             format!("did you mean `secrets.{name}`?")
         } else {
-            did_you_mean(name, candidates)
+            may_guess
+                .then(|| did_you_mean(name, candidates))
+                .flatten()
                 .or_else(|| fields.filter(|_| subject).and_then(Fields::listing))
                 .unwrap_or_else(|| "set it under `vars`, with `capture` or `set`, or with `--var`".to_owned())
         };
@@ -154,6 +164,9 @@ impl Needs {
         problems.error(free.used.place.narrowed(name), message).hint(hint);
     }
 }
+
+/// How many unset names of a file get a "did you mean", each of which looks at every variable.
+const MOST_GUESSES: usize = 100;
 
 fn check_declared(used: &Use, provided: &Provided, problems: &mut Problems) {
     let (name, is_secret) = (&used.read.path[1], used.read.root() == "secrets");

@@ -272,7 +272,9 @@ impl Unit<'_> {
 
     fn id(&mut self, node: &Node, fields: &Fields) -> Option<Text> {
         let (id, place) = (self.word(node, "id")?, self.place(node.get("id")?));
-        if let Some((_, first)) = self.names.ids.insert(id.clone(), (fields.clone(), place.clone())) {
+        let earlier = self.names.ids.get(id.as_str()).cloned();
+        self.names.ids.insert_mut(id.clone(), (fields.clone(), place.clone()));
+        if let Some((_, first)) = earlier {
             let hint = format!("it is first given at line {}", first.position().line);
             self.compiler.problems.error(place, format!("two steps have the id `{id}`")).hint(hint);
         }

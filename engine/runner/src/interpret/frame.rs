@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use jaunt_eval::{Binding, Record, Result, Text, Value};
 use jaunt_spec::Place;
 
 use super::Failed;
 use crate::Observation;
 
+/// Copies share what they have in common, since every clean-up and every overlapping pass keeps one.
+pub type Shared<V> = rpds::HashTrieMapSync<Text, V, foldhash::fast::RandomState>;
+
 #[derive(Clone, Default)]
 pub struct Frame {
-    pub variables: Arc<HashMap<Text, Slot>>,
+    pub variables: Shared<Slot>,
     pub steps: Arc<Steps>,
     /// The value of `loop`.
     pub pass: Option<Value>,
@@ -30,7 +32,13 @@ pub enum Slot {
 
 impl Frame {
     pub fn put(&mut self, name: &Text, slot: Slot) -> Option<Slot> {
-        Arc::make_mut(&mut self.variables).insert(name.clone(), slot)
+        match self.variables.get_mut(name) {
+            Some(held) => Some(std::mem::replace(held, slot)),
+            None => {
+                self.variables.insert_mut(name.clone(), slot);
+                None
+            }
+        }
     }
 
     pub fn set(&mut self, name: &Text, value: Value, place: &Place) -> Option<Slot> {
@@ -40,9 +48,9 @@ impl Frame {
     /// Puts back what [`Frame::put`] replaced.
     pub fn restore(&mut self, name: &Text, slot: Option<Slot>) {
         match slot {
-            Some(slot) => self.put(name, slot),
-            None => Arc::make_mut(&mut self.variables).remove(name),
-        };
+            Some(slot) => _ = self.put(name, slot),
+            None => _ = self.variables.remove_mut(name),
+        }
     }
 
     pub fn value(&self, name: &str) -> Option<&Value> {
@@ -51,14 +59,14 @@ impl Frame {
 
     pub fn record(&mut self, id: &Option<Text>, ok: bool, seen: Option<Arc<dyn Observation>>) {
         if let Some(id) = id {
-            Arc::make_mut(&mut self.steps).0.insert(id.clone(), Arc::new(StepRecord { ok, failure: None, seen }));
+            Arc::make_mut(&mut self.steps).0.insert_mut(id.clone(), Arc::new(StepRecord { ok, failure: None, seen }));
         }
     }
 
     pub fn record_failure(&mut self, id: &Option<Text>, failed: &Failed, seen: Option<Arc<dyn Observation>>) {
         if let Some(id) = id {
             let record = StepRecord { ok: false, failure: Some(failed.detail().into()), seen };
-            Arc::make_mut(&mut self.steps).0.insert(id.clone(), Arc::new(record));
+            Arc::make_mut(&mut self.steps).0.insert_mut(id.clone(), Arc::new(record));
         }
     }
 
@@ -70,7 +78,7 @@ impl Frame {
 
 /// `steps.*`.
 #[derive(Clone, Default)]
-pub struct Steps(pub HashMap<Text, Arc<StepRecord>>);
+pub struct Steps(pub Shared<Arc<StepRecord>>);
 
 pub struct StepRecord {
     pub ok: bool,

@@ -1,7 +1,7 @@
 //! A result while it is being written.
 
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use jaunt_eval::{Text, Value, map};
@@ -47,7 +47,10 @@ pub struct Sheet {
     pub name: String,
     pub started_at: Timestamp,
     pub started: Instant,
+    /// Rows are only ever added, until the result is made of them.
     pub rows: Mutex<Vec<Row>>,
+    /// The rows that `run.steps` has given so far.
+    steps: Mutex<Arc<Vec<Value>>>,
     /// For `run.ok`, which must know of a failure before its row is written.
     pub has_failed: AtomicBool,
     pub marks: Mutex<Marks>,
@@ -68,9 +71,19 @@ impl Sheet {
             started_at: Timestamp::now(),
             started: Instant::now(),
             rows: Mutex::default(),
+            steps: Mutex::default(),
             has_failed: false.into(),
             marks: Mutex::default(),
         }
+    }
+
+    /// `run.steps`.
+    pub fn steps(&self) -> Value {
+        let (rows, mut steps) = (locked(&self.rows), locked(&self.steps));
+        if let Some(new) = rows.get(steps.len()..).filter(|new| !new.is_empty()) {
+            Arc::make_mut(&mut steps).extend(new.iter().map(Row::to_value));
+        }
+        Value::List(steps.clone())
     }
 
     pub fn ms_at(&self, instant: Instant) -> u64 {

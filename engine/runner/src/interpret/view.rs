@@ -10,7 +10,7 @@ use jaunt_spec::Limits;
 use super::frame::Slot;
 use super::{Frame, Given, Reports, Sheet};
 use crate::plan::{Body, Step};
-use crate::{Observation, Session, locked};
+use crate::{Observation, Session};
 
 #[derive(Clone, Copy)]
 pub struct View<'a> {
@@ -145,7 +145,7 @@ impl Record for RunRecord {
             "ok" => (!self.sheet.has_failed.load(Ordering::Relaxed)).into(),
             "started_at" => format!("{:.3}", self.session.run.started_at).into(),
             "reports" => self.reports.clone().unwrap_or_default().to_value().into(),
-            "steps" => locked(&self.sheet.rows).iter().map(super::Row::to_value).collect::<Value>().into(),
+            "steps" => self.sheet.steps().into(),
             _ => return Ok(None),
         }))
     }
