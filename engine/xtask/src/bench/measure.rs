@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -48,18 +48,24 @@ impl Entry {
     }
 
     fn run(&mut self) -> Result<Cost> {
-        // A file rather than a pipe: no reader then competes with the contender for a core.
-        let log = File::create(&self.log)?;
-        self.command.stdout(log.try_clone()?).stderr(log);
-        let started = Instant::now();
-        let outcome = self.command.spawn().and_then(Wait4::wait4);
-        let wall = started.elapsed();
-
-        let line = process::describe(&self.command);
-        let outcome = outcome.with_context(|| format!("cannot run `{line}`"))?;
-        ensure!(outcome.status.success(), "`{line}` failed ({}):\n{}", outcome.status, tail(&self.log));
-        Ok(Cost { wall, peak_bytes: outcome.rusage.maxrss })
+        let (status, cost) = time(&mut self.command, &self.log)?;
+        ensure!(status.success(), "`{}` failed ({status}):\n{}", process::describe(&self.command), tail(&self.log));
+        Ok(cost)
     }
+}
+
+/// Runs a command to its end, with its output in the file `log`.
+pub fn time(command: &mut Command, log: &Path) -> Result<(ExitStatus, Cost)> {
+    // A file rather than a pipe: no reader then competes with the contender for a core.
+    let log = File::create(log)?;
+    command.stdout(log.try_clone()?).stderr(log);
+    let started = Instant::now();
+    finish(command.spawn().with_context(|| format!("cannot run `{}`", process::describe(command)))?, started)
+}
+
+pub fn finish(child: Child, started: Instant) -> Result<(ExitStatus, Cost)> {
+    let outcome = child.wait4()?;
+    Ok((outcome.status, Cost { wall: started.elapsed(), peak_bytes: outcome.rusage.maxrss }))
 }
 
 /// Gives each entry's median cost. The entries take turns, so that a busy spell slows them all alike.
@@ -99,7 +105,7 @@ pub fn median<T: Ord + Copy>(values: impl Iterator<Item = T>) -> T {
     values[values.len() / 2]
 }
 
-fn tail(log: &Path) -> String {
+pub fn tail(log: &Path) -> String {
     let bytes = fs::read(log).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
     let lines: Vec<_> = text.lines().collect();

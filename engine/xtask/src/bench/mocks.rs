@@ -111,16 +111,9 @@ impl Server {
     fn start(mut command: Command, name: &'static str, folder: &Path) -> Result<Self> {
         let log = folder.join(format!("{name}-server.log"));
         let child = command.current_dir(folder).stdin(Stdio::null()).stdout(File::create(&log)?).spawn()?;
-        let (mut server, deadline) = (Self { name, address: String::new(), child }, Instant::now() + PATIENCE);
-        loop {
-            let printed = fs::read_to_string(&log)?;
-            if let Some((address, _)) = printed.split_once("http://").and_then(|(_, rest)| rest.split_once('\n')) {
-                server.address = address.into();
-                return Ok(server);
-            }
-            ensure!(server.child.try_wait()?.is_none() && Instant::now() < deadline, "{name} is not listening");
-            thread::sleep(Duration::from_millis(5));
-        }
+        let mut server = Self { name, address: String::new(), child };
+        server.address = address(&mut server.child, &log).context(name)?;
+        Ok(server)
     }
 
     fn load(&self, wrk: &Path, path: &str) -> Result<(u64, u64)> {
@@ -143,6 +136,19 @@ impl Drop for Server {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
+    }
+}
+
+/// Waits until a server has printed to `log` where it listens.
+pub fn address(server: &mut Child, log: &Path) -> Result<String> {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        let printed = fs::read_to_string(log)?;
+        if let Some((address, _)) = printed.split_once("http://").and_then(|(_, rest)| rest.split_once('\n')) {
+            return Ok(address.into());
+        }
+        ensure!(server.try_wait()?.is_none() && Instant::now() < deadline, "the server is not listening");
+        thread::sleep(Duration::from_millis(5));
     }
 }
 

@@ -6,6 +6,7 @@ mod measure;
 mod mocks;
 mod nginx;
 mod report;
+mod scaling;
 mod workloads;
 
 use std::fs;
@@ -25,7 +26,7 @@ use crate::tools::Toolbox;
 #[derive(clap::Args)]
 pub struct Options {
     /// The workloads to run [default: all]
-    #[arg(value_name = "WORKLOAD", value_parser = PossibleValuesParser::new(WORKLOADS.iter().map(|w| w.name).chain([mocks::NAME, editing::NAME])))]
+    #[arg(value_name = "WORKLOAD", value_parser = PossibleValuesParser::new(WORKLOADS.iter().map(|w| w.name).chain([mocks::NAME, editing::NAME, scaling::NAME])))]
     workloads: Vec<String>,
 
     /// Timed runs of each contender, after one warm-up
@@ -44,6 +45,9 @@ pub struct Options {
     /// Leave each workload's inputs, server configuration and commands in this folder, for profiling
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
+
+    #[command(flatten)]
+    scaling: scaling::Options,
 }
 
 pub fn run(options: &Options, toolbox: &Toolbox) -> Result<()> {
@@ -55,15 +59,18 @@ pub fn run(options: &Options, toolbox: &Toolbox) -> Result<()> {
         }
         _ => contender.provide(toolbox),
     };
-    let has_mocks = chosen(&options.workloads, mocks::NAME) && chosen(&options.only, JAUNT.name);
-    let has_editing = chosen(&options.workloads, editing::NAME) && chosen(&options.only, JAUNT.name);
+    let [has_mocks, has_editing, has_scaling] = [mocks::NAME, editing::NAME, scaling::NAME]
+        .map(|name| chosen(&options.workloads, name) && chosen(&options.only, JAUNT.name));
     let programs = CONTENDERS
         .iter()
         .filter(|contender| chosen(&options.only, contender.name))
         .filter(|contender| workloads.iter().any(|workload| workload.arguments(contender).is_some()))
         .map(|contender| Ok((contender, provide(contender)?)))
         .collect::<Result<Vec<_>>>()?;
-    ensure!(has_mocks || has_editing || !programs.is_empty(), "none of these contenders takes part in these workloads");
+    ensure!(
+        has_mocks || has_editing || has_scaling || !programs.is_empty(),
+        "none of these contenders takes part in these workloads"
+    );
 
     let interrupt = Interrupt::watch()?;
     let scratch = tempfile::Builder::new().prefix("jaunt-bench-").tempdir()?;
@@ -86,6 +93,11 @@ pub fn run(options: &Options, toolbox: &Toolbox) -> Result<()> {
     if has_editing {
         let setting = Setting { folder: &root.join(editing::NAME), toolbox };
         print!("{}", editing::run(&provide(&JAUNT)?, &setting, options.runs, &interrupt).context("workload editing")?);
+    }
+    if has_scaling {
+        let setting = Setting { folder: &root.join(scaling::NAME), toolbox };
+        let figures = scaling::run(&provide(&JAUNT)?, &setting, &options.scaling, &interrupt);
+        print!("{}", figures.context("workload scaling")?);
     }
     if options.keep.is_some() {
         eprintln!("\nKept in {}: each folder's commands.txt says how to run it.", root.display());

@@ -54,7 +54,7 @@ fn column(heading: &str, rows: &[Row], cell: impl Fn(&Row) -> Option<String>) ->
     Some(texts.map(|text| format!("{text:width$}")).collect())
 }
 
-fn cell(cost: Cost) -> String {
+pub fn cell(cost: Cost) -> String {
     let milliseconds = cost.wall.as_secs_f64() * 1e3;
     let decimals = usize::from(milliseconds < 100.0);
     format!("{milliseconds:.decimals$} ms, {} MiB", cost.peak_bytes.div_ceil(1 << 20))

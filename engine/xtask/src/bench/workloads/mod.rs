@@ -85,7 +85,7 @@ impl Setting<'_> {
     }
 
     /// Writes a file piece by piece, because xtask's own peak memory is the least a run can report.
-    fn stream(&self, name: &str, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    pub fn stream(&self, name: &str, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let path = self.folder.join(name);
         let write = || {
             fs::create_dir_all(path.parent().unwrap_or(self.folder))?;
