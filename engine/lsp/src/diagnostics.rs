@@ -10,7 +10,7 @@ use jaunt_suite::{Content, Engine, Sites};
 use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity};
 
 use crate::mock_names::MockNames;
-use crate::positions::{line_starts, location, range};
+use crate::positions::{Lines, line_starts, location};
 
 /// The most errors of other files that one file shows.
 const MOST_FROM_ELSEWHERE: usize = 10;
@@ -35,6 +35,7 @@ pub fn of(
         found.into_iter().partition(|problem| problem.place.as_ref().is_none_or(is_here));
     others.retain(|problem| problem.severity == Severity::Error);
     let shown = own.iter().chain(others.iter().take(MOST_FROM_ELSEWHERE));
+    let lines = Lines::of(&source.text);
     let publish = |problem: &Diagnostic| {
         let finding = jaunt_runner::finding(problem, secrets);
         let hint = finding.hint.map(|hint| format!("\n{}", hint.as_str())).unwrap_or_default();
@@ -42,7 +43,12 @@ pub fn of(
         let origin = elsewhere.map(|place| format!("{}: ", secrets.redact(&place.to_string()).as_str()));
         let link = |location| vec![DiagnosticRelatedInformation { location, message: "the mistake is here".into() }];
         lsp_types::Diagnostic {
-            range: problem.place.as_ref().filter(|place| is_here(place)).map(range).unwrap_or_default(),
+            range: problem
+                .place
+                .as_ref()
+                .filter(|place| is_here(place))
+                .map(|place| lines.range(place))
+                .unwrap_or_default(),
             severity: Some(if finding.is_error { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING }),
             source: Some("jaunt".into()),
             message: format!("{}{}{hint}", origin.unwrap_or_default(), finding.message.as_str()),

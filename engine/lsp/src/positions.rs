@@ -16,21 +16,31 @@ pub fn location(place: &Place) -> Option<Location> {
     let escapes = [('[', "%5B"), (']', "%5D"), ('|', "%7C"), ('^', "%5E")];
     let url = String::from(Url::from_file_path(&place.source.path).ok()?);
     let uri = escapes.iter().fold(url, |url, (plain, escaped)| url.replace(*plain, escaped));
-    Some(Location::new(uri.parse().ok()?, range(place)))
+    Some(Location::new(uri.parse().ok()?, Lines::of(&place.source.text).range(place)))
 }
 
-/// The first line of a place, as the terminal marks it.
-pub fn range(place: &Place) -> Range {
-    let text = &place.source.text;
-    let start = text.floor_char_boundary(place.span.start as usize);
-    let end = text.floor_char_boundary(place.span.end as usize).clamp(start, line_end(text, start));
-    Range::new(position(text, start), position(text, end))
+/// Where a text's lines start, worked out once for all of its places.
+pub struct Lines<'t> {
+    text: &'t str,
+    starts: Vec<usize>,
 }
 
-pub fn position(text: &str, offset: usize) -> Position {
-    let (line, start) =
-        line_starts(text).enumerate().take_while(|(_, start)| *start <= offset).last().unwrap_or((0, 0));
-    Position::new(line as u32, text[start..offset].encode_utf16().count() as u32)
+impl<'t> Lines<'t> {
+    pub fn of(text: &'t str) -> Self {
+        Self { text, starts: line_starts(text).collect() }
+    }
+
+    /// The first line of a place, as the terminal marks it.
+    pub fn range(&self, place: &Place) -> Range {
+        let start = self.text.floor_char_boundary(place.span.start as usize);
+        let end = self.text.floor_char_boundary(place.span.end as usize).clamp(start, line_end(self.text, start));
+        Range::new(self.position(start), self.position(end))
+    }
+
+    fn position(&self, offset: usize) -> Position {
+        let line = self.starts.partition_point(|start| *start <= offset) - 1;
+        Position::new(line as u32, self.text[self.starts[line]..offset].encode_utf16().count() as u32)
+    }
 }
 
 /// A position beyond its line is the line's end, and one inside a character is that character's start.

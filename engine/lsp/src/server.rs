@@ -165,7 +165,7 @@ impl Server<'_> {
         let source = &self.buffers.iter().find(|buffer| buffer.uri == at.text_document.uri)?.source;
         let word = cursor::word(&source.text, positions::offset(&source.text, at.position));
         let offers = offers::at(source, word.end, &self.engine.with_overlay(self.sources()), &self.schemas)?;
-        let range = positions::range(&source.place(word.clone().into()));
+        let range = positions::Lines::of(&source.text).range(&source.place(word.clone().into()));
         if method == Completion::METHOD {
             let free = offers.words.iter().filter(|offer| !offer.is_taken);
             return Some(json!(free.map(|offer| self.item(offer, range)).collect::<Vec<_>>()));

@@ -26,14 +26,14 @@ pub fn shortest_gap(schedule: &str) -> Result<Option<i32>, String> {
         months.contains(&date.month().into())
             && if either_will_do { by_day || by_weekday } else { by_day && by_weekday }
     };
-    let calendar: Vec<bool> = date(2001, 1, 1).series(1.day()).take(CALENDAR_DAYS).map(fires_on).collect();
-    if !calendar.contains(&true) {
+    let calendar = || date(2001, 1, 1).series(1.day()).take(CALENDAR_DAYS).map(fires_on);
+    if !calendar().any(|fires| fires) {
         return Ok(None);
     }
 
     let mut times: Vec<_> =
         hours.iter().flat_map(|hour| minutes.iter().map(move |minute| hour * 60 + minute)).collect();
-    if calendar.windows(2).any(|pair| pair == [true, true]) {
+    if calendar().zip(calendar().skip(1)).any(|pair| pair == (true, true)) {
         times.extend(times.first().map(|first| first + 24 * 60));
     }
     Ok(times.windows(2).map(|pair| pair[1] - pair[0]).min())

@@ -27,7 +27,7 @@ pub enum Driver {
     Nginx,
     /// The command is a server, which this one uses as `api` and must pass against.
     Client(&'static str),
-    /// The command's input is an editor's, with this file open.
+    /// The command is a language server, to which an editor opens this file.
     Editor(&'static str),
 }
 

@@ -5,7 +5,7 @@ mod table;
 mod template;
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
@@ -102,7 +102,7 @@ impl Trial<'_> {
                 nginx.verify().map(|()| timed)?
             }
             Driver::Client(client) => self.serve(&mut command, client)?,
-            Driver::Editor(file) => measure::time(command.stdin(self.editor_session(file)?), &log)?,
+            Driver::Editor(file) => self.edit(&mut command, file)?,
         };
         self.setting
             .write("commands.txt", &format!("# Run this from this folder.\n{}\n", process::describe(&command)))?;
@@ -144,8 +144,8 @@ impl Trial<'_> {
         ended
     }
 
-    /// What an editor sends to open the file, complete a word near its end, and leave.
-    fn editor_session(&self, file: &str) -> Result<File> {
+    /// Opens the file, waits for its diagnostics, completes a word on its last line and leaves.
+    fn edit(&self, command: &mut Command, file: &str) -> Result<(ExitStatus, Cost)> {
         let path = self.setting.folder.join(file);
         let uri = url::Url::from_file_path(&path).ok().context("the scenario's path is not absolute")?.to_string();
         let text = fs::read_to_string(&path)?;
@@ -153,15 +153,27 @@ impl Trial<'_> {
         let ask = |id: i32, method: &str, params| Message::from(Request::new(id.into(), method.into(), params));
         let tell = |method: &str, params| Message::from(Notification::new(method.into(), params));
         let document = json!({"uri": uri, "languageId": "yaml", "version": 0, "text": text});
-        let messages = [
-            ask(1, "initialize", json!({"capabilities": {}})),
-            tell("initialized", json!({})),
-            tell("textDocument/didOpen", json!({"textDocument": document})),
-            ask(2, "textDocument/completion", json!({"textDocument": {"uri": uri}, "position": position})),
-            ask(3, "shutdown", json!(null)),
-            tell("exit", json!(null)),
+        // The server answers each turn with one message.
+        let turns = [
+            vec![ask(1, "initialize", json!({"capabilities": {}}))],
+            vec![tell("initialized", json!({})), tell("textDocument/didOpen", json!({"textDocument": document}))],
+            vec![ask(2, "textDocument/completion", json!({"textDocument": {"uri": uri}, "position": position}))],
+            vec![ask(3, "shutdown", json!(null)), tell("exit", json!(null))],
         ];
-        self.setting.stream("stdin", |mut file| messages.iter().try_for_each(|message| message.write(&mut file)))?;
-        Ok(File::open(self.setting.folder.join("stdin"))?)
+        let mut log = File::create(self.setting.folder.join(LOG))?;
+        let (started, mut server) = (Instant::now(), command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?);
+        let (mut input, output) = server.stdin.take().zip(server.stdout.take()).context("the server has no pipes")?;
+        let mut output = BufReader::new(output);
+        for turn in turns {
+            turn.iter().try_for_each(|message| message.write(&mut input))?;
+            // Copied and not parsed, which would take as long as the server did.
+            let mut header = String::new();
+            output.read_line(&mut header)?;
+            let length: u64 =
+                header.trim_start_matches("Content-Length:").trim().parse().context("it did not answer")?;
+            io::copy(&mut output.by_ref().take(length + "\r\n".len() as u64), &mut log)?;
+        }
+        drop(input);
+        measure::finish(server, started)
     }
 }

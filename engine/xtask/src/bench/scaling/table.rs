@@ -116,8 +116,10 @@ pub const CASES: &[Case] = &[
     matcher!("schema", "{schema: {uniqueItems: true, items: {type: object, required: [id]}}}", MAPS, "0"),
     case("agrees_with", (1_000, "cards"), steps!(READ, AGREEING; "a.txt" => CARDS)),
 
-    // Last, because xtask holds its file, and every later peak would start from there.
-    case("lsp", STEPS, steps!(REQUEST_STEPS, "  - get: ${{ unset }}\n")).within(MOCKED).driven(Editor("s.yaml"))
+    // Last, because xtask holds their files, and every later peak would start from there.
+    case("lsp, a mistake a step", STEPS, steps!(MISTAKEN)).driven(Editor("s.yaml"))
+        .by("lsp", Each("before anything sets")),
+    case("lsp, completion", STEPS, steps!(REQUEST_STEPS, "  - get: ${{ unset }}\n")).within(MOCKED).driven(Editor("s.yaml"))
         .by("lsp", Each("\"label\":\"id_")),
 ];
 
