@@ -131,7 +131,9 @@ impl Context<'_> {
 
     /// Whether the step's own map `argument` has the key `name`, in any case.
     pub fn own_mentions(&self, argument: &str, name: &str) -> bool {
-        self.own(argument).and_then(Value::as_map).is_some_and(|map| map.keys().any(|key| key.eq_ignore_ascii_case(name)))
+        self.own(argument)
+            .and_then(Value::as_map)
+            .is_some_and(|map| map.keys().any(|key| key.eq_ignore_ascii_case(name)))
     }
 
     pub fn prepared<T: Any>(&self) -> Option<&T> {
