@@ -1,5 +1,6 @@
 //! The journal's lines, and reading them back.
 
+use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -82,7 +83,7 @@ impl Line {
 pub struct Pending {
     pub(super) header: Header,
     pub(super) renewals: Vec<Snapshot>,
-    pub(super) owed: IndexMap<usize, (String, Snapshot)>,
+    pub(super) owed: BTreeMap<usize, (String, Snapshot)>,
     file: File,
     path: PathBuf,
 }
@@ -126,16 +127,15 @@ impl Pending {
             return Err(format!("its format version is {version}, and this jaunt reads version {VERSION}"));
         }
         let header = first.read().map_err(|error| format!("line 1: {error}"))?;
-        let mut journal = Self { header, renewals: Vec::new(), owed: IndexMap::new(), file, path: path.into() };
+        let mut journal = Self { header, renewals: Vec::new(), owed: BTreeMap::new(), file, path: path.into() };
         for (at, line) in lines {
             match serde_json::from_slice(line).map_err(|error| format!("line {}: {error}", at + 1))? {
                 Line::Header(_) => {}
                 Line::Renewal { snapshot } => journal.renewals.push(snapshot),
                 Line::Owed { number, owner, snapshot } => _ = journal.owed.insert(number, (owner, snapshot)),
-                Line::Paid { number } => _ = journal.owed.swap_remove(&number),
+                Line::Paid { number } => _ = journal.owed.remove(&number),
             }
         }
-        journal.owed.sort_by(|a, _, b, _| b.cmp(a));
         journal.file.set_len(end as u64 + 1).map_err(|error| error.to_string())?;
         Ok(Some(journal).filter(|journal| !journal.remove_if_paid()))
     }
@@ -159,7 +159,7 @@ impl Pending {
             let when = started_at.split('.').next().unwrap_or_default().trim_end_matches('Z');
             (self.id(*number), format!("`{owner}` of {scenario} in {env}, from {when}Z{}", known.collect::<String>()))
         };
-        self.owed.iter().map(describe).collect()
+        self.owed.iter().rev().map(describe).collect()
     }
 
     fn id(&self, number: usize) -> String {
@@ -175,7 +175,7 @@ impl Pending {
 
     pub(super) fn strike(&mut self, number: usize) -> std::io::Result<()> {
         self.file.write_all(&Line::Paid { number }.to_bytes())?;
-        self.owed.shift_remove(&number);
+        self.owed.remove(&number);
         self.remove_if_paid();
         Ok(())
     }

@@ -53,7 +53,7 @@ async fn sweep_one(
             let gained = sweeper.renew(renewal).await;
             sweeper.renewed.push(gained);
         }
-        for (number, (owner, snapshot)) in journal.owed.clone() {
+        for (number, (owner, snapshot)) in journal.owed.clone().into_iter().rev() {
             if setting.run.is_stopping() {
                 break;
             }
