@@ -41,9 +41,9 @@ impl Visit<'_> {
         match reading {
             Reading::Cookies => {
                 let cookies = crate::cookies::list(&self.window, self.scope.secrets()).await?;
-                seen.fields.extend(["cookies", "json"].map(|name| (name.into(), cookies.clone())));
+                seen.fields.extend(["cookies", "json"].map(|name| (name, cookies.clone())));
             }
-            Reading::Fixed(name, value) => seen.fields.extend([*name, "json"].map(|name| (name.into(), value.clone()))),
+            Reading::Fixed(name, value) => seen.fields.extend([*name, "json"].map(|name| (name, value.clone()))),
             _ => {}
         }
         seen.fields.set("title", page["title"].as_str());
@@ -56,7 +56,7 @@ impl Visit<'_> {
         let state = self.window.state();
         if let Some(tab) = state.tabs.last() {
             seen.fields.set("url", url.filter(|url| !url.starts_with("chrome-error:")).unwrap_or(&tab.url));
-            seen.fields.extend(tab.status.map(|status| ("status".into(), status.into())));
+            seen.fields.extend(tab.status.map(|status| ("status", status)));
             seen.fields.set("loaded", tab.stage == crate::tab::Stage::Loaded);
         }
         seen.fields.set("requests", state.traffic.to_value());
@@ -115,7 +115,7 @@ impl Visit<'_> {
             } else {
                 items.first().and_then(|item| item.get(name)).cloned()
             };
-            fields.extend(value.filter(|value| !value.is_null()).map(|value| (name.into(), value)));
+            fields.extend(value.filter(|value| !value.is_null()).map(|value| (name, value)));
         }
         let awaiting = match (absent, count) {
             (true, 0) => {

@@ -80,9 +80,7 @@ impl<'de> Visitor<'de> for Building<'_> {
             let value = access.next_value_seed(Building(self.0))?;
             self.0.push((key, value));
         }
-        let mut map = Map::with_capacity(self.0.len() - first);
-        map.extend(self.0.drain(first..));
-        Ok(map.into())
+        Ok(self.0.drain(first..).collect::<Map>().into())
     }
 }
 
@@ -246,7 +244,7 @@ impl<'de> Deserializer<'de> for &'de Value {
 
 /// A map's entries, which puts the key in front of its value's errors.
 struct Fields<'de> {
-    entries: indexmap::map::Iter<'de, Text, Value>,
+    entries: crate::map::Iter<'de>,
     current: Option<(&'de Text, &'de Value)>,
 }
 

@@ -6,13 +6,12 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use bytes::Bytes;
-use foldhash::fast::{FixedState, RandomState};
-use indexmap::IndexMap;
+use foldhash::fast::FixedState;
 use jaunt_redact::{Redacted, Secrets};
 use jaunt_spec::{Kind, Node};
 use serde_json::Number;
 
-use crate::{Error, Result};
+use crate::{Error, Map, Result};
 
 pub type Text = smol_str::SmolStr;
 
@@ -26,72 +25,6 @@ pub enum Value {
     Bytes(Arc<Bytes>),
     List(Arc<Vec<Value>>),
     Map(Arc<Map>),
-}
-
-/// Keys in the order they were written.
-#[derive(Debug, Clone, Default)]
-pub struct Map {
-    entries: IndexMap<Text, Value, RandomState>,
-    any_case: bool,
-}
-
-impl Map {
-    pub fn with_capacity(capacity: usize) -> Self {
-        Self { entries: IndexMap::with_capacity_and_hasher(capacity, RandomState::default()), any_case: false }
-    }
-
-    /// For headers: the keys are in lower case, and are found in any.
-    pub fn in_any_case(self) -> Self {
-        Self { any_case: true, ..self }
-    }
-
-    pub fn get(&self, key: &str) -> Option<&Value> {
-        let exact = self.entries.get(key);
-        if exact.is_none() && self.any_case { self.entries.get(key.to_ascii_lowercase().as_str()) } else { exact }
-    }
-
-    pub fn set(&mut self, key: impl Into<Text>, value: impl Into<Value>) {
-        self.entries.insert(key.into(), value.into());
-    }
-
-    /// Sets `key`, or makes a list of its values when it is there already.
-    pub fn add(&mut self, key: impl Into<Text>, value: Value) {
-        match self.entries.entry(key.into()) {
-            indexmap::map::Entry::Vacant(vacant) => _ = vacant.insert(value),
-            indexmap::map::Entry::Occupied(mut occupied) => match occupied.get_mut() {
-                Value::List(values) => Arc::make_mut(values).push(value),
-                first => *first = vec![std::mem::take(first), value].into(),
-            },
-        }
-    }
-}
-
-impl std::ops::Deref for Map {
-    type Target = IndexMap<Text, Value, RandomState>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.entries
-    }
-}
-
-impl std::ops::DerefMut for Map {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.entries
-    }
-}
-
-impl<K: Into<Text>, V: Into<Value>> FromIterator<(K, V)> for Map {
-    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
-        Self { entries: pairs.into_iter().map(|(key, value)| (key.into(), value.into())).collect(), any_case: false }
-    }
-}
-
-/// A map value from `key => value` pairs.
-#[macro_export]
-macro_rules! map {
-    ($($key:expr => $value:expr),* $(,)?) => {
-        $crate::Value::from($crate::Map::from_iter([$(($key, $crate::Value::from($value))),*]))
-    };
 }
 
 impl Value {
@@ -244,7 +177,7 @@ impl Value {
         let (Self::Map(map), Self::Map(over)) = (&mut *self, over) else { return *self = over.clone() };
         let map = Arc::make_mut(map);
         for (key, value) in over.iter() {
-            map.entry(key.clone()).or_default().merge(value);
+            map.slot(key.clone()).merge(value);
         }
     }
 
@@ -299,9 +232,7 @@ impl PartialEq for Value {
             (Self::Text(a), Self::Text(b)) => a == b,
             (Self::Bytes(a), Self::Bytes(b)) => a == b,
             (Self::List(a), Self::List(b)) => a == b,
-            (Self::Map(a), Self::Map(b)) => {
-                a.len() == b.len() && a.iter().all(|(key, a)| b.entries.get(key) == Some(a))
-            }
+            (Self::Map(a), Self::Map(b)) => a == b,
             _ => false,
         }
     }

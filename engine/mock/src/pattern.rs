@@ -111,7 +111,7 @@ impl RoutePattern {
                 }
             }
         }
-        parameters.shift_remove("");
+        parameters.remove("");
         given.next().is_none().then_some(parameters)
     }
 

@@ -103,7 +103,7 @@ fn place<'v>(state: &'v mut Value, keys: &[String]) -> Result<&'v mut Value, Str
             *holder = Map::default().into();
         }
         match holder {
-            Value::Map(map) => Ok(Arc::make_mut(map).entry(key.into()).or_default()),
+            Value::Map(map) => Ok(Arc::make_mut(map).slot(key)),
             Value::List(items) => key
                 .parse()
                 .ok()
@@ -118,7 +118,7 @@ fn remove(holder: &mut Value, keys: &[String]) {
     let Some((key, rest)) = keys.split_first() else { return };
     let index = key.parse().ok().filter(|at| Some(*at) < holder.length());
     match (holder, index) {
-        (Value::Map(map), _) if rest.is_empty() => _ = Arc::make_mut(map).shift_remove(key.as_str()),
+        (Value::Map(map), _) if rest.is_empty() => _ = Arc::make_mut(map).remove(key.as_str()),
         (Value::Map(map), _) => {
             Arc::make_mut(map).get_mut(key.as_str()).into_iter().for_each(|inner| remove(inner, rest))
         }

@@ -45,8 +45,8 @@ fn element(node: Node, lists: &[String]) -> Value {
         node.attributes().map(|attribute| (format!("@{}", attribute.name()), attribute.value())).collect();
     for child in node.children().filter(Node::is_element) {
         let name = child.tag_name().name();
-        if lists.iter().any(|listed| listed == name) {
-            fields.entry(name.into()).or_insert_with(|| Vec::new().into());
+        if lists.iter().any(|listed| listed == name) && !fields.contains_key(name) {
+            fields.set(name, Vec::new());
         }
         fields.add(name, element(child, lists));
     }
