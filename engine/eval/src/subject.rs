@@ -1,5 +1,6 @@
 //! Subjects: what an expectation or a capture looks at.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use jaunt_spec::{Node, Place};
@@ -121,13 +122,13 @@ impl Subject {
         }
     }
 
-    pub(crate) fn stages(&self, scope: &dyn Scope) -> Result<Arc<Stages>> {
+    pub(crate) fn stages(&self, scope: &dyn Scope) -> Result<Cow<'_, Arc<Stages>>> {
         match &self.form {
-            SubjectForm::Fixed(stages) => Ok(stages.clone()),
+            SubjectForm::Fixed(stages) => Ok(Cow::Borrowed(stages)),
             SubjectForm::Computed(template) => {
                 let Form::Text(parts) = &template.form else { return Err(Error::wrong("this is not a subject")) };
                 let text = template.join(parts, scope, &mut put_as_data).map_err(Error::into_wrong)?;
-                scope.library().subjects.get(&text, || Stages::parse(&text, scope.library()))
+                scope.library().subjects.get(&text, || Stages::parse(&text, scope.library())).map(Cow::Owned)
             }
         }
         .map_err(|error| error.at(&self.place))

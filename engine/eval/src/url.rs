@@ -56,7 +56,7 @@ pub struct UrlWriter<'s> {
 
 impl<'s> UrlWriter<'s> {
     pub fn new(purpose: Purpose) -> Self {
-        Self { purpose, url: String::new(), in_query: false, values: Vec::new() }
+        Self { purpose, url: String::with_capacity(128), in_query: false, values: Vec::new() }
     }
 
     /// Checks the texts that an expression joined and then put in the list or the map that it gave.
@@ -115,11 +115,15 @@ impl<'s> UrlWriter<'s> {
     fn fault_in_url(&self) -> Option<(&'s str, String)> {
         let url = &self.url;
         let path_end = url.find(['?', '#']).unwrap_or(url.len());
-        let authority = url[..path_end].find("://").map_or(0, |at| at + 3);
+        let authority = url[..path_end].find(':').filter(|at| url[at + 1..].starts_with("//")).map_or(0, |at| at + 3);
         let path_start = url[authority..path_end].find(['/', '\\']).map_or(path_end, |at| authority + at);
         let mut start = path_start + 1;
         for segment in url.get(start..path_end)?.split(['/', '\\']) {
             let end = start + segment.len();
+            if segment.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+                start = end + 1;
+                continue;
+            }
             // URL parsers drop tabs and line breaks, and spaces at the end.
             let read = percent_decode_str(segment.trim()).decode_utf8_lossy().replace(['\t', '\n', '\r'], "");
             let made_it = |value: &Range<usize>| match read.as_str() {

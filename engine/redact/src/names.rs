@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 const LAST_WORDS: [&str; 11] = [
     "authorization",
@@ -44,15 +44,30 @@ fn split_last_word(name: &str) -> (&str, &str) {
     name.split_at((1..bytes.len()).rev().find(starts_word).unwrap_or(0))
 }
 
-/// Every secret name holds one of these.
-static STEMS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let stems = ["authoriz", "pass", "token", "secret", "session", "bearer", "key"];
-    AhoCorasick::builder().ascii_case_insensitive(true).build(stems).expect("a few fixed words")
-});
+/// Every secret name holds one of these, in some case.
+const STEMS: [&str; 7] = ["authoriz", "pass", "token", "secret", "session", "bearer", "key"];
+
+/// Text is put in lower case this much at a time: only a search for exact bytes is vectorised.
+const WINDOW: usize = 16 << 10;
+
+/// Where each stem stands.
+fn stems(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    static SEARCHER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let mut builder = AhoCorasick::builder();
+        builder.match_kind(MatchKind::LeftmostFirst).kind(Some(AhoCorasickKind::NoncontiguousNFA));
+        builder.build(STEMS).expect("a few fixed words")
+    });
+    (0..bytes.len()).step_by(WINDOW).flat_map(|start| {
+        // A stem that starts in the window may end past it.
+        let lower = bytes[start..bytes.len().min(start + WINDOW + STEMS[0].len())].to_ascii_lowercase();
+        let found = SEARCHER.find_iter(&lower).filter(|stem| stem.start() < WINDOW);
+        found.map(|stem| start + stem.start()..start + stem.end()).collect::<Vec<_>>()
+    })
+}
 
 /// A quick test that rules out most bodies before they are parsed for secret fields.
 pub fn may_name_a_secret(bytes: &[u8]) -> bool {
-    STEMS.is_match(bytes)
+    stems(bytes).next().is_some()
 }
 
 /// How a name and its value were joined.
@@ -71,12 +86,12 @@ pub fn named_values(text: &str) -> Vec<(Range<usize>, Range<usize>, Joint)> {
     let bytes = text.as_bytes();
     let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     let (mut found, mut done) = (Vec::new(), 0);
-    for stem in STEMS.find_iter(text) {
-        if stem.start() < done {
+    for stem in stems(bytes) {
+        if stem.start < done {
             continue;
         }
-        let start = stem.start() - bytes[done..stem.start()].iter().rev().take_while(in_name).count();
-        done = stem.end() + bytes[stem.end()..].iter().take_while(in_name).count();
+        let start = stem.start - bytes[done..stem.start].iter().rev().take_while(in_name).count();
+        done = stem.end + bytes[stem.end..].iter().take_while(in_name).count();
         if is_secret_name(&text[start..done])
             && let Some((value, joint)) = value_after(text, done)
         {
@@ -139,7 +154,16 @@ fn quoted_length(value: &str, quote: &str) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::{is_secret_name, named_values};
+    use super::{WINDOW, is_secret_name, named_values};
+
+    #[test]
+    fn a_name_is_found_wherever_it_crosses_a_window() {
+        for before in WINDOW - 16..WINDOW + 2 {
+            let text = format!("{}AUTHORIZATION=one", " ".repeat(before));
+            let values: Vec<_> = named_values(&text).into_iter().map(|(_, value, _)| &text[value]).collect();
+            assert_eq!(values, ["one"], "after {before} spaces");
+        }
+    }
 
     #[test]
     fn values_are_found_in_markup_and_in_json_shown_as_json() {

@@ -16,11 +16,18 @@ pub struct Source {
     pub text: String,
     /// Where each line starts, once a position has been asked for.
     lines: OnceLock<Vec<usize>>,
+    dir: PathBuf,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), lines: OnceLock::new() })
+        let path: PathBuf = path.into();
+        Arc::new(Self {
+            dir: path.parent().unwrap_or(Path::new("")).into(),
+            path,
+            text: text.into(),
+            lines: OnceLock::new(),
+        })
     }
 
     /// Reads a text file of at most `limit` bytes.
@@ -47,7 +54,7 @@ impl Source {
 
     /// Where the file's relative paths start.
     pub fn dir(&self) -> &Path {
-        self.path.parent().unwrap_or(Path::new(""))
+        &self.dir
     }
 
     pub fn place(self: &Arc<Self>, span: Span) -> Place {
