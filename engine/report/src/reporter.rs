@@ -1,15 +1,18 @@
 //! Takes a run's events in order, on a thread of its own, so that a slow terminal or disk holds up no scenario.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::JoinHandle;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::Thread;
+use std::time::Duration;
 
-use jaunt_events::{Event, Interest, RunResult, Sink};
+use jaunt_events::{Event, Interest, RunResult, ScenarioId, Sink};
 
 use crate::formats::Ended;
 use crate::github;
 use crate::results::Results;
 use crate::terminal::Terminal;
+
+/// While events keep coming they are taken this often, as waking a thread for each costs more than a quick step.
+const BATCH: Duration = Duration::from_millis(5);
 
 pub struct Options {
     pub results: Option<Results>,
@@ -26,16 +29,24 @@ pub struct Summary {
 }
 
 pub struct Reporter {
-    /// Nothing ends the stream.
-    events: mpsc::Sender<Option<Event>>,
     interest: Interest,
-    thread: Mutex<Option<JoinHandle<Summary>>>,
+    inbox: Mutex<Inbox>,
+    /// Nothing after `finish`.
+    writer: Mutex<Option<Writer>>,
+}
+
+#[derive(Default)]
+struct Inbox {
+    events: Vec<Event>,
+    /// The thread, while it waits for an event.
+    sleeper: Option<Thread>,
 }
 
 impl Sink for Reporter {
     fn emit(&self, event: Event) {
-        // After `finish`, there is nobody left to tell.
-        self.events.send(Some(event)).ok();
+        let mut inbox = self.inbox();
+        inbox.events.push(event);
+        inbox.sleeper.take().inspect(|sleeper| sleeper.unpark());
     }
 
     fn interest(&self) -> Interest {
@@ -44,52 +55,87 @@ impl Sink for Reporter {
 }
 
 impl Reporter {
-    pub fn start(options: Options) -> Arc<Self> {
-        let ((events, received), interest) = (mpsc::channel(), options.terminal.interest());
-        Arc::new(Self {
-            events,
-            interest,
-            thread: Mutex::new(Some(std::thread::spawn(move || report(&received, options)))),
-        })
+    pub fn start(Options { results, terminal }: Options) -> Arc<Self> {
+        let interest = terminal.interest();
+        let writer = Writer { results, terminal, finished: Vec::new(), is_incomplete: false };
+        let reporter = Arc::new(Self { interest, inbox: Mutex::default(), writer: Mutex::new(Some(writer)) });
+        let own = reporter.clone();
+        std::thread::spawn(move || own.keep_up());
+        reporter
     }
 
-    /// Waits until every event so far has been written.
+    /// Writes every event so far, and the reports.
     pub fn finish(&self) -> Summary {
-        self.events.send(None).ok();
-        let thread = self.thread.lock().unwrap_or_else(PoisonError::into_inner).take();
-        thread.and_then(|thread| thread.join().ok()).unwrap_or(Summary { results: Vec::new(), is_incomplete: true })
+        // A panic has poisoned the lock, and has lost an event.
+        let Some(mut writer) = self.writer.lock().ok().and_then(|mut writer| writer.take()) else {
+            return Summary { results: Vec::new(), is_incomplete: true };
+        };
+        self.take_events().into_iter().for_each(|event| writer.take(event));
+        writer.finish()
+    }
+
+    fn inbox(&self) -> MutexGuard<'_, Inbox> {
+        self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn take_events(&self) -> Vec<Event> {
+        std::mem::take(&mut self.inbox().events)
+    }
+
+    fn keep_up(&self) -> Option<()> {
+        loop {
+            std::thread::sleep(BATCH);
+            let (is_quiet, until_tick) = {
+                let mut writer = self.writer.lock().ok()?;
+                let (writer, events) = (writer.as_mut()?, self.take_events());
+                let is_quiet = events.is_empty();
+                events.into_iter().for_each(|event| writer.take(event));
+                (is_quiet, writer.terminal.tick())
+            };
+            let mut inbox = self.inbox();
+            if is_quiet && inbox.events.is_empty() {
+                inbox.sleeper = Some(std::thread::current());
+                drop(inbox);
+                std::thread::park_timeout(until_tick);
+            }
+        }
     }
 }
 
-fn report(events: &mpsc::Receiver<Option<Event>>, Options { mut results, mut terminal }: Options) -> Summary {
-    let (mut finished, mut is_incomplete) = (Vec::new(), false);
-    loop {
-        let mut event = match events.recv_timeout(terminal.tick()) {
-            Ok(Some(event)) => event,
-            Ok(None) | Err(RecvTimeoutError::Disconnected) => break,
-            Err(RecvTimeoutError::Timeout) => continue,
-        };
-        if let (Event::Finished { results: ended, .. }, Some(files)) = (&mut event, &mut results) {
+struct Writer {
+    results: Option<Results>,
+    terminal: Terminal,
+    finished: Vec<(ScenarioId, Vec<RunResult>)>,
+    is_incomplete: bool,
+}
+
+impl Writer {
+    fn take(&mut self, mut event: Event) {
+        if let (Event::Finished { results: ended, .. }, Some(files)) = (&mut event, &mut self.results) {
             for why in ended.iter_mut().filter_map(|result| files.write(result).err()) {
-                terminal.warn(&why);
-                is_incomplete = true;
+                self.terminal.warn(&why);
+                self.is_incomplete = true;
             }
         }
-        terminal.show(&event);
+        self.terminal.show(&event);
         if let Event::Finished { id, results } = event {
-            finished.push((id, results));
+            self.finished.push((id, results));
         }
     }
-    finished.sort_by_key(|(id, _)| *id);
-    let all: Vec<_> = finished.into_iter().flat_map(|(_, results)| results).collect();
-    let ended = Ended { results: &all, not_started: terminal.not_started() };
-    terminal.finish(&all);
-    if let Some(files) = &results {
-        for written in files.write_reports(ended) {
-            is_incomplete |= written.is_err();
-            written.map_or_else(|why| terminal.warn(&why), |path| terminal.mention_report(&path));
+
+    fn finish(self) -> Summary {
+        let Self { results, mut terminal, mut finished, mut is_incomplete } = self;
+        finished.sort_by_key(|(id, _)| *id);
+        let all: Vec<_> = finished.into_iter().flat_map(|(_, results)| results).collect();
+        let ended = Ended { results: &all, not_started: terminal.not_started() };
+        terminal.finish(&all);
+        if let Some(files) = &results {
+            for written in files.write_reports(ended) {
+                is_incomplete |= written.is_err();
+                written.map_or_else(|why| terminal.warn(&why), |path| terminal.mention_report(&path));
+            }
+            github::append_summary(ended).unwrap_or_else(|why| terminal.warn(&why));
         }
-        github::append_summary(ended).unwrap_or_else(|why| terminal.warn(&why));
+        Summary { results: all, is_incomplete }
     }
-    Summary { results: all, is_incomplete }
 }
