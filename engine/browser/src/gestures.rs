@@ -1,9 +1,11 @@
 //! What a person does to a page. Each gesture waits for its element, and then acts once.
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use futures_util::future::join_all;
 use jaunt_eval::Value;
+use jaunt_runner::locked;
 use jaunt_spec::Source;
 use serde_json::{Value as Json, json};
 use url::Url;
@@ -127,7 +129,8 @@ impl Visit<'_> {
 
     /// Picks from a `<select>`. Anything else is clicked open, and then the option of that name is.
     pub async fn select(&self, locator: &Locator, values: &[String]) -> Result<(), Stop> {
-        if self.ready(locator, "focus").await?.facts["kind"] != "select" {
+        let first = self.ready(locator, "focus").await?;
+        if first.facts["kind"] != "select" {
             self.click(locator, None).await?;
             for value in values {
                 let name = Wanted { property: "name", written: collapse(value).into(), matcher: None };
@@ -144,8 +147,11 @@ impl Visit<'_> {
             }
             return Ok(());
         }
+        let unused = Mutex::new(Some(first));
         let choose = || async {
-            let Ready { world, .. } = self.ready(locator, "focus").await?;
+            let first = locked(&unused).take();
+            let Ready { world, .. } =
+                if let Some(first) = first { first } else { self.ready(locator, "focus").await? };
             match self.call(&world, "choose", &[json!(values)]).await? {
                 Json::Null => Ok(world),
                 labels => Err(Stop::Unready(format!("its options are {}", self.brief(&labels.to_string(), 500)))),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use futures_util::{SinkExt, StreamExt};
 use jaunt_actions::process::{Group, withhold_secrets};
-use jaunt_net::{Authority, ClientOptions, Guard, Net, TlsOptions};
+use jaunt_net::{Authority, Guard, Net, TlsOptions, operator_client};
 use jaunt_runner::Session;
 use thirtyfour::{ChromiumLikeCapabilities, DesiredCapabilities, WebDriver};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -44,9 +44,9 @@ const FLAGS: [&str; 20] = [
     "--disable-quic",
     "--disable-breakpad",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    // A frame stays in its page's process, where one connection reaches it.
+    // A frame stays in its page's process, where one connection reaches it. No timer is put off until after a click is drawn.
     "--disable-site-isolation-trials",
-    "--disable-features=IsolateOrigins,site-per-process,IsolateSandboxedIframes,BackForwardCache,RenderDocument,PaintHolding,HttpsUpgrades,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,SpareRendererForSitePerProcess",
+    "--disable-features=DeferRendererTasksAfterInput,IsolateOrigins,site-per-process,IsolateSandboxedIframes,BackForwardCache,RenderDocument,PaintHolding,HttpsUpgrades,Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,SpareRendererForSitePerProcess",
     // Every scenario's page runs at full speed, whichever is in front.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -121,7 +121,7 @@ fn local(
     mut to_write: mpsc::UnboundedReceiver<String>,
     read: impl Fn(Option<&[u8]>) + Send + 'static,
 ) -> std::io::Result<Lease> {
-    let profile = tempfile::Builder::new().prefix("jaunt-browser-").tempdir()?;
+    let profile = jaunt_runner::scratch_folder()?;
     // Chromium talks on descriptors 3 and 4. Unlike a port, a pipe lets no other user of the machine in.
     let mut command = Command::new("/bin/sh");
     command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#]).arg(program).args(FLAGS);
@@ -179,12 +179,9 @@ async fn remote(
     {
         wanted.add_arg(flag).map_err(text)?;
     }
-    let driver = WebDriver::builder(server.as_str(), wanted)
-        .client(net.client(server, &ClientOptions::default())?)
-        .await
-        .map_err(text)?;
+    let driver = WebDriver::builder(server.as_str(), wanted).client(operator_client(server)?).await.map_err(text)?;
     let socket = async {
-        let address = devtools_address(&driver, &net).await?;
+        let address = devtools_address(&driver).await?;
         let plain = Url::parse(&address.replacen("ws", "http", 1)).map_err(|error| error.to_string())?;
         let stream = net
             .connect(&plain, &TlsOptions::default())
@@ -212,7 +209,7 @@ async fn remote(
 }
 
 /// A Grid relays the socket; a bare driver names the browser's own port.
-async fn devtools_address(driver: &WebDriver, net: &Net) -> Result<String, String> {
+async fn devtools_address(driver: &WebDriver) -> Result<String, String> {
     let granted = serde_json::to_value(driver.capabilities()).unwrap_or_default();
     if let Some(relayed) = granted["se:cdp"].as_str() {
         return Ok(relayed.to_owned());
@@ -220,7 +217,7 @@ async fn devtools_address(driver: &WebDriver, net: &Net) -> Result<String, Strin
     let port =
         granted["goog:chromeOptions"]["debuggerAddress"].as_str().ok_or("its session offers no DevTools address")?;
     let url = Url::parse(&format!("http://{port}/json/version")).map_err(|error| error.to_string())?;
-    let client = net.client(&url, &ClientOptions::default())?;
+    let client = operator_client(&url)?;
     let version = async { client.get(url).send().await?.bytes().await }.await.map_err(|error| error.to_string())?;
     let version: serde_json::Value = serde_json::from_slice(&version).unwrap_or_default();
     version["webSocketDebuggerUrl"]

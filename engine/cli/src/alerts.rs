@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use jaunt_eval::Text;
 use jaunt_events::RunResult;
-use jaunt_net::{ClientOptions, Net, NoAnswer};
+use jaunt_net::{NoAnswer, operator_client};
 use jaunt_report::Alert;
 use jaunt_report::terminal::print;
 use jaunt_report::terminal::text::inert;
@@ -37,11 +37,9 @@ impl Alerts {
     }
 
     pub async fn send(&self, results: &[RunResult]) {
-        // The webhook is the operator's, so no environment's guard stands before it.
-        let net = Net::new(Arc::default());
         let posts = results.iter().filter(|result| !result.ok).filter_map(|result| {
             let project = self.by_scenario.get(result.scenario.as_str()).or(self.first.as_ref())?;
-            project.alert.as_ref().map(|(variable, prefix)| post(&net, result, variable, prefix))
+            project.alert.as_ref().map(|(variable, prefix)| post(result, variable, prefix))
         });
         futures_util::stream::iter(posts)
             .buffered(AT_ONCE)
@@ -51,16 +49,14 @@ impl Alerts {
 }
 
 /// Says how it went, in words that hold no part of the URL.
-async fn post(net: &Net, result: &RunResult, variable: &str, prefix: &str) -> String {
+async fn post(result: &RunResult, variable: &str, prefix: &str) -> String {
     let name = &result.name;
     let Some(given) = std::env::var(variable).ok().filter(|url| !url.trim().is_empty()) else {
         return format!("alert skipped for {name}: {variable} is not set");
     };
     let url = url::Url::parse(given.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let Some(url) = url else { return format!("alert failed for {name}: {variable} is not an http or https URL") };
-    let (Ok(client), Ok(body)) =
-        (net.client(&url, &ClientOptions::default()), serde_json::to_vec(&Alert::of(result, prefix)))
-    else {
+    let (Ok(client), Ok(body)) = (operator_client(&url), serde_json::to_vec(&Alert::of(result, prefix))) else {
         return format!("alert failed for {name}: the proxy or certificate settings cannot be used");
     };
     match tokio::time::timeout(TIMEOUT, client.post(url).header("content-type", "application/json").body(body).send())
@@ -68,7 +64,7 @@ async fn post(net: &Net, result: &RunResult, variable: &str, prefix: &str) -> St
     {
         Ok(Ok(answer)) if answer.status().is_success() => format!("alert sent for {name}"),
         Ok(Ok(answer)) => format!("alert failed with HTTP {} for {name}", answer.status().as_u16()),
-        Ok(Err(error)) => format!("alert failed for {name}: no answer ({})", NoAnswer::of_request(error).kind.name()),
+        Ok(Err(error)) => format!("alert failed for {name}: no answer ({})", NoAnswer::of_operator(error).kind.name()),
         Err(_) => format!("alert failed for {name}: no answer (timeout)"),
     }
 }

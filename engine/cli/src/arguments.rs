@@ -24,6 +24,7 @@ const EXIT_CODES: &str = "Exit codes: 0 passed; 1 a result failed; 2 usage, an i
     sent); 3 broke outside the steps; 130 and 143 after SIGINT and SIGTERM.";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Start a project: an example that passes against a stand-in, schemas and editor settings. Overwrites nothing
     Init {
@@ -128,7 +129,9 @@ impl Browser {
             slow: self.slow.map(|pause| pause.0),
         };
         run.resources.get_or_insert(|| Arc::new(options));
-        run.resources.get_or_insert(|| Arc::new(HeavySlots::new(self.browsers)));
+        if self.browsers.is_some() {
+            run.resources.get_or_insert(|| Arc::new(HeavySlots::new(self.browsers)));
+        }
         Ok(())
     }
 }

@@ -6,10 +6,12 @@ mod arguments;
 mod commands;
 mod exit;
 mod inputs;
+mod memory;
 mod revision;
 mod shell;
 mod signals;
 
+use std::io::Write;
 use std::panic::AssertUnwindSafe;
 
 use clap::Parser;
@@ -18,14 +20,17 @@ use crate::app::App;
 use crate::arguments::Arguments;
 use crate::exit::Exit;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() {
+    memory::prepare();
     let arguments = Arguments::parse();
     let app = App::new();
     let exit = std::panic::catch_unwind(AssertUnwindSafe(|| commands::dispatch(arguments.command, &app)))
         .unwrap_or(Exit::Broke);
-    // Leaves the freeing of plans and results to the system, which does it at once.
-    std::process::exit(exit.code());
+    // A build with counters, for a profile or for coverage, writes them in `exit`.
+    if std::env::var_os("LLVM_PROFILE_FILE").is_some() {
+        std::process::exit(exit.code());
+    }
+    std::io::stdout().flush().ok();
+    // Leaves the freeing of memory to the system, which does it at once. After `exit`, the allocator would do it first.
+    signal_hook::low_level::exit(exit.code());
 }

@@ -138,7 +138,8 @@ impl Action for Grpc {
             show_body: arguments.show_body != Some(false),
         };
         // The wire holds a `bytes` field decoded and a number packed, where `only_to` would not know a secret.
-        channel.net.admit("POST", &url, &channel.metadata, seen.sent.to_json().as_bytes())?;
+        let as_text = if channel.net.guard().is_open() { String::new() } else { seen.sent.to_json() };
+        channel.net.admit("POST", &url, &channel.metadata, as_text.as_bytes())?;
         let mut method = match self.pool(&arguments, &messages, &channel, context).await {
             Ok(pool) => descriptors::find(&pool, &arguments.method).map_err(with_hint)?,
             Err(Unreflected::Refused(refused)) => return Err(refused),
@@ -162,12 +163,7 @@ impl Action for Grpc {
         let bound =
             Bound { messages: arguments.take.map(NonZeroUsize::get), time: arguments.listen.map(|listen| listen.0) };
         let answer = channel
-            .call(
-                &arguments.method,
-                &encoded,
-                if method.is_server_streaming() { bound } else { Bound::default() },
-                context,
-            )
+            .call(&url, &encoded, if method.is_server_streaming() { bound } else { Bound::default() }, context)
             .await?;
         seen.json = decode(&method, &answer.messages);
         let details = answer.ending.as_ref().map(tonic::Status::details).unwrap_or_default();

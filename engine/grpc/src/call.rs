@@ -1,14 +1,13 @@
 //! One call on the wire: messages out, messages and a status back.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
 use http::header::{CONTENT_TYPE, HeaderValue, TE};
-use http::{HeaderMap, Method};
-use http_body_util::{BodyExt, Full};
-use jaunt_net::{ClientOptions, Net, NoAnswer, TlsOptions, Version};
+use http::{HeaderMap, Method, Response};
+use http_body_util::BodyExt;
+use jaunt_net::{ClientOptions, Net, NoAnswer, Received, TlsOptions, Version};
 use jaunt_runner::{Context, Refused};
 use jaunt_spec::Period;
 use tokio::time::{Instant, timeout_at};
@@ -50,15 +49,15 @@ impl Channel {
         url
     }
 
-    /// Sends every message, closes its side, and reads what comes.
+    /// Sends every message to the method at `url`, closes its side, and reads what comes.
     pub async fn call(
         &self,
-        method: &str,
+        url: &Url,
         messages: &[Vec<u8>],
         bound: Bound,
         context: &Context<'_>,
     ) -> Result<Answer, Refused> {
-        let (url, mut body, mut headers) = (self.url_of(method), BytesMut::new(), self.metadata.clone());
+        let (mut body, mut headers) = (BytesMut::new(), self.metadata.clone());
         messages.iter().for_each(|message| wire::put_message(&mut body, message));
         headers.insert(CONTENT_TYPE, self.dialect.content_type());
         let left = context.deadline.saturating_duration_since(Instant::now());
@@ -73,39 +72,22 @@ impl Channel {
             Dialect::Native => (headers.insert(TE, HeaderValue::from_static("trailers")), Version::Http2).1,
             Dialect::Web => (headers.insert("x-grpc-web", HeaderValue::from_static("1")), self.version).1,
         };
-        self.net.admit("POST", &url, &headers, &body)?;
-        let client = self.net.client(&url, &ClientOptions { version, fresh: false, tls: self.tls.clone() })?;
-        let mut request = reqwest::Request::new(Method::POST, url);
-        // Silence is an empty stream only from a server that was reached, which is when the body is read.
-        let is_sent = Arc::new(AtomicBool::new(false));
-        let on_sending = is_sent.clone();
-        let note_sent = move || on_sending.store(true, Ordering::Relaxed);
-        let body = match body.is_empty() {
-            // An empty body has no frame, and is read only if trailers might follow it.
-            true => reqwest::Body::wrap(Full::new(body.freeze()).with_trailers(async move {
-                note_sent();
-                None
-            })),
-            false => reqwest::Body::wrap(Full::new(body.freeze()).inspect_frame(move |_| note_sent())),
-        };
-        (*request.headers_mut(), *request.body_mut()) = (headers, Some(body));
+        let options = ClientOptions { version, fresh: false, tls: self.tls.clone() };
+        let outgoing = self.net.request(Method::POST, url, headers, body.freeze(), &options)?;
 
+        // Silence is an empty stream only from a server that was reached.
+        let mut is_sent = false;
         let mut answer = Answer { messages: Vec::new(), metadata: HeaderMap::new(), ending: Ok(Status::ok("")) };
         let listens_until = bound.time.map(|time| Instant::now() + time).filter(|until| *until < context.deadline);
         let reading = async {
-            answer
-                .read(
-                    client.execute(request).await.map_err(|error| Stop::Lost(NoAnswer::of_request(error)))?,
-                    bound,
-                    context,
-                )
-                .await
+            let response = outgoing.send_noting(|| is_sent = true).await.map_err(Stop::Lost)?;
+            answer.read(response, bound, context).await
         };
         answer.ending = match timeout_at(listens_until.unwrap_or(context.deadline), reading).await {
             Ok(Ok(status)) => Ok(status),
             Ok(Err(Stop::Lost(failure))) => Err(self.net.explain(&self.url, failure)),
             Ok(Err(Stop::Unreadable(message))) => return Err(Refused { message, after_sending: true }),
-            Err(_) if listens_until.is_some() && is_sent.load(Ordering::Relaxed) => Ok(Status::ok("")),
+            Err(_) if listens_until.is_some() && is_sent => Ok(Status::ok("")),
             Err(_) if listens_until.is_some() => Err(NoAnswer::timeout(Period(bound.time.unwrap_or_default()))),
             Err(_) => Err(NoAnswer::timeout(context.timeout)),
         };
@@ -129,8 +111,13 @@ enum Stop {
 }
 
 impl Answer {
-    async fn read(&mut self, response: reqwest::Response, bound: Bound, context: &Context<'_>) -> Result<Status, Stop> {
-        let (head, mut body) = http::Response::from(response).into_parts();
+    async fn read(
+        &mut self,
+        response: Response<Received>,
+        bound: Bound,
+        context: &Context<'_>,
+    ) -> Result<Status, Stop> {
+        let (head, mut body) = response.into_parts();
         self.metadata = head.headers;
         if self.status().is_none() && (!head.status.is_success() || Dialect::of(&self.metadata).is_none()) {
             return Ok(Status::new(
@@ -140,7 +127,7 @@ impl Answer {
         }
         let (mut buffer, mut received, limit) = (BytesMut::new(), 0, context.limits().body_size);
         while let Some(frame) = body.frame().await {
-            match frame.map_err(|error| Stop::Lost(NoAnswer::of_request(error)))?.into_data() {
+            match frame.map_err(Stop::Lost)?.into_data() {
                 Ok(data) => (received += data.len(), buffer.extend_from_slice(&data)).1,
                 Err(other) => self.metadata.extend(other.into_trailers().unwrap_or_default()),
             }

@@ -32,7 +32,7 @@ pub fn decode(descriptor: &MessageDescriptor, bytes: &[u8]) -> Result<Value, Err
 const DEEPEST: usize = 100;
 
 /// The names of the types that a message's `Any` fields hold and its pool lacks.
-pub fn unknown_types(message: &DynamicMessage, depth: usize, found: &mut Vec<String>) {
+pub(crate) fn unknown_types(message: &DynamicMessage, depth: usize, found: &mut Vec<String>) {
     if depth > DEEPEST {
         return;
     }
@@ -52,13 +52,13 @@ pub fn unknown_types(message: &DynamicMessage, depth: usize, found: &mut Vec<Str
 }
 
 /// The types among a status's details that are not gRPC's standard ones.
-pub fn own_detail_types(bytes: &[u8]) -> Vec<String> {
+pub(crate) fn own_detail_types(bytes: &[u8]) -> Vec<String> {
     let details = tonic_types::pb::Status::decode(bytes).unwrap_or_default().details;
     let names = details.iter().map(|detail| type_name(&detail.type_url));
     names.filter(|name| !name.starts_with("google.rpc.")).map(str::to_owned).collect()
 }
 
-pub fn type_name(url: &str) -> &str {
+pub(crate) fn type_name(url: &str) -> &str {
     url.rsplit('/').next().unwrap_or_default()
 }
 

@@ -106,7 +106,7 @@ impl Server {
             let (asking, first_only) =
                 (Channel { dialect, ..channel.clone() }, Bound { messages: Some(1), time: None });
             let answer = asking
-                .call(method, &request, first_only, context)
+                .call(&channel.url_of(method), &request, first_only, context)
                 .await
                 .map_err(|refused| Unreflected::Refused(Refused { after_sending: false, ..refused }))?;
             let reply = answer

@@ -1,44 +1,19 @@
 //! Checks each request with the guard, and connects it: to a stand-in, through a proxy, or directly.
 
-use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use http::HeaderMap;
-use tokio::io::{AsyncRead, AsyncWrite};
+use bytes::Bytes;
+use http::{HeaderMap, Method, Request};
 use url::Url;
 
+use crate::client::Client;
 use crate::guard::{Guard, Refusal};
-use crate::{HostPattern, NoAnswer, TlsOptions, proxy, tls};
+use crate::route::{Route, Way};
+use crate::{ClientOptions, HostPattern, NoAnswer, Outgoing, Stream, TlsOptions, proxy};
 
-pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
-
-impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub enum Version {
-    /// HTTP/2 where TLS offers it, else HTTP/1.1.
-    #[default]
-    Negotiated,
-    Http1,
-    Http2,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub struct ClientOptions {
-    pub version: Version,
-    /// A connection of its own for each request.
-    pub fresh: bool,
-    pub tls: TlsOptions,
-}
-
-/// How a request gets where it is going.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Way {
-    Direct,
-    Proxy(Url),
-    StandIn(SocketAddr),
-}
+/// Past this many origins the earliest loses its idle connections, so that a loop over hosts runs out of no sockets.
+const MOST_CLIENTS: usize = 64;
 
 struct Mocks {
     hosts: Vec<HostPattern>,
@@ -51,7 +26,7 @@ struct Mocks {
 pub struct Net {
     guard: Arc<Guard>,
     mocks: Option<Mocks>,
-    clients: Mutex<HashMap<(ClientOptions, Way), reqwest::Client>>,
+    clients: Mutex<Vec<Arc<Client>>>,
 }
 
 impl Net {
@@ -112,23 +87,48 @@ impl Net {
         self.guard.check_origin(url, self.mocked(url))
     }
 
-    pub(crate) fn way(&self, url: &Url) -> Result<Way, String> {
+    fn way(&self, url: &Url) -> Result<Way, String> {
         match &self.mocks {
-            Some(mocks) if self.is_mocked_host(url) && !self.is_mock_address(url) => Ok(Way::StandIn(mocks.door)),
+            Some(mocks) if self.is_mocked_host(url) && !self.is_mock_address(url) => {
+                Url::parse(&format!("http://{}", mocks.door)).map(Way::StandIn).map_err(|error| error.to_string())
+            }
             Some(_) => Ok(Way::Direct),
             None => Ok(proxy::for_url(url)?.map_or(Way::Direct, Way::Proxy)),
         }
     }
 
-    /// A client that sends to `url` exactly what it is given, once. Call [`Net::admit`] first.
-    pub fn client(&self, url: &Url, options: &ClientOptions) -> Result<reqwest::Client, String> {
-        let key = (options.clone(), self.way(url)?);
+    /// Readies a request, if the guard admits it.
+    pub fn request(
+        &self,
+        method: Method,
+        url: &Url,
+        headers: HeaderMap,
+        body: Bytes,
+        options: &ClientOptions,
+    ) -> Result<Outgoing, Refusal> {
+        self.admit(method.as_str(), url, &headers, &body)?;
+        let mut request = Request::new(body);
+        (*request.method_mut(), *request.headers_mut()) = (method, headers);
+        self.client(url, options).and_then(|client| Outgoing::new(client, url, request)).map_err(Refusal)
+    }
+
+    fn client(&self, url: &Url, options: &ClientOptions) -> Result<Arc<Client>, String> {
         let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(client) = clients.get(&key) {
+        if let Some(client) = clients.iter().rfind(|client| client.serves(url, options)) {
             return Ok(client.clone());
         }
-        let client = build_client(options, &key.1)?;
-        Ok(clients.entry(key).or_insert(client).clone())
+        if clients.len() == MOST_CLIENTS {
+            clients.remove(0);
+        }
+        Ok(clients.push_mut(Arc::new(Client::new(url, self.way(url)?, options)?)).clone())
+    }
+
+    /// A plain connection to the URL's host and port, inside TLS if its scheme is `https`. It is guarded, proxied and
+    /// mocked like a request. The outer error is a refusal; the inner one is the lack of a connection.
+    pub async fn connect(&self, url: &Url, options: &TlsOptions) -> Result<Result<Box<dyn Stream>, NoAnswer>, Refusal> {
+        self.admit("CONNECT", url, &HeaderMap::new(), &[])?;
+        let route = self.way(url).and_then(|way| Route::new(url, way, options, &[])).map_err(Refusal)?;
+        Ok(route.open().await.map(|(stream, _)| stream).map_err(|failure| self.explain(url, failure)))
     }
 
     /// Names the proxy in a failure that may be its doing.
@@ -138,30 +138,4 @@ impl Net {
         }
         failure
     }
-}
-
-fn build_client(options: &ClientOptions, way: &Way) -> Result<reqwest::Client, String> {
-    let builder = reqwest::Client::builder()
-        .no_proxy()
-        .redirect(reqwest::redirect::Policy::none())
-        .retry(reqwest::retry::never());
-    let (builder, alpn): (_, &[&str]) = match options.version {
-        Version::Negotiated => (builder, &["h2", "http/1.1"]),
-        Version::Http1 => (builder.http1_only(), &["http/1.1"]),
-        Version::Http2 => (builder.http2_prior_knowledge(), &["h2"]),
-    };
-    let mut builder =
-        builder.tls_backend_preconfigured(tls::config(&options.tls, matches!(way, Way::StandIn(_)), alpn)?);
-    if options.fresh {
-        builder = builder.pool_max_idle_per_host(0);
-    }
-    let proxy = match way {
-        Way::Direct => None,
-        Way::Proxy(proxy) => Some(proxy.to_string()),
-        Way::StandIn(door) => Some(format!("http://{door}")),
-    };
-    if let Some(proxy) = proxy {
-        builder = builder.proxy(reqwest::Proxy::all(proxy).map_err(|error| error.without_url().to_string())?);
-    }
-    builder.build().map_err(|error| error.to_string())
 }

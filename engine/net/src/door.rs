@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use crate::server::{self, Body, Dropped, Handler, full};
-use crate::{Authority, BoxFuture, ClientOptions, Net, NoAnswer, Refusal, Stream, Verdict, Version, verdict};
+use crate::{Authority, BoxFuture, ClientOptions, Net, Received, Refusal, Stream, Verdict, Version, verdict};
 
 /// The first byte of a TLS connection.
 const TLS_HANDSHAKE: u8 = 0x16;
@@ -112,9 +112,6 @@ impl Door {
     async fn forward(&self, url: Url, request: Request<Incoming>) -> Result<Response<Body>, Dropped> {
         let (mut head, body) = request.into_parts();
         let body = Limited::new(body, LARGEST_FORWARDED).collect().await.map_err(|_| Dropped)?.to_bytes();
-        if let Err(refusal) = self.net.admit(head.method.as_str(), &url, &head.headers, &body) {
-            return Ok(refused(refusal));
-        }
         for hop_by_hop in
             ["host", "connection", "proxy-connection", "proxy-authorization", "transfer-encoding", "keep-alive"]
         {
@@ -128,20 +125,20 @@ impl Door {
             head.headers.insert(header::CONNECTION, header::HeaderValue::from_static("upgrade"));
             options.version = Version::Http1;
         }
-        let client = match self.net.client(&url, &options) {
-            Ok(client) => client,
-            Err(why) => return Ok(plain(StatusCode::BAD_GATEWAY, why)),
+        let outgoing = match self.net.request(head.method, &url, head.headers, body, &options) {
+            Ok(outgoing) => outgoing,
+            Err(refusal) => return Ok(refused(refusal)),
         };
-        let answer = match client.request(head.method, url.clone()).headers(head.headers).body(body).send().await {
+        let answer = match outgoing.send().await {
             Ok(answer) => answer,
-            Err(error) => {
-                let why = self.net.explain(&url, NoAnswer::of_request(error));
+            Err(failure) => {
+                let why = self.net.explain(&url, failure);
                 return Ok(with_verdict(plain(StatusCode::BAD_GATEWAY, why.to_string()), &Verdict::Unanswered(why)));
             }
         };
         let mut answer = match upgrade.filter(|_| answer.status() == StatusCode::SWITCHING_PROTOCOLS) {
             Some(client) => self.splice(client, answer),
-            None => Response::from(answer).map(|body| body.map_err(|_| Dropped).boxed_unsync()),
+            None => answer.map(|body| body.map_err(|_| Dropped).boxed_unsync()),
         };
         answer.headers_mut().remove(header::TRANSFER_ENCODING);
         answer.headers_mut().remove(verdict::HEADER);
@@ -149,11 +146,12 @@ impl Door {
     }
 
     /// Joins the two ends of a WebSocket, whose handshake has passed the guard.
-    fn splice(&self, client: hyper::upgrade::OnUpgrade, answer: reqwest::Response) -> Response<Body> {
+    fn splice(&self, client: hyper::upgrade::OnUpgrade, mut answer: Response<Received>) -> Response<Body> {
         let mut switching = Response::new(full(""));
         (*switching.status_mut(), *switching.headers_mut()) = (answer.status(), answer.headers().clone());
+        let server = hyper::upgrade::on(&mut answer);
         tokio::spawn(self.stop.child_token().run_until_cancelled_owned(async move {
-            let (mut client, mut server) = (TokioIo::new(client.await.ok()?), answer.upgrade().await.ok()?);
+            let (mut client, mut server) = (TokioIo::new(client.await.ok()?), TokioIo::new(server.await.ok()?));
             tokio::io::copy_bidirectional(&mut client, &mut server).await.ok()
         }));
         switching

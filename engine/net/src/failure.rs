@@ -46,12 +46,6 @@ impl NoAnswer {
         Self { kind: NoAnswerKind::Timeout, cause: format!("timed out after {after}"), maybe_sent: true }
     }
 
-    pub fn of_request(error: reqwest::Error) -> Self {
-        let (dns, connecting) = (error.is_dns(), error.is_connect());
-        let failure = Self::of(&error.without_url(), connecting);
-        if dns { Self::dns(&failure.cause) } else { failure }
-    }
-
     pub(crate) fn dns(why: &dyn fmt::Display) -> Self {
         Self { kind: NoAnswerKind::Dns, cause: format!("the host's name did not resolve ({why})"), maybe_sent: false }
     }

@@ -44,7 +44,7 @@ impl fmt::Display for Refusal {
 
 /// A URL as jaunt prints it of its own accord: origin and path only.
 pub fn shown(url: &Url) -> String {
-    format!("{}://{}", url.scheme(), &url[url::Position::BeforeHost..url::Position::AfterPath])
+    [url.scheme(), "://", &url[url::Position::BeforeHost..url::Position::AfterPath]].concat()
 }
 
 fn refuse(method: &str, url: &Url, why: impl fmt::Display) -> Result<(), Refusal> {

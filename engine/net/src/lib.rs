@@ -4,27 +4,32 @@
 //! This crate knows nothing of scenarios.
 
 mod authority;
+mod client;
 mod connector;
 pub mod content;
 mod cookies;
 mod door;
 mod failure;
 mod guard;
+mod operator;
 mod pattern;
 mod proxy;
+mod route;
 mod server;
-mod stream;
 mod tls;
 mod verdict;
 
 pub use authority::Authority;
-pub use connector::{ClientOptions, Net, Stream, Version};
+pub use client::{ClientOptions, Outgoing, Received, Version};
+pub use connector::Net;
 pub use cookies::{Jar, MemoryJar};
 pub use door::{Door, StandIns};
 pub use failure::{NoAnswer, NoAnswerKind};
 pub use guard::{Guard, Refusal, Restriction, shown};
+pub use operator::operator_client;
 pub use pattern::{HostPattern, UrlPattern};
 pub use proxy::is_loopback;
+pub use route::Stream;
 pub use server::{Body, Dropped, Handler, full, serve};
 pub use tls::{Pem, TlsOptions};
 pub use verdict::Verdict;

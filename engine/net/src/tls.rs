@@ -27,7 +27,7 @@ static QUICK_PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {
 });
 
 /// Where PEM comes from. It is shown by its path or its key, since the text may be a private key.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Pem {
     File(PathBuf),
     Text { key: &'static str, text: String },
@@ -51,7 +51,7 @@ impl std::fmt::Debug for Pem {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct TlsOptions {
     /// Trusted instead of the system's roots.
     pub ca: Option<Pem>,

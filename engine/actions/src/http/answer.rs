@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use http::{HeaderMap, StatusCode};
 use jaunt_eval::{Binding, Error, Map, Record, Result, Text, Value, map};
 use jaunt_net::{NoAnswer, shown};
-use jaunt_redact::Secrets;
+use jaunt_redact::{Secrets, is_secret_name};
 use jaunt_runner::{Note, Observation};
 use tokio::time::Instant;
 use url::Url;
@@ -216,12 +216,13 @@ pub fn headers_text(headers: &HeaderMap) -> String {
 /// Learns the headers and cookies whose names say that they are secrets.
 pub fn notice_headers(headers: &HeaderMap, secrets: &Secrets) {
     for (name, value) in headers.iter().filter(|(_, value)| value.len() >= 8) {
-        let value = String::from_utf8_lossy(value.as_bytes());
         let cookies = match name.as_str() {
             "cookie" => usize::MAX,
             "set-cookie" => 1,
-            _ => 0,
+            other if is_secret_name(other) => 0,
+            _ => continue,
         };
+        let value = String::from_utf8_lossy(value.as_bytes());
         for (name, value) in value.split(';').take(cookies).filter_map(|pair| pair.split_once('=')) {
             secrets.notice(name.trim(), value.trim().trim_matches('"'));
         }

@@ -1,9 +1,12 @@
 //! Sends a request, follows its redirects if asked to, and reads the answer, all by the deadline.
 
 use bytes::{Bytes, BytesMut};
+use http::Response;
 use http::header::{COOKIE, LOCATION, SET_COOKIE};
+use http_body::Body;
+use http_body_util::BodyExt;
 use jaunt_net::content::{self, Undecodable};
-use jaunt_net::{ClientOptions, Jar, Net, NoAnswer, NoAnswerKind, shown};
+use jaunt_net::{ClientOptions, Jar, Net, NoAnswer, NoAnswerKind, Received, shown};
 use jaunt_runner::{Context, Outcome, Refused};
 use tokio::time::{Instant, timeout_at};
 
@@ -31,7 +34,8 @@ pub async fn run(
     loop {
         let after_sending = !exchange.hops.is_empty();
         let refused = |message: String| Refused { message, after_sending };
-        let mut sent = request.clone();
+        let to_redirect = (arguments.follow == Some(true)).then(|| Box::new(request.clone()));
+        let mut sent = request;
         if sends_cookies {
             jars::add_cookies(&mut sent.headers, jar, &sent.url).await.map_err(refused)?;
         }
@@ -67,22 +71,19 @@ pub async fn run(
             .flat_map(url::Url::query_pairs)
             .for_each(|(name, value)| context.secrets().notice(&name, &value));
         exchange.cookies.extend(cookies);
-        if let Some(Ok(to)) = location
-            .as_ref()
-            .filter(|_| arguments.follow == Some(true) && matches!(status.as_u16(), 301..=303 | 307 | 308))
-        {
+        if let (Some(Ok(to)), Some(earlier), 301..=303 | 307 | 308) = (&location, to_redirect, status.as_u16()) {
             let limit = context.limits().redirects;
             let next = match exchange.hops.len() > limit as usize {
                 true => {
                     Err(format!("gave up after {limit} redirects (limits.redirects); the last was to {}", shown(to)))
                 }
-                false => request.redirected(status, to.clone(), context.secrets()),
+                false => earlier.redirected(status, to.clone(), context.secrets()),
             };
             request = next.map_err(|message| Refused { message, after_sending: true })?;
             continue;
         }
         let version = response.version();
-        let body = read_body(response, &headers, context).await;
+        let body = read_body(response.into_body(), &headers, context).await;
         let (bytes, unread) = body.map_or_else(|unread| (Bytes::new(), Some(unread)), |bytes| (bytes, None));
         let answer = Answer {
             status,
@@ -102,14 +103,11 @@ async fn send(
     net: &Net,
     options: &ClientOptions,
     context: &Context<'_>,
-) -> Result<Result<reqwest::Response, NoAnswer>, String> {
+) -> Result<Result<Response<Received>, NoAnswer>, String> {
     let Request { method, url, headers, body } = request;
-    net.admit(method.as_str(), url, headers, body.as_deref().unwrap_or_default()).map_err(|refusal| refusal.0)?;
-    let mut outgoing = reqwest::Request::new(method.clone(), url.clone());
-    (*outgoing.headers_mut(), *outgoing.body_mut()) = (headers.clone(), body.clone().map(Into::into));
-    let answered = timeout_at(context.deadline, net.client(url, options)?.execute(outgoing)).await;
-    let answered = answered
-        .map_or_else(|_| Err(NoAnswer::timeout(context.timeout)), |answered| answered.map_err(NoAnswer::of_request));
+    let outgoing = net.request(method.clone(), url, headers.clone(), body.clone().unwrap_or_default(), options);
+    let answered = timeout_at(context.deadline, outgoing.map_err(|refusal| refusal.0)?.send()).await;
+    let answered = answered.unwrap_or_else(|_| Err(NoAnswer::timeout(context.timeout)));
     Ok(answered.map_err(|failure| net.explain(url, failure)))
 }
 
@@ -120,20 +118,17 @@ struct Unread {
     failure: Option<NoAnswer>,
 }
 
-async fn read_body(
-    mut response: reqwest::Response,
-    headers: &http::HeaderMap,
-    context: &Context<'_>,
-) -> Result<Bytes, Unread> {
+async fn read_body(mut received: Received, headers: &http::HeaderMap, context: &Context<'_>) -> Result<Bytes, Unread> {
     let limit = context.limits().body_size;
     let too_large = || Unread { message: format!("the body is larger than {limit} (limits.body_size)"), failure: None };
-    let announced = response.content_length().unwrap_or(0);
+    let announced = received.size_hint().lower();
     if announced > limit.0 {
         return Err(too_large());
     }
     let mut body = BytesMut::with_capacity(announced as usize);
     let reading = async {
-        while let Some(chunk) = response.chunk().await.map_err(NoAnswer::of_request)? {
+        while let Some(frame) = received.frame().await {
+            let chunk = frame?.into_data().unwrap_or_default();
             if body.len() + chunk.len() > limit.bytes() {
                 return Ok(false);
             }

@@ -34,7 +34,7 @@ const VERBS: [(&str, &str); 8] = [
     ("request", "Sends an HTTP request with the given `method`."),
 ];
 
-pub fn verbs(browser: BrowserJar) -> [Verb; 8] {
+pub(crate) fn verbs(browser: BrowserJar) -> [Verb; 8] {
     VERBS.map(|(name, doc)| Verb(name, doc, browser))
 }
 
@@ -71,8 +71,7 @@ impl Action for Verb {
                 compiler.problems.error(compiler.place(header.key_span), why);
             }
         }
-        let has_credential = ["bearer", "basic"].iter().any(|key| arguments.get(key).is_some());
-        has_credential.then(|| Arc::new(request::OwnCredential) as _)
+        None
     }
 
     async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, Refused> {

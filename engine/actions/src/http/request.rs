@@ -24,9 +24,6 @@ pub struct Request {
     pub body: Option<Bytes>,
 }
 
-/// Marks a step that writes `bearer` or `basic` itself, where others have them from `defaults`.
-pub struct OwnCredential;
-
 pub fn parse_url(text: &str) -> Result<Url, String> {
     let shown = text.split(['?', '#']).next().unwrap_or_default();
     match Url::parse(text) {

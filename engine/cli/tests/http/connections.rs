@@ -1,9 +1,14 @@
 //! Reusing connections, and what is said when no answer comes.
 
 use std::io::Write;
+use std::sync::Arc;
 
-use crate::run;
-use crate::support::{ClosedPort, Reply, Server, unaskable_host};
+use hyper::server::conn::http2;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioExecutor, TokioIo};
+
+use crate::support::{ClosedPort, Reply, Sandbox, Server, unaskable_host};
+use crate::{run, scenario};
 
 #[test]
 fn a_connection_is_reused_unless_the_request_is_fresh() {
@@ -59,4 +64,68 @@ fn no_answer_fails_with_its_cause_unless_that_is_expected() {
 fn an_answer_fails_a_step_that_expects_none() {
     let server = Server::start(|_| Reply::new(200, ""));
     run(&server, "- get: ${{ api }}\n  expect: {error.kind: refused}").exits(1).says("error.kind");
+}
+
+#[test]
+fn a_connection_that_the_server_has_closed_is_not_used_again() {
+    let server =
+        Server::start(|_| Reply::raw(|stream| stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n")));
+    run(&server, "- repeat: 3\n  steps: [{post: '${{ api }}'}, {sleep: 300ms}]").exits(0);
+    assert_eq!(server.requests().iter().map(|request| request.connection).collect::<Vec<_>>(), [0, 1, 2]);
+}
+
+#[test]
+fn what_was_left_unread_of_one_answer_is_no_part_of_the_next() {
+    let server = Server::start(|request| match request.path() {
+        "/short" => Reply::new(302, "x").header("location", "/long"),
+        "/long" => Reply::new(302, "x".repeat(1 << 20)).header("location", "/end"),
+        "/stalls" => Reply::stalled("HTTP/1.1 200 OK\r\ncontent-length: 9\r\n\r\nhalf"),
+        _ => Reply::new(200, "whole"),
+    });
+    let steps = r#"
+- {get: "${{ api }}/stalls", timeout: 1s}
+- {repeat: 3, get: {url: "${{ api }}/short", follow: true}, expect: {body: whole}}"#;
+    run(&server, steps).exits(0);
+    assert_eq!(server.calls().len(), 10);
+}
+
+#[test]
+fn an_answer_in_many_small_pieces_arrives_whole() {
+    let server = Server::start(|_| {
+        let pieces = "1\r\nx\r\n".repeat(5_000);
+        Reply::stalled(format!("HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n{pieces}0\r\n\r\n"))
+    });
+    run(&server, "- get: ${{ api }}\n  expect: {body: {length: 5000}}").exits(0);
+}
+
+#[test]
+fn a_url_too_long_to_send_is_a_mistake_and_not_a_lack_of_an_answer() {
+    let server = Server::start(|_| Reply::new(200, ""));
+    let step = format!("- get: {}/{}\n  expect: {{error.kind: {{exists: true}}}}", server.url, "x".repeat(70_000));
+    run(&server, &step).exits(1).says("the URL cannot be sent");
+}
+
+#[test]
+fn requests_that_overlap_in_http_2_each_have_a_connection_which_later_ones_reuse() {
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    let (address, all_three) = (listener.local_addr().unwrap(), Arc::new(tokio::sync::Barrier::new(3)));
+    runtime.spawn(async move {
+        for connection in 0.. {
+            let (stream, all_three) = (TokioIo::new(listener.accept().await.unwrap().0), all_three.clone());
+            let answer = service_fn(move |_| {
+                let all_three = all_three.clone();
+                async move {
+                    all_three.wait().await;
+                    hyper::Response::builder().body(format!("{connection}"))
+                }
+            });
+            tokio::spawn(http2::Builder::new(TokioExecutor::new()).serve_connection(stream, answer));
+        }
+    });
+    let round = format!(
+        "- {{repeat: 3, parallel: 3, get: {{url: 'http://{address}', version: '2'}}, collect: {{used: $}}}}
+- expect: {{used: {{same_items: [0, 1, 2]}}}}\n"
+    );
+    Sandbox::new().run(&scenario(&round.repeat(2)), &[]).exits(0);
 }

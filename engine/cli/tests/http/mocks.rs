@@ -12,6 +12,8 @@ routes:
     status: 201
     headers: {set-cookie: [a=1; Secure, b=2]}
     json: {origin: "${{ request.origin }}", word: "${{ request.params.word }}", cookies: "${{ request.cookies }}"}
+- route: POST /back
+  respond: {body: "${{ request.body }}"}
 - route: GET /file
   respond: {file: page.html}
 - route: GET /template
@@ -20,11 +22,15 @@ routes:
   respond: {status: 302, headers: {location: "${{ request.query.to }}"}}
 "#;
 
-fn run(settings: &str, steps: &str) -> Ran {
+fn project(settings: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("jaunt.toml", format!("[env.standin]\nmocks = ['mocks/api.yaml']\n{settings}"));
     sandbox.write("mocks/api.yaml", MOCK).write("mocks/page.html", "<p>{{ request.query.q }}</p>");
-    sandbox.run(&scenario(steps), &[])
+    sandbox
+}
+
+fn run(settings: &str, steps: &str) -> Ran {
+    project(settings).run(&scenario(steps), &[])
 }
 
 #[test]
@@ -45,6 +51,15 @@ fn a_mock_answers_for_its_hosts_by_either_scheme_and_version() {
   expect: {$.word: direct}"#,
     )
     .exits(0);
+}
+
+#[test]
+fn a_body_larger_than_the_windows_of_http_2_goes_both_ways() {
+    let steps = r#"
+- for_each: [https://api.invalid, http://api.invalid]
+  post: {url: "${{ item }}/back", version: "2", headers: {connection: close, te: gzip}, file: large.txt}
+  expect: {version: "2", body: {length: 6000000}}"#;
+    project("").write("large.txt", "x".repeat(6_000_000)).run(&scenario(steps), &[]).exits(0);
 }
 
 #[test]

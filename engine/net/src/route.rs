@@ -1,0 +1,130 @@
+//! The way to one origin, for HTTP and for any other protocol: the socket, a proxy's tunnel, and TLS.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::Engine;
+use http::{HeaderValue, Request, Uri, header};
+use http_body_util::Empty;
+use hyper_util::client::legacy::connect::HttpConnector;
+use hyper_util::rt::TokioIo;
+use percent_encoding::percent_decode_str;
+use rustls::ClientConfig;
+use rustls::pki_types::ServerName;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tower_service::Service;
+use url::Url;
+
+use crate::{NoAnswer, NoAnswerKind, TlsOptions, tls};
+
+/// Keeps a router from forgetting a connection that waits for a slow answer.
+const KEEP_ALIVE: Duration = Duration::from_secs(15);
+
+pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
+
+impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
+
+pub(crate) enum Way {
+    Direct,
+    Proxy(Url),
+    /// Through the door at this URL.
+    StandIn(Url),
+}
+
+pub(crate) struct Route {
+    target: Url,
+    pub proxy: Option<Url>,
+    /// Nothing for a target in plain text.
+    tls: Option<Arc<ClientConfig>>,
+}
+
+impl Route {
+    /// `alpn` names the protocols to offer in a TLS handshake.
+    pub fn new(target: &Url, way: Way, options: &TlsOptions, alpn: &[&str]) -> Result<Self, String> {
+        let is_mocked = matches!(way, Way::StandIn(_));
+        let tls = (target.scheme() == "https").then(|| tls::config(options, is_mocked, alpn)).transpose()?;
+        let proxy = match way {
+            Way::Direct => None,
+            Way::Proxy(proxy) | Way::StandIn(proxy) => Some(proxy),
+        };
+        Ok(Self { target: target.clone(), proxy, tls: tls.map(Arc::new) })
+    }
+
+    /// A connection to the target, and whether its handshake chose HTTP/2.
+    pub async fn open(&self) -> Result<(Box<dyn Stream>, bool), NoAnswer> {
+        let mut stream = self.first_hop().await?;
+        if self.proxy.is_some() {
+            stream = self.tunnel(stream).await?;
+        }
+        match &self.tls {
+            Some(config) => secure(stream, &self.target, config.clone()).await,
+            None => Ok((stream, false)),
+        }
+    }
+
+    /// A connection to the proxy, or without one a socket to the target.
+    pub async fn first_hop(&self) -> Result<Box<dyn Stream>, NoAnswer> {
+        let stream = dial(self.proxy.as_ref().unwrap_or(&self.target)).await?;
+        let Some(proxy) = self.proxy.as_ref().filter(|proxy| proxy.scheme() == "https") else { return Ok(stream) };
+        let config =
+            tls::config(&TlsOptions::default(), false, &[]).map_err(|why| unconnected(std::io::Error::other(why)))?;
+        Ok(secure(stream, proxy, Arc::new(config)).await?.0)
+    }
+
+    pub fn proxy_authorization(&self) -> Option<HeaderValue> {
+        let proxy = self.proxy.as_ref().filter(|proxy| !proxy.username().is_empty())?;
+        let pair = format!("{}:{}", proxy.username(), proxy.password().unwrap_or_default());
+        let pair: Vec<u8> = percent_decode_str(&pair).collect();
+        format!("Basic {}", base64::engine::general_purpose::STANDARD.encode(pair)).parse().ok()
+    }
+
+    async fn tunnel(&self, stream: Box<dyn Stream>) -> Result<Box<dyn Stream>, NoAnswer> {
+        let target = host_and_port(&self.target);
+        let request = Request::connect(&target).header(header::HOST, &target).body(Empty::<bytes::Bytes>::new());
+        let mut request = request.map_err(unconnected)?;
+        request.headers_mut().extend(self.proxy_authorization().map(|value| (header::PROXY_AUTHORIZATION, value)));
+        let (mut sender, connection) =
+            hyper::client::conn::http1::handshake(TokioIo::new(stream)).await.map_err(unconnected)?;
+        tokio::spawn(connection.with_upgrades());
+        let response = sender.send_request(request).await.map_err(unconnected)?;
+        if !response.status().is_success() {
+            let cause = format!("the proxy answered {}", response.status());
+            return Err(NoAnswer { kind: NoAnswerKind::Refused, cause, maybe_sent: false });
+        }
+        Ok(Box::new(TokioIo::new(hyper::upgrade::on(response).await.map_err(unconnected)?)))
+    }
+}
+
+pub(crate) fn unconnected(error: impl std::error::Error + 'static) -> NoAnswer {
+    NoAnswer::of(&error, true)
+}
+
+fn host_and_port(url: &Url) -> String {
+    format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or(0))
+}
+
+/// hyper's connector tries a host's IPv6 and IPv4 addresses side by side.
+async fn dial(url: &Url) -> Result<Box<dyn Stream>, NoAnswer> {
+    let mut connector = HttpConnector::new();
+    connector.set_nodelay(true);
+    connector.set_keepalive(Some(KEEP_ALIVE));
+    let address: Uri = format!("http://{}", host_and_port(url)).parse().map_err(|error| NoAnswer::dns(&error))?;
+    match connector.call(address).await {
+        Ok(stream) => Ok(Box::new(stream.into_inner())),
+        // Its error has a message, and no kind.
+        Err(error) if error.to_string() == "dns error" => Err(NoAnswer::dns(&unconnected(error).cause)),
+        Err(error) => Err(unconnected(error)),
+    }
+}
+
+async fn secure(
+    stream: Box<dyn Stream>,
+    url: &Url,
+    config: Arc<ClientConfig>,
+) -> Result<(Box<dyn Stream>, bool), NoAnswer> {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    let name = ServerName::try_from(host.to_owned()).map_err(|error| NoAnswer::dns(&error))?;
+    let stream = tokio_rustls::TlsConnector::from(config).connect(name, stream).await.map_err(unconnected)?;
+    let is_http2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
+    Ok((Box::new(stream), is_http2))
+}
