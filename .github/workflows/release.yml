@@ -25,6 +25,7 @@ jobs:
       - id: checkout
         uses: actions/checkout@v5
         with: {persist-credentials: false}
+      - run: rustup component add llvm-tools
       - run: cargo xtask package --out dist
       - name: The tag is the version
         run: ls "dist/jaunt-${GITHUB_REF_NAME#v}-$(uname -m)-linux.tar.gz"

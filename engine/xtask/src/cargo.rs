@@ -29,7 +29,10 @@ pub fn command() -> Command {
 
 /// Builds the one executable that `selection` names, optimised, and says where cargo put it.
 pub fn build_release(selection: &[&str]) -> Result<PathBuf> {
-    let mut command = command();
+    build_release_with(command(), selection)
+}
+
+pub fn build_release_with(mut command: Command, selection: &[&str]) -> Result<PathBuf> {
     command.args(["build", "--release", "--locked", "--message-format=json-render-diagnostics"]).args(selection);
     let output = command.stderr(Stdio::inherit()).output().context("cannot start cargo")?;
     ensure!(output.status.success(), "`{}` failed ({})", process::describe(&command), output.status);

@@ -5,6 +5,7 @@
 
 mod bench;
 mod cargo;
+mod guided;
 mod package;
 mod process;
 mod tools;
@@ -37,7 +38,7 @@ enum Task {
     Generate,
     /// Time jaunt beside other tools that do the same work
     Bench(bench::Options),
-    /// Build the release archive
+    /// Build the release archive, with a profile-guided binary
     Package(package::Options),
 }
 

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::{cargo, process};
+use crate::{cargo, guided, process};
 
 const FROM_THE_CHECKOUT: [&str; 6] =
     ["schemas", "LICENSE", "LICENSE-APACHE", "LICENSE-MIT", "README.md", "CHANGELOG.md"];
@@ -33,7 +33,7 @@ pub struct Options {
 pub fn run(options: Options) -> Result<()> {
     let jaunt = match options.jaunt {
         Some(given) => path::absolute(given)?,
-        None => cargo::build_release(&["--bin", "jaunt"])?,
+        None => guided::build()?,
     };
     let said = process::probe(Command::new(&jaunt).arg("--version")).unwrap_or_default();
     let version = said.trim().strip_prefix("jaunt ");
