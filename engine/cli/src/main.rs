@@ -6,7 +6,6 @@ mod arguments;
 mod commands;
 mod exit;
 mod inputs;
-mod memory;
 mod revision;
 mod shell;
 mod signals;
@@ -20,8 +19,10 @@ use crate::app::App;
 use crate::arguments::Arguments;
 use crate::exit::Exit;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() {
-    memory::prepare();
     let arguments = Arguments::parse();
     let app = App::new();
     let exit = std::panic::catch_unwind(AssertUnwindSafe(|| commands::dispatch(arguments.command, &app)))
