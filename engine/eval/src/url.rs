@@ -151,8 +151,7 @@ impl<'s> UrlWriter<'s> {
         let path = self.url.split(['?', '#']).next()?;
         let first_value = self.values.iter().min_by_key(|(value, _)| (value.start, value.end))?;
         let is_in_a_run_folder = first_value.0.start == 0 && first_value.1.starts_with("run.");
-        let starts_written = path.get(..first_value.0.start).is_some_and(|written| written.contains('/'));
-        if is_in_a_run_folder || path.contains("://") || !(starts_written || path.starts_with('/')) {
+        if is_in_a_run_folder || path.contains("://") {
             return None;
         }
         let is_gone = |value: &Range<usize>| {

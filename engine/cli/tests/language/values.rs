@@ -217,12 +217,15 @@ fn a_url_is_held_to_that_however_it_is_built() {
         r#"delete: "${{ api }}${{ '/things/' ~ id }}""#,
         r#"delete: "${{ (api ~ '/' ~ ('things/' ~ id)) if api else 'none' }}""#,
         r#"delete: "${{ [api, 'things', id] | join('/') }}""#,
+        r#"delete: "${{ '%s/things/%s' | format(api, id) }}""#,
+        r#"delete: "${{ api ~ '/things/{id}' | replace('{id}', id) }}""#,
         r#"delete: "${{ nothing | default(api ~ '/things/' ~ id) }}""#,
         r#"delete: "${{ {'url': api ~ '/things/' ~ id} }}""#,
         r#"steps: [{set: {url: "${{ api ~ '/things/' ~ id }}"}}, {delete: "${{ url }}"}]"#,
         r#"steps: [{set: {urls: {one: "${{ api }}/things/${{ id }}"}}}, {delete: "${{ urls.one }}"}]"#,
         r#"steps: [{set: {path: "/things/${{ id }}"}}, {delete: "${{ api }}${{ path }}"}]"#,
         r#"steps: [{set: {path: "things/${{ id }}"}}, {delete: "${{ api }}/${{ path }}"}]"#,
+        r#"steps: [{set: {all: things, path: "${{ all }}/${{ id }}"}}, {delete: "${{ api }}/${{ path }}"}]"#,
         r#"steps: [{set: {all: /things, path: "${{ all ~ '/' ~ id }}"}}, {delete: "${{ api ~ path }}"}]"#,
         r#"steps: [{for_each: ["${{ api }}/things/${{ id }}"], delete: "${{ item }}"}]"#,
         r#"steps: [{use: address.yaml, with: {id: "${{ id }}"}, capture: {url: url}}, {delete: "${{ url }}"}]"#,
@@ -254,7 +257,7 @@ steps:
   - set:
       next: ${{ api ~ page }}
       sentence: see /things/${{ empty }}
-      pair: ${{ empty }}x/${{ empty }}
+      pair: ${{ empty }}/x${{ empty }}
       folder: ${{ run.dir }}/${{ empty }}
       is_root: ${{ [whole == api ~ '/' ~ empty] }}
   - get: ${{ next }}

@@ -1,10 +1,9 @@
 //! Evaluates an expression. Anything undefined is an error on the spot.
 
 use std::cell::{Cell, RefCell};
-use std::ops::Range;
 use std::path::Path;
 
-use super::{Expr, Expression, Operator};
+use super::{Expr, Expression, Joined, Operator};
 use crate::library::spend;
 use crate::{Binding, Call, Error, Map, Matcher, Result, Scope, Template, Text, Value, jinja};
 
@@ -19,33 +18,11 @@ impl Expression {
         Evaluation { scope, dir, input, work: &Cell::new(0), joins: None }.value(&self.root)
     }
 
-    /// Evaluates, and also gives the texts that `~`, `+` and `[…] | join` made on the way.
+    /// Evaluates, and also gives the texts that `~`, `+`, `[…] | join`, `format` and `replace` made on the way.
     pub fn evaluate_with_joins(&self, scope: &dyn Scope, dir: &Path) -> Result<(Value, Vec<Joined>)> {
         let joins = RefCell::default();
         let evaluation = Evaluation { scope, dir, input: &Ok(Value::Null), work: &Cell::new(0), joins: Some(&joins) };
         Ok((evaluation.value(&self.root)?, joins.take()))
-    }
-}
-
-/// Text that an expression joined.
-pub struct Joined {
-    pub text: Text,
-    /// Its parts that were not written out.
-    pub values: Vec<Range<usize>>,
-}
-
-impl Joined {
-    /// What `join` made of a list that is written out.
-    fn of_list(written: &[Expr], items: &Value, joined: &Value) -> Option<Self> {
-        let (Value::Text(text), items) = (joined, items.as_list()?) else { return None };
-        let lengths: Vec<_> = items.iter().map(|item| item.text().map_or(0, |item| item.len())).collect();
-        let separator = (text.len() - lengths.iter().sum::<usize>()).checked_div(items.len().checked_sub(1)?)?;
-        let (mut start, mut values) = (0, Vec::new());
-        for (item, length) in written.iter().zip(lengths) {
-            values.extend((!matches!(item, Expr::Constant(_))).then_some(start..start + length));
-            start += length + separator;
-        }
-        Some(Self { text: text.clone(), values })
     }
 }
 
@@ -154,8 +131,14 @@ impl Evaluation<'_> {
                 }
                 output
             }
-            Expr::JinjaFilter(name, input, arguments) => {
-                jinja::apply_filter(name, &self.value(input)?, &self.arguments(arguments)?, &|units| self.spend(units))?
+            Expr::JinjaFilter(name, input, written) => {
+                let (input, arguments) = (self.value(input)?, self.arguments(written)?);
+                let apply = |arguments: &[_]| jinja::apply_filter(name, &input, arguments, &|units| self.spend(units));
+                let output = apply(&arguments)?;
+                if let (Some(joins), "format" | "replace") = (self.joins, *name) {
+                    joins.borrow_mut().extend(Joined::of_pattern(written, &arguments, &output, apply));
+                }
+                output
             }
             Expr::JinjaTest(name, input, arguments) => {
                 jinja::perform_test(name, &self.value(input)?, &self.arguments(arguments)?)?.into()

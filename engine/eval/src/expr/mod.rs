@@ -5,6 +5,7 @@
 //! evaluated here, and its filters and tests are called through [`crate::jinja`].
 
 mod eval;
+mod joined;
 mod lower;
 mod operators;
 
@@ -12,7 +13,8 @@ use std::sync::Arc;
 
 use jaunt_spec::{Place, Shape};
 
-pub use eval::{Joined, member};
+pub use eval::member;
+pub use joined::Joined;
 pub use lower::compile;
 pub use operators::{Operator, contains};
 
