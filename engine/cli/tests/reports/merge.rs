@@ -25,7 +25,7 @@ pub fn sample(sandbox: &Sandbox, shard: &str, to: &str) {
 #[test]
 fn whole_shards_give_the_results_and_reports_of_one_run() {
     let sandbox = sharded(PASS);
-    sandbox.jaunt(&["merge", "two", "one", "--report", "junit,ctrf,html"]).exits(0).says("3 passed, 0 failed");
+    sandbox.jaunt(&["merge", "two", "one", "--report", "junit,ctrf,html"]).exits(0).says("3 passed, 0 failed\n");
     assert_eq!(
         files(&sandbox, "results"),
         ["a.json", "b.json", "c.json", "ctrf-report.json", "junit.xml", "report.html"]

@@ -46,7 +46,8 @@ pub struct Terminal {
     rerun: Option<Rerun>,
     palette: Palette,
     progress: Progress,
-    started: Instant,
+    /// Nothing when the results were made elsewhere.
+    started: Option<Instant>,
     /// Whether the last thing printed was a block that a blank line has closed.
     is_at_gap: bool,
 }
@@ -60,9 +61,14 @@ impl Terminal {
             rerun,
             palette: Palette::of(&stdout),
             progress: Progress::new(is_live),
-            started: Instant::now(),
+            started: Some(Instant::now()),
             is_at_gap: true,
         }
+    }
+
+    /// For results that were made elsewhere, of which this process's time says nothing.
+    pub fn of_stored_results() -> Self {
+        Self { started: None, ..Self::new(false, None) }
     }
 
     pub(crate) fn interest(&self) -> Interest {
@@ -135,7 +141,8 @@ impl Terminal {
 
     pub(crate) fn finish(&mut self, results: &[RunResult]) {
         self.progress.clear();
-        let summary = render::summary(results, self.not_started(), self.started.elapsed(), self.palette);
+        let took = self.started.map(|started| started.elapsed());
+        let summary = render::summary(results, self.not_started(), took, self.palette);
         print(if self.is_at_gap { summary.trim_start() } else { &summary });
     }
 }

@@ -154,7 +154,7 @@ fn flaky(results: &[RunResult]) -> impl Iterator<Item = String> {
     mixed.map(|(name, (failed, all))| format!("{name} failed {failed} of {all} times"))
 }
 
-pub fn summary(results: &[RunResult], not_started: usize, took: Duration, palette: Palette) -> String {
+pub fn summary(results: &[RunResult], not_started: usize, took: Option<Duration>, palette: Palette) -> String {
     let failed: Vec<_> = results.iter().filter(|result| !result.ok).collect();
     let skipped = results.iter().filter(|result| result.skipped.is_some()).count();
     let mut text = String::from("\n");
@@ -183,5 +183,6 @@ pub fn summary(results: &[RunResult], not_started: usize, took: Duration, palett
     } else {
         palette.bad(&counts.join(", "))
     };
-    format!("{text}{counts} {}\n", palette.faint(&format!("in {}", duration(took))))
+    let took = took.map(|took| format!(" {}", palette.faint(&format!("in {}", duration(took)))));
+    format!("{text}{counts}{}\n", took.unwrap_or_default())
 }
