@@ -66,9 +66,10 @@ fn stopped_by(signal: Signal) -> (Option<i32>, Vec<String>) {
     running.signal_group(signal);
     let code = running.finish().code;
     wait_until("the browser has gone", || processes.iter().all(|(id, _)| command_line(*id).is_none()));
-    // After `kill -9` nothing is left to remove the profile.
-    let left = sandbox.path("tmp").read_dir().unwrap().count();
-    assert!(signal == Signal::KILL || left == 1, "more than `.keep` is left");
+    let is_tidy = || sandbox.path("tmp").read_dir().unwrap().count() == 1;
+    assert!(signal == Signal::KILL || is_tidy(), "more than `.keep` is left");
+    // After `kill -9` another process removes the profile.
+    wait_until("only `.keep` is left", is_tidy);
     (code, server.calls())
 }
 

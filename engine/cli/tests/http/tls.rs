@@ -15,7 +15,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::runtime::Runtime;
 
 use crate::scenario;
-use crate::support::{Ran, Sandbox};
+use crate::support::{Ran, Sandbox, unaskable_host};
 
 /// A server that answers with the HTTP version it was asked in, and a folder `in` with the PEM files.
 struct Site {
@@ -211,4 +211,16 @@ fn a_kubeconfig_supplies_the_authority_and_the_client_certificate() {
     get("ca.pem", "key.pem").says("*** was accepted").never_says(key.lines().nth(1).unwrap());
     get("other.pem", "key.pem").exits(1).says("(tls: ");
     get("ca.pem", "other.pem").exits(1).says("no private key in `tls.key_pem`");
+}
+
+#[test]
+fn a_proxy_behind_tls_is_used_only_when_it_is_trusted() {
+    let proxy = Site::secure("127.0.0.1", &["h2", "http/1.1"], false);
+    let step = format!("- get: http://{}/\n  expect: {{body: HTTP/1.1}}", unaskable_host());
+    let trusting = |authority: &str| {
+        let mut command = proxy.sandbox.write("test.yaml", scenario(&step)).command(&["run", "test.yaml"]);
+        Ran::of(command.env("http_proxy", &proxy.url).env("SSL_CERT_FILE", proxy.sandbox.path(authority)))
+    };
+    trusting("in/ca.pem").exits(0);
+    trusting("in/other.pem").exits(1).says("(tls: ").says(&format!("the proxy {}", proxy.url));
 }
