@@ -68,28 +68,30 @@ impl Shape {
         let names = |list: &Json| -> Vec<String> {
             list.as_array().into_iter().flatten().filter_map(|name| name.as_str().map(str::to_owned)).collect()
         };
-        if let Some(reference) = schema["$ref"].as_str() {
+        if let Some(reference) = keyword(schema, "$ref").as_str() {
             // A type that holds itself is followed a few levels; the language's own parts have their own checks.
             let target = root.pointer(&reference[1..]).filter(|_| followed < 4);
             return target.map_or(Self::Any, |target| Self::from_schema(target, root, followed + 1));
         }
-        if let Some(options) = schema["anyOf"].as_array().or(schema["oneOf"].as_array()) {
-            return Self::either(options.iter().filter(|option| option["type"] != "null").map(convert).collect());
+        if let Some(options) = keyword(schema, "anyOf").as_array().or(keyword(schema, "oneOf").as_array()) {
+            return Self::either(
+                options.iter().filter(|option| keyword(option, "type") != "null").map(convert).collect(),
+            );
         }
-        if let Some(word) = schema["const"].as_str() {
+        if let Some(word) = keyword(schema, "const").as_str() {
             return Self::Choice(vec![word.to_owned()]);
         }
-        if schema["enum"].is_array() {
-            return Self::Choice(names(&schema["enum"]));
+        if keyword(schema, "enum").is_array() {
+            return Self::Choice(names(keyword(schema, "enum")));
         }
         let of_type = |name: &str| match name {
             "boolean" => Self::Bool,
             "integer" | "number" => Self::Number {
                 whole: name == "integer",
-                least: schema["minimum"].as_f64(),
-                most: schema["maximum"].as_f64(),
+                least: keyword(schema, "minimum").as_f64(),
+                most: keyword(schema, "maximum").as_f64(),
             },
-            "string" => Self::Text(match schema["x-format"].as_str() {
+            "string" => Self::Text(match keyword(schema, "x-format").as_str() {
                 Some("duration") => Format::Duration,
                 Some("size") => Format::Size,
                 Some("url") => Format::Url,
@@ -97,17 +99,19 @@ impl Shape {
                 Some("file") => Format::File,
                 _ => Format::Plain,
             }),
-            "array" => Self::List(Box::new(convert(&schema["items"]))),
-            _ => match schema["properties"].as_object() {
+            "array" => Self::List(Box::new(convert(keyword(schema, "items")))),
+            _ => match keyword(schema, "properties").as_object() {
                 Some(known) => Self::Fields {
                     known: known.iter().map(|(name, schema)| (name.clone(), convert(schema))).collect(),
-                    required: names(&schema["required"]),
+                    required: names(keyword(schema, "required")),
                 },
-                None if schema["additionalProperties"] == false => Self::Fields { known: vec![], required: vec![] },
-                None => Self::Map(Box::new(convert(&schema["additionalProperties"]))),
+                None if keyword(schema, "additionalProperties") == false => {
+                    Self::Fields { known: vec![], required: vec![] }
+                }
+                None => Self::Map(Box::new(convert(keyword(schema, "additionalProperties")))),
             },
         };
-        match &schema["type"] {
+        match keyword(schema, "type") {
             Json::String(name) => of_type(name),
             types => {
                 Self::either(names(types).iter().filter(|name| *name != "null").map(|name| of_type(name)).collect())
@@ -292,6 +296,11 @@ impl Shape {
             Self::Either(options) => options.iter().map(Self::describe).collect::<Vec<_>>().join(" or "),
         }
     }
+}
+
+/// A schema has a few keywords, and looking through them is quicker than hashing one. Every run starts with this work.
+fn keyword<'s>(schema: &'s Json, name: &str) -> &'s Json {
+    schema.as_object().into_iter().flatten().find(|(key, _)| *key == name).map_or(&Json::Null, |(_, value)| value)
 }
 
 /// A key is shown in backticks; a phrase such as "a scenario" as it is.
