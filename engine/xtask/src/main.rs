@@ -38,6 +38,8 @@ enum Task {
     Generate,
     /// Time jaunt beside other tools that do the same work
     Bench(bench::Options),
+    /// Rewrite the list of functions that a release build links first
+    Order,
     /// Build the release archive, with a profile-guided binary
     Package(package::Options),
 }
@@ -53,6 +55,7 @@ impl Task {
             Self::Tools { purposes } => toolbox.install(tools::needed_for(&purposes)),
             Self::Generate => process::run(cargo_test(&toolbox).args(["--test", "generated"]).env("JAUNT_UPDATE", "1")),
             Self::Bench(options) => bench::run(&options, &toolbox),
+            Self::Order => bench::order::run(&toolbox),
             Self::Package(options) => package::run(options),
         }
     }

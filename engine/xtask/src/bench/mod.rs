@@ -5,6 +5,7 @@ mod editing;
 mod measure;
 mod mocks;
 mod nginx;
+pub mod order;
 mod report;
 mod scaling;
 mod workloads;

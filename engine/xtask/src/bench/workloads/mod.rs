@@ -15,18 +15,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+pub use self::start::WORKLOAD as START;
 use super::contender::Contender;
 use crate::tools::Toolbox;
 
-pub const WORKLOADS: &[Workload] = &[
-    start::WORKLOAD,
-    chain::WORKLOAD,
-    suite::WORKLOAD,
-    big::WORKLOAD,
-    grpc::WORKLOAD,
-    browser::WORKLOAD,
-    secrets::WORKLOAD,
-];
+pub const WORKLOADS: &[Workload] =
+    &[START, chain::WORKLOAD, suite::WORKLOAD, big::WORKLOAD, grpc::WORKLOAD, browser::WORKLOAD, secrets::WORKLOAD];
 
 /// k6 on `k6.js`, without its usage report, REST API, progress bar and summary. Thresholds still apply.
 const K6_RUN: &[&str] = &["run", "--no-usage-report", "--address=", "--quiet", "--no-summary", "k6.js"];
