@@ -1,11 +1,12 @@
 //! What every command starts with.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use jaunt_eval::{Text, Value};
 use jaunt_events::{Event, Sink};
 use jaunt_redact::Secrets;
-use jaunt_report::terminal;
+use jaunt_report::{Reporter, terminal};
 use jaunt_runner::Run;
 use jaunt_spec::{Diagnostic, Problems};
 use jaunt_suite::Engine;
@@ -15,6 +16,9 @@ use crate::signals;
 
 /// Steps nest as deep as `limits.nesting`, and each level is several frames.
 const STACK_SIZE: usize = 16 << 20;
+
+/// A run that is over by then is spared the reporter's thread, which would be a tenth of its time.
+const SHORT_RUN: Duration = Duration::from_millis(5);
 
 pub struct App {
     pub engine: Engine,
@@ -95,6 +99,16 @@ impl App {
         let built = builder.enable_all().thread_stack_size(STACK_SIZE).build();
         built.map_err(|error| self.fail(Exit::Broke, Diagnostic::new(format!("cannot start: {error}"))))
     }
+}
+
+/// Does the work, with its events written as they come.
+pub async fn reported<T>(reporter: &Arc<Reporter>, work: impl Future<Output = T>) -> T {
+    let reporter = reporter.clone();
+    tokio::spawn(async {
+        tokio::time::sleep(SHORT_RUN).await;
+        reporter.keep_up();
+    });
+    work.await
 }
 
 /// Each scenario holds sockets, and the usual soft limit is 256 or 1,024 files.

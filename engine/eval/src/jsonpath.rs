@@ -26,7 +26,10 @@ pub struct JsonPath {
 impl JsonPath {
     pub fn parse(query: &str) -> Result<Self> {
         let invalid = |why: &str| Error::wrong(format!("`{query}` is not a valid JSONPath{why}"));
-        let segments = parse_json_path(query).map_err(|_| invalid("").with_hint(hint(query)))?.segments;
+        let segments = match plain_names(query) {
+            Some(segments) => segments,
+            None => parse_json_path(query).map_err(|_| invalid("").with_hint(hint(query)))?.segments,
+        };
         check_segments(&segments).map_err(|why| invalid(&format!(": {why}")))?;
         let mut written = String::from("$");
         let prefix = segments.iter().map_while(|segment| {
@@ -87,6 +90,15 @@ impl JsonPath {
         let nodes = query.run(&self.segments[self.prefix.len()..], node)?;
         Ok((!nodes.is_empty()).then(|| nodes.into_iter().collect()))
     }
+}
+
+/// Most queries are like `$.owner.name`, and the parser takes longer to start than a request takes.
+fn plain_names(query: &str) -> Option<Vec<Segment>> {
+    let is_plain = |name: &str| {
+        name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    let segment = |name: &str| is_plain(name).then(|| Segment::Selector(Selector::Name(name.to_owned())));
+    query.strip_prefix("$.")?.split('.').map(segment).collect()
 }
 
 fn hint(query: &str) -> Option<String> {
@@ -335,5 +347,23 @@ fn check_value(argument: &FnArg) -> Result<(), &'static str> {
             _ => Err("this function takes a query that selects at most one node"),
         },
         FnArg::Filter(_) => Err("this function takes a value, not a condition"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{parse_json_path, plain_names};
+
+    #[test]
+    fn plain_names_are_read_as_the_parser_reads_them() {
+        let mut queries = vec![String::from("$")];
+        for _ in 0..5 {
+            let longer = |query: &String| [".", "a", "Z", "_", "7", "-", " ", "*"].map(|more| format!("{query}{more}"));
+            queries = queries.iter().flat_map(longer).collect();
+            for (query, segments) in queries.iter().filter_map(|query| Some((query, plain_names(query)?))) {
+                assert_eq!(parse_json_path(query).map(|parsed| parsed.segments), Ok(segments), "{query}");
+            }
+        }
+        assert_eq!(plain_names("$.owner.name").map(|segments| segments.len()), Some(2));
     }
 }

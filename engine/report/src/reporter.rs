@@ -55,13 +55,16 @@ impl Sink for Reporter {
 }
 
 impl Reporter {
-    pub fn start(Options { results, terminal }: Options) -> Arc<Self> {
+    /// It holds the events until [`Self::keep_up`] or [`Self::finish`].
+    pub fn new(Options { results, terminal }: Options) -> Arc<Self> {
         let interest = terminal.interest();
         let writer = Writer { results, terminal, finished: Vec::new(), is_incomplete: false };
-        let reporter = Arc::new(Self { interest, inbox: Mutex::default(), writer: Mutex::new(Some(writer)) });
-        let own = reporter.clone();
-        std::thread::spawn(move || own.keep_up());
-        reporter
+        Arc::new(Self { interest, inbox: Mutex::default(), writer: Mutex::new(Some(writer)) })
+    }
+
+    /// From now on, writes events as they come.
+    pub fn keep_up(self: Arc<Self>) {
+        std::thread::spawn(move || self.write_batches());
     }
 
     /// Writes every event so far, and the reports.
@@ -82,7 +85,7 @@ impl Reporter {
         std::mem::take(&mut self.inbox().events)
     }
 
-    fn keep_up(&self) -> Option<()> {
+    fn write_batches(&self) -> Option<()> {
         loop {
             std::thread::sleep(BATCH);
             let (is_quiet, until_tick) = {

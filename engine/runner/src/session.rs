@@ -1,6 +1,7 @@
 //! What lasts for a run, and what lasts for one scenario.
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -35,8 +36,10 @@ pub struct Run {
 impl Run {
     pub fn new(library: Arc<Library>, secrets: Arc<Secrets>, sink: Arc<dyn Sink>) -> Arc<Self> {
         let (started_at, giving_up) = (Timestamp::now(), CancellationToken::new());
+        // The standard hasher has a random key already, where `rand` would first set up its generator.
+        let random = RandomState::new().hash_one(started_at) % (1 << 24);
         // Sorts by time, and fits in a DNS label or a repository's name.
-        let id = format!("{}{:06x}", started_at.strftime("%y%m%d%H%M"), rand::random_range(0..1 << 24)).into();
+        let id = format!("{}{random:06x}", started_at.strftime("%y%m%d%H%M")).into();
         Arc::new(Self {
             interest: sink.interest(),
             stopping: giving_up.child_token(),

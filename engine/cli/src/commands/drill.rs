@@ -6,7 +6,7 @@ use jaunt_report::{Options, Reporter};
 use jaunt_spec::{Diagnostic, did_you_mean};
 use jaunt_suite::{Sites, run_drills};
 
-use crate::app::App;
+use crate::app::{App, reported};
 use crate::arguments::{Drill, Surroundings};
 use crate::exit::Exit;
 use crate::shell;
@@ -44,11 +44,11 @@ pub fn run(arguments: &Drill, app: &App) -> Result<(), Exit> {
     }
     app.report(problems)?;
     let rerun = shell::rerun("drill", &arguments.surroundings, app, |_| true);
-    let reporter = Reporter::start(Options { results: None, terminal: Terminal::new(arguments.verbose, Some(rerun)) });
+    let reporter = Reporter::new(Options { results: None, terminal: Terminal::new(arguments.verbose, Some(rerun)) });
     let run = app.new_run(reporter.clone());
     arguments.browser.apply(&run).map_err(|problem| app.fail(Exit::Invalid, problem))?;
     let jobs = arguments.jobs.get().min(aimed.len());
-    let ended = app.drive(&run, jobs, run_drills(aimed, &files, jobs, &run));
+    let ended = app.drive(&run, jobs, reported(&reporter, run_drills(aimed, &files, jobs, &run)));
     reporter.finish();
     let drilled = ended?;
     if !drilled.unproven.is_empty() && arguments.only.is_empty() {

@@ -21,7 +21,7 @@ pub fn run(Merge { dirs, output }: &Merge, app: &App) -> Result<(), Exit> {
         .and_then(|()| Results::open(&output.results, &Default::default(), &output.report))
         .map_err(|error| app.cannot_write(&output.results, &error))?;
     let results = merged.into_results(&output.results, &app.secrets);
-    let reporter = Reporter::start(Options { results: Some(files), terminal: Terminal::of_stored_results() });
+    let reporter = Reporter::new(Options { results: Some(files), terminal: Terminal::of_stored_results() });
     reporter.emit(Event::Finished { id: ScenarioId(0), results });
     match reporter.finish() {
         summary if summary.is_incomplete => Err(Exit::Broke),

@@ -12,7 +12,7 @@ use jaunt_suite::{Chosen, Sites};
 
 use super::sweep;
 use crate::alerts::Alerts;
-use crate::app::App;
+use crate::app::{App, reported};
 use crate::arguments::{Output, Run, Surroundings};
 use crate::exit::Exit;
 use crate::shell;
@@ -59,7 +59,7 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     projects.sort_by(|a, b| a.dir.cmp(&b.dir));
     projects.dedup_by(|a, b| a.dir == b.dir);
     let reporter =
-        Reporter::start(Options { results: Some(results), terminal: Terminal::new(arguments.verbose, Some(rerun)) });
+        Reporter::new(Options { results: Some(results), terminal: Terminal::new(arguments.verbose, Some(rerun)) });
     let run = app.new_run(reporter.clone());
     arguments.browser.apply(&run).map_err(|problem| app.fail(Exit::Invalid, problem))?;
     run.results_dir.get_or_init(|| dir.clone());
@@ -67,7 +67,7 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     let jobs =
         repeated(Chosen::into_jobs(chosen, &run).map_err(|problem| app.fail(Exit::Invalid, problem))?, arguments);
     let schedule = Schedule { jobs: arguments.jobs.get(), fail_fast: arguments.fail_fast };
-    let mut ended = app.drive(&run, jobs.len().min(schedule.jobs), schedule.run(&run, jobs));
+    let mut ended = app.drive(&run, jobs.len().min(schedule.jobs), reported(&reporter, schedule.run(&run, jobs)));
     if arguments.force_fail {
         let step = ("Fail on purpose".into(), "--force-fail was given, to prove that a failure is noticed".into());
         let result =

@@ -11,7 +11,7 @@ use jaunt_runner::journal::{self, Pending};
 use jaunt_spec::{Diagnostic, Problems, display_path};
 use jaunt_suite::{Site, Sites};
 
-use crate::app::App;
+use crate::app::{App, reported};
 use crate::arguments::{Surroundings, Sweep};
 use crate::exit::Exit;
 use crate::shell;
@@ -54,16 +54,17 @@ pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
         }
     }
     app.report(problems)?;
-    let reporter = Reporter::start(Options { results: None, terminal: Terminal::new(arguments.verbose, None) });
+    let reporter = Reporter::new(Options { results: None, terminal: Terminal::new(arguments.verbose, None) });
     let run = app.new_run(reporter.clone());
     arguments.browser.apply(&run).map_err(|problem| app.fail(Exit::Invalid, problem))?;
-    let swept = app.drive(&run, 1, async {
+    let sweeping = async {
         for (site, journals) in &mut by_site {
             let setting = site.setting(&run);
             journal::sweep(journals, &setting, &*site.stage(&setting)?, &app.engine.checker).await;
         }
         Ok(())
-    });
+    };
+    let swept = app.drive(&run, 1, reported(&reporter, sweeping));
     reporter.finish();
     swept?.map_err(|problem| app.fail(Exit::Invalid, problem))?;
     let kept = listing("kept", by_site.iter().flat_map(|(_, journals)| journals), app);
