@@ -119,6 +119,7 @@ impl Action for Read {
     fn describe(&self) -> Description {
         Description {
             fields: FIELDS,
+            only_reads: true,
             ..Description::new("read", "path", "Reads a file. With `poll`, it waits for one.")
         }
     }

@@ -42,6 +42,7 @@ pub fn register(actions: &mut Actions) {
                 timeout,
                 exclusive,
                 is_heavy: true,
+                only_reads: matches!(name, "open" | "see" | "screenshot"),
                 ..Description::new(name, main, doc)
             },
             PhantomData,

@@ -32,6 +32,8 @@ pub struct Description {
     pub exclusive: &'static [&'static [&'static str]],
     pub timeout: Duration,
     pub only_in_mocks: bool,
+    /// Whether it is meant to change nothing, as a GET is.
+    pub only_reads: bool,
     /// Whether later steps may name files that it makes, which the checker then cannot insist on.
     pub makes_files: bool,
     /// Whether it keeps a core busy, as a browser does. Only a few such scenarios run at once.
@@ -49,6 +51,7 @@ impl Description {
             exclusive: &[],
             timeout: Duration::from_secs(30),
             only_in_mocks: false,
+            only_reads: false,
             makes_files: false,
             is_heavy: false,
         }

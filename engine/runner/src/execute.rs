@@ -10,7 +10,7 @@ use jaunt_spec::{Place, Source, display_path};
 use jiff::Timestamp;
 
 use crate::check::Needs;
-use crate::interpret::{self, Book, Cause, Cx, Failed, Frame, Row, Sheet};
+use crate::interpret::{self, Book, Cause, Cx, End, Failed, Frame, Ran, Row, Sheet};
 use crate::journal::Journal;
 use crate::plan::Flow;
 use crate::{Note, Resources, Session, Setting, Stage, lock, locked};
@@ -92,23 +92,36 @@ impl<'a> Execution<'a> {
         self.sheet.push(Row::failing("Before the first step", &failed));
     }
 
-    /// Runs a `setup` flow, and gives its outputs if it passed. What it owes stays owed.
+    /// Runs a `setup` flow, and gives its outputs if it passed. Its clean-ups stay pending.
     pub async fn run_flow(&mut self, flow: &Flow) -> Option<Map> {
-        let ran = match self.is_ready {
-            true => interpret::run_flow(flow, &Map::default(), Frame::default(), self.cx(), OnFail::Stop).await,
-            false => return None,
-        };
-        let (failed, seen) = ran.map_or_else(|error| (Some(error.into()), None), |ran| (ran.failed, ran.seen));
-        match failed {
-            Some(failed) if failed.is_listed => None,
-            Some(failed) => {
-                self.sheet.push(Row::failing(flow.name.as_str(), &failed));
-                None
-            }
-            // A failed `report` does not stop its flow, but it must stop the scenarios.
-            None if self.book.reports.any_failed() => None,
-            None => jaunt_eval::Binding::Record(seen?).into_value().as_map().cloned(),
+        if !self.is_ready {
+            return None;
         }
+        let no_inputs = Map::default();
+        let running = interpret::run_flow(flow, &no_inputs, Frame::default(), self.cx(), OnFail::Stop);
+        let ran = interpret::despite_panic(async { running.await.unwrap_or_else(Ran::failing) }, self.cx()).await;
+        // The steps after a `skip` may be the very checks that keep the scenarios from the wrong system.
+        if let Some(End::Skipped(reason)) = &ran.end {
+            let message = format!("`skip` ended the `setup` flow early, so no scenario may run: {reason}");
+            self.sheet.push(Row::failing(flow.name.as_str(), &Failed::at(&flow.place, message, Cause::Final)));
+            return None;
+        }
+        if let Some(failed) = ran.failed {
+            if !failed.is_listed || locked(&self.sheet.rows).iter().all(|row| row.ok) {
+                self.sheet.push(Row::failing(flow.name.as_str(), &failed));
+            }
+            return None;
+        }
+        // A failed `report` does not stop its flow, but it must stop the scenarios.
+        self.open_unreached_reports();
+        if self.book.reports.any_failed() || !self.has_reported() && !self.sheet.has_run_a_step() {
+            return None;
+        }
+        jaunt_eval::Binding::Record(ran.seen?).into_value().as_map().cloned()
+    }
+
+    fn has_reported(&self) -> bool {
+        locked(&self.book.reports.opened).iter().any(|(_, sheet)| locked(&sheet.marks).skipped.is_none())
     }
 
     pub async fn finish(self) -> Vec<RunResult> {
@@ -121,8 +134,8 @@ impl<'a> Execution<'a> {
         }
         self.open_unreached_reports();
         self.session.end();
+        let reported = self.has_reported();
         let reports = std::mem::take(&mut *locked(&self.book.reports.opened));
-        let reported = reports.iter().any(|(_, sheet)| locked(&sheet.marks).skipped.is_none());
         let own = self.result(&self.sheet, reported, &closed.notes, Timestamp::now());
         let report = |(_, sheet): &(_, Arc<Sheet>)| {
             let end = locked(&sheet.rows).iter().map(|row| row.start_ms + row.ms).max().unwrap_or(0);
@@ -151,11 +164,9 @@ impl<'a> Execution<'a> {
 
     fn result(&self, sheet: &Sheet, has_reported: bool, notes: &[Note], finished_at: Timestamp) -> RunResult {
         let (publisher, marks) = (self.cx().publisher(), locked(&sheet.marks));
+        let has_run_a_step = sheet.has_run_a_step();
         let mut rows = std::mem::take(&mut *locked(&sheet.rows));
-        if !has_reported
-            && marks.skipped.is_none()
-            && !rows.iter().any(|row| row.ran && (row.phase.is_steps() || !row.ok))
-        {
+        if !has_reported && marks.skipped.is_none() && !has_run_a_step {
             let failed = Failed::at(self.subject.place, "no step ran, so nothing was checked", Cause::Final);
             rows.insert(0, Row::failing("No step ran", &failed));
         }

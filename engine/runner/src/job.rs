@@ -7,7 +7,8 @@ use jaunt_events::{RunResult, ScenarioId};
 use jaunt_spec::model::OnFail;
 
 use crate::execute::{Execution, Subject};
-use crate::interpret::{self, Book, Cx, Deadline, End, Frame, Slot};
+use crate::interpret::{self, Book, Cx, Deadline, End, Failed, Frame, PendingFinally, Ran, Row, Slot};
+use crate::journal::Role;
 use crate::plan::Scenario;
 use crate::{HeavySlots, Setting, Stage, locked};
 
@@ -35,21 +36,43 @@ impl Job {
             locks: &scenario.locks,
         };
         let reports = Arc::new(interpret::Reports { written: scenario.needs.reports.clone(), ..Default::default() });
-        let book =
-            Book { reports, row: self.row, round: self.round, defaults: scenario.defaults.clone(), ..Book::default() };
+        let book = Book {
+            reports,
+            row: self.row,
+            round: self.round,
+            defaults: scenario.defaults.clone(),
+            default_inputs: scenario.default_inputs.clone(),
+            ..Book::default()
+        };
         let stage = scenario.skip.is_none().then_some(&*self.stage);
         // Taken before the locks, so that whoever holds a lock can run.
         let _slot = if scenario.needs.is_heavy { HeavySlots::take(&setting.run).await } else { None };
         let mut execution = Execution::start(subject, book, setting, stage, id).await;
         locked(&execution.sheet.marks).skipped = scenario.skip.clone();
         if execution.is_ready {
-            let mut frame = Frame::default();
-            match self.prepare(&mut frame, execution.cx()) {
-                Ok(deadline) => self.run(frame, execution.cx(), deadline).await,
-                Err(error) => execution.fail_before_steps(error.into()),
+            let cx = execution.cx();
+            let run = async { self.run(cx).await.map_or_else(Ran::failing, |()| Ran::default()) };
+            match interpret::despite_panic(run, cx).await.failed {
+                Some(failed) if failed.is_listed => {}
+                Some(failed) => execution.fail_before_steps(failed),
+                None => {}
             }
         }
         execution.finish().await
+    }
+
+    /// The result when something around the steps panics, such as opening the mocks or closing a browser.
+    pub(crate) fn result_of_panic(&self, panic: &(dyn std::any::Any + Send)) -> RunResult {
+        let run = &self.setting.run;
+        let text = |text: &str| run.secrets.redact(text);
+        let name = Book { round: self.round, ..Book::default() }.in_round(&self.name);
+        let steps = [(text("A panic"), text(&interpret::panic_message(panic)))];
+        RunResult {
+            scenario: text(&self.name),
+            file: text(&jaunt_spec::display_path(&self.scenario.place.source.path)),
+            run_id: text(&run.id),
+            ..RunResult::failing(text(&name), text(&self.setting.environment.name), steps)
+        }
     }
 
     fn prepare(&self, frame: &mut Frame, cx: Cx) -> Result<Option<Deadline>, Error> {
@@ -66,16 +89,30 @@ impl Job {
         Ok(timeout.transpose()?.map(|after| Deadline::new(after, "scenario")))
     }
 
-    async fn run(&self, mut frame: Frame, cx: Cx<'_>, deadline: Option<Deadline>) {
+    /// Fails when it cannot get as far as the first step.
+    async fn run(&self, cx: Cx<'_>) -> Result<(), Error> {
         let Scenario { steps, after_each, finally, keep_going, .. } = &*self.scenario;
+        let mut frame = Frame::default();
+        let deadline = self.prepare(&mut frame, cx)?;
+        let finally = PendingFinally::register(finally.as_ref(), Role::Finally, &frame, cx)?;
         let default = if *keep_going { OnFail::Continue } else { OnFail::Stop };
-        let steps = interpret::top_level(steps, after_each, &mut frame, cx.within(deadline), default);
-        if let Some(End::Skipped(reason)) = interpret::despite_panic(steps, cx).await.end {
+        let timed = finally.watching(cx.within(deadline));
+        let ran = interpret::top_level(steps, after_each, &mut frame, timed, default).await;
+        if let Some(End::Skipped(reason)) = ran.end {
             locked(&cx.sheet.marks).skipped = Some(reason);
         }
-        interpret::settle_debts(cx, 0).await;
-        let paid = locked(&cx.book.debts).len();
-        interpret::despite_panic(interpret::finally(finally, &mut frame, cx), cx).await;
-        interpret::settle_debts(cx, paid).await;
+        list_if_unlisted(ran.failed, cx);
+        interpret::run_pending(cx).await;
+        finally.run(&mut frame, cx).await;
+        interpret::run_pending(cx).await;
+        Ok(())
+    }
+}
+
+/// A failure is listed as ignored when it happens. If the time runs out before its step has ended, it counts after all.
+fn list_if_unlisted(failed: Option<Box<Failed>>, cx: Cx) {
+    if let Some(failed) = failed.filter(|_| locked(&cx.sheet.rows).iter().all(|row| row.ok)) {
+        cx.note_failure();
+        cx.sheet.push(Row::failing("The steps were stopped", &failed));
     }
 }

@@ -32,6 +32,11 @@ pub trait Observation: Record + Any {
     fn may_change(&self) -> bool {
         false
     }
+
+    /// Whether its fields go on changing by themselves, as the output of a running program does.
+    fn is_live(&self) -> bool {
+        false
+    }
 }
 
 impl Observation for Value {}

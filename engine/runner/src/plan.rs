@@ -1,14 +1,16 @@
 //! Checked and compiled files: the interpreter's only input.
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use indexmap::IndexSet;
 use jaunt_eval::{Condition, Expectations, Read, Subject, Template, Text};
 use jaunt_spec::model::{OnFail, Stopwatch};
 use jaunt_spec::{Node, Place, Problems, Source};
 
-use crate::Registered;
 use crate::check::Needs;
+use crate::retention::Retention;
+use crate::{Description, Registered};
 
 /// Names and how each gets its value, in order.
 pub type Assignments = Vec<(Text, Template)>;
@@ -29,9 +31,10 @@ pub struct Scenario {
     pub keep_going: bool,
     /// By family.
     pub defaults: Assignments,
+    pub default_inputs: Inputs,
     pub steps: Vec<Step>,
     pub after_each: Vec<Step>,
-    pub finally: Vec<Step>,
+    pub finally: Option<Cleanup>,
     pub needs: Needs,
 }
 
@@ -65,6 +68,8 @@ pub struct Step {
     /// The action as it is written, for a step that has no name and did not get to act.
     pub written: Text,
     pub id: Option<Text>,
+    /// For a step with an id. It grows while the rest of the file is checked.
+    pub(crate) retention: Option<Arc<Mutex<Retention>>>,
     pub body: Body,
     pub expect: Option<Expectations>,
     pub capture: Vec<Capture>,
@@ -89,7 +94,7 @@ pub enum Body {
     Action(Invocation),
     Group {
         steps: Vec<Step>,
-        finally: Vec<Step>,
+        finally: Option<Box<Cleanup>>,
     },
     Use {
         flow: Arc<Flow>,
@@ -145,6 +150,7 @@ pub struct Poll {
     pub until: Option<Condition>,
 }
 
+/// A `cleanup` or a `finally`.
 #[derive(Debug)]
 pub struct Cleanup {
     pub steps: Vec<Step>,
@@ -157,14 +163,40 @@ pub struct Recipe {
     pub node: Node,
     pub source: Arc<Source>,
     pub reads: Vec<Arc<Read>>,
+    pub inputs: Inputs,
     pub flows: Vec<Arc<Flow>>,
 }
 
 impl Recipe {
-    /// The variables that its own steps read, each once.
-    pub fn variables(&self) -> Vec<Text> {
-        let names = self.reads.iter().filter_map(|read| read.variable());
-        names.cloned().collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    /// The variables that its own steps read without asking whether they have a value.
+    pub fn required_variables(&self) -> impl Iterator<Item = &Text> {
+        let is_optional = |name: &Text| self.reads.iter().any(|read| read.guarded && read.variable() == Some(name));
+        self.inputs.variables.iter().filter(move |name| !is_optional(name))
+    }
+}
+
+/// What some steps or values read of the variables and results around them, each name once.
+#[derive(Debug, Clone, Default)]
+pub struct Inputs {
+    pub variables: Vec<Text>,
+    pub step_ids: Vec<Text>,
+    /// They read `vars` or `steps` as a whole, or by a computed name.
+    pub is_everything: bool,
+}
+
+impl Inputs {
+    pub fn of(reads: &[Arc<Read>]) -> Self {
+        let mut variables = IndexSet::new();
+        let mut step_ids = IndexSet::new();
+        let mut is_everything = false;
+        for read in reads {
+            match (read.root().as_str(), read.path.get(1)) {
+                ("steps" | "vars", None) => is_everything = true,
+                ("steps", Some(id)) => _ = step_ids.insert(id.clone()),
+                _ => variables.extend(read.variable().cloned()),
+            }
+        }
+        Self { variables: variables.into_iter().collect(), step_ids: step_ids.into_iter().collect(), is_everything }
     }
 }
 
@@ -178,11 +210,31 @@ impl Step {
     /// The steps that it runs itself: a group's or a flow's.
     pub fn children(&self) -> impl Iterator<Item = &Step> {
         let (steps, finally): (&[Step], &[Step]) = match &self.body {
-            Body::Group { steps, finally } => (steps, finally),
+            Body::Group { steps, finally } => (steps, finally.as_ref().map_or(&[], |finally| &finally.steps)),
             Body::Use { flow, .. } => (&flow.steps, &[]),
             _ => (&[], &[]),
         };
         steps.iter().chain(finally)
+    }
+
+    /// The steps inside it, at any depth, that share its variables and ids. Those of a flow do not.
+    pub fn nested(&self) -> Vec<&Step> {
+        let children = self.children().filter(|_| matches!(self.body, Body::Group { .. }));
+        children.flat_map(|child| std::iter::once(child).chain(child.nested())).collect()
+    }
+
+    /// Whether it, or a step inside it, has an action that `is_wanted` accepts.
+    pub fn has_action(&self, is_wanted: &dyn Fn(&Description) -> bool) -> bool {
+        match &self.body {
+            Body::Action(invocation) => is_wanted(&invocation.action.description),
+            _ => self.children().any(|child| child.has_action(is_wanted)),
+        }
+    }
+
+    /// Whether its own `capture` or `set` gives the variable a value.
+    pub fn sets(&self, variable: &Text) -> bool {
+        let is_assigned = matches!(&self.body, Body::Set(all) if all.iter().any(|(name, _)| name == variable));
+        is_assigned || self.capture.iter().any(|capture| capture.name == *variable)
     }
 }
 

@@ -1,8 +1,10 @@
 //! Runs jobs side by side, after their environments' `setup` flows.
 
 use std::num::NonZeroUsize;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use jaunt_events::{Event, RunResult, ScenarioId};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinSet;
@@ -76,7 +78,10 @@ impl Schedule {
         loop {
             while running.len() < self.jobs && !run.is_stopping() {
                 let Some((at, job)) = waiting.next() else { break };
-                running.spawn(async move { (ScenarioId(at), job.execute(ScenarioId(at)).await) });
+                running.spawn(async move {
+                    let ended = AssertUnwindSafe(job.execute(ScenarioId(at))).catch_unwind().await;
+                    (ScenarioId(at), ended.unwrap_or_else(|panic| vec![job.result_of_panic(&*panic)]))
+                });
             }
             match running.join_next().await {
                 Some(Ok((id, results))) => self.announce(run, id, results, tally),

@@ -106,6 +106,10 @@ impl Run {
         let mut candidates = std::iter::once(name.to_owned()).chain((2..).map(|count| format!("{name}[{count}]")));
         candidates.find(|candidate| names.insert(candidate.clone())).unwrap_or_default()
     }
+
+    pub(crate) fn release_name(&self, name: &str) {
+        locked(&self.names).remove(name);
+    }
 }
 
 /// An environment's network and mocks, as the runner sees them.

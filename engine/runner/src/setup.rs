@@ -26,9 +26,9 @@ impl<'a> Setup<'a> {
         Some(Self { id, ready, execution })
     }
 
-    /// Pays what it owes. A set-up that went well is no result of the run.
+    /// Runs the setup flow's clean-ups. Setup gets a result only when it fails.
     pub async fn finish(self) -> Vec<RunResult> {
-        interpret::settle_debts(self.execution.cx(), 0).await;
+        interpret::run_pending(self.execution.cx()).await;
         self.execution.finish().await.into_iter().filter(|result| !result.ok).collect()
     }
 }

@@ -45,6 +45,7 @@ impl Action for Verb {
         Description {
             family: Some("http"),
             fields: answer::FIELDS,
+            only_reads: matches!(self.0, "get" | "head" | "options"),
             exclusive: &[&["json", "form", "multipart", "body", "file"], &["bearer", "basic"]],
             ..Description::new(self.0, "url", self.1)
         }

@@ -165,6 +165,10 @@ impl Observation for Seen {
     fn notes(&self, _: bool) -> Vec<Note> {
         self.program.notes(self.program.state())
     }
+
+    fn is_live(&self) -> bool {
+        true
+    }
 }
 
 impl Program {

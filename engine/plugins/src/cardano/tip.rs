@@ -43,6 +43,7 @@ impl Action for CardanoTip {
                 ("error.message", "The same, in words."),
             ],
             timeout: Duration::from_secs(15),
+            only_reads: true,
             ..Description::new(
                 "cardano_tip",
                 "url",

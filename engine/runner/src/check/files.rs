@@ -8,7 +8,7 @@ use jaunt_spec::model::{FlowFile, ScenarioFile};
 use jaunt_spec::{Document, Kind, Limits, Node, Place, Problems, Shape};
 
 use super::{Checker, Provided, Unit};
-use crate::plan::{Assignments, Flow, Scenario, Step};
+use crate::plan::{Assignments, Flow, Inputs, Scenario, Step};
 
 static SCENARIO: LazyLock<Shape> = LazyLock::new(Shape::of::<ScenarioFile>);
 static FLOW: LazyLock<Shape> = LazyLock::new(Shape::of::<FlowFile>);
@@ -24,9 +24,12 @@ impl Checker {
         let timeout = root.get("timeout").map(|timeout| unit.compiler.template(timeout));
         unit.settle(None);
         let steps = unit.block(root, "steps");
-        let (after_each, finally) = (unit.block(root, "after_each"), unit.block(root, "finally"));
+        let after_each = unit.block(root, "after_each");
+        let finally = unit.finally(root);
+        unit.names.recording.push(Vec::new());
         // Last, because a default may use what a step captures: it applies once that has a value.
         let defaults = root.get("defaults").map(|defaults| unit.defaults(defaults)).unwrap_or_default();
+        let default_inputs = Inputs::of(&unit.names.recording.pop().unwrap_or_default());
         let texts = |words: Vec<(Text, Place)>| words.into_iter().map(|(word, _)| word).collect();
         Scenario {
             name,
@@ -41,6 +44,7 @@ impl Checker {
             matrix,
             timeout,
             defaults,
+            default_inputs,
             steps,
             after_each,
             finally,

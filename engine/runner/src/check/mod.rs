@@ -182,6 +182,7 @@ impl<'a> Unit<'a> {
     }
 
     fn finish(mut self, problems: &mut Problems) -> Needs {
+        self.names.finish_retention(self.needs.usage.reads_any);
         self.needs.assigned = self.names.assigned;
         problems.append(self.compiler.problems);
         self.needs

@@ -1,6 +1,6 @@
 //! Follows which variables and step ids have a value at each point of a file.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
@@ -9,8 +9,9 @@ use jaunt_spec::{Place, did_you_mean, quoted_list};
 
 use super::Unit;
 use super::needs::Free;
-use crate::Registered;
 use crate::plan::Flow;
+use crate::retention::Retention;
+use crate::{Registered, locked};
 
 /// Names that every file can read and none can set, with what they hold.
 pub const BUILT_IN: [(&str, &str); 8] = [
@@ -94,9 +95,38 @@ pub struct Names {
     pub loops: usize,
     /// The steps come from the journal, without the earlier ones whose ids they may name.
     pub is_resumed: bool,
+    /// What the file reads of each step's result, by id.
+    retention: HashMap<Text, Arc<Mutex<Retention>>>,
+    /// It reads `steps` as a whole, or by a computed id.
+    reads_every_result: bool,
 }
 
 impl Names {
+    pub fn retention_of(&mut self, id: &Text) -> Arc<Mutex<Retention>> {
+        self.retention.entry(id.clone()).or_default().clone()
+    }
+
+    /// Notes that a step `needs` this id, so that a clean-up with that step keeps the verdict.
+    pub fn note_needed(&mut self, id: &Text) {
+        let read =
+            Arc::new(Read { path: vec!["steps".into(), id.clone(), "ok".into()], guarded: true, subject: false });
+        self.recording.iter_mut().for_each(|reads| reads.push(read.clone()));
+    }
+
+    fn note_result_read(&mut self, read: &Read) {
+        match read.path.get(1) {
+            Some(id) => locked(&self.retention_of(id)).keep(&read.path[2..]),
+            None => self.reads_every_result = true,
+        }
+    }
+
+    /// Keeps every result whole when the checker cannot tell which parts are read.
+    pub fn finish_retention(&self, may_read_anything: bool) {
+        if may_read_anything || self.reads_every_result || self.is_resumed {
+            self.retention.values().for_each(|retention| locked(retention).keep(&[]));
+        }
+    }
+
     pub fn knows(&self, name: &str) -> bool {
         self.known.contains(name)
     }
@@ -151,6 +181,9 @@ impl Unit<'_> {
         let mut uses = std::mem::take(&mut self.compiler.uses);
         for used in uses.drain(..) {
             self.names.recording.iter_mut().for_each(|reads| reads.push(used.read.clone()));
+            if used.read.root() == "steps" {
+                self.names.note_result_read(&used.read);
+            }
             self.settle_one(used, result);
         }
         self.compiler.uses = uses;

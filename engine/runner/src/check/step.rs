@@ -8,7 +8,7 @@ use jaunt_spec::{Entry, Format, Kind, Node, Shape, did_you_mean, quoted_list};
 
 use super::Unit;
 use super::names::Fields;
-use crate::plan::{Body, Cleanup, Flow, Recipe, Step};
+use crate::plan::{Body, Cleanup, Flow, Inputs, Recipe, Step};
 
 pub(super) static MODIFIERS: LazyLock<Shape> = LazyLock::new(Shape::of::<Modifiers>);
 
@@ -52,6 +52,7 @@ impl Unit<'_> {
         for (id, place) in needs.iter().filter(|(id, _)| !self.names.ids.contains_key(id)).collect::<Vec<_>>() {
             self.unknown_id(id, place.clone());
         }
+        needs.iter().for_each(|(id, _)| self.names.note_needed(id));
         let assumed = self.names.assumed.len();
         let entered = self.enter_loop(node);
         let condition = node.get("if").map(|condition| self.guard(condition));
@@ -95,6 +96,7 @@ impl Unit<'_> {
                 .word(node, "stopwatch")
                 .map(|word| if word == "start" { Stopwatch::Start } else { Stopwatch::Stop }),
             keep_going: self.flag(node, "keep_going"),
+            retention: id.as_ref().map(|id| self.names.retention_of(id)),
             name,
             id,
             body,
@@ -211,7 +213,8 @@ impl Unit<'_> {
             "fail" => (Body::Fail(text(Format::Plain)), Fields::None),
             "skip" => (Body::Skip(text(Format::Plain)), Fields::None),
             "steps" => {
-                (Body::Group { steps: self.steps(value, "steps"), finally: self.block(node, "finally") }, Fields::None)
+                let steps = self.steps(value, "steps");
+                (Body::Group { steps, finally: self.finally(node).map(Box::new) }, Fields::None)
             }
             "set" => {
                 if value.entries().is_empty() && !value.is_computed() {
@@ -291,6 +294,14 @@ impl Unit<'_> {
         Arc::new(Cleanup { steps, recipe })
     }
 
+    /// The `finally` of a scenario or a group.
+    pub(super) fn finally(&mut self, owner: &Node) -> Option<Cleanup> {
+        let list = owner.get("finally")?;
+        let first_flow = self.start_recipe(true);
+        let steps = self.steps(list, "finally");
+        Some(Cleanup { steps, recipe: self.finish_recipe(list, first_flow) })
+    }
+
     fn start_recipe(&mut self, wanted: bool) -> usize {
         self.names.recording.extend(wanted.then(Vec::new));
         self.recorded_flows.len()
@@ -300,7 +311,8 @@ impl Unit<'_> {
         let mut through = super::Needs::default();
         self.recorded_flows[first_flow..].iter().for_each(|flow| through.add_flow(flow));
         let reads = self.names.recording.pop().unwrap_or_default();
-        Recipe { node: steps.clone(), source: self.compiler.source.clone(), reads, flows: through.flows }
+        let inputs = Inputs::of(&reads);
+        Recipe { node: steps.clone(), source: self.compiler.source.clone(), reads, inputs, flows: through.flows }
     }
 }
 

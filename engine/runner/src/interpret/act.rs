@@ -1,6 +1,7 @@
 //! Performs one action: its arguments over the scenario's defaults, within its time.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use jaunt_eval::{Error, ErrorKind, Map, Result, Value};
@@ -8,7 +9,7 @@ use jaunt_spec::Period;
 use tokio::time::Instant;
 
 use super::tried::Tried;
-use super::verdict::{Cause, End, Ran};
+use super::verdict::{Cause, Effects, End, Ran};
 use super::{Cx, Deadline, Failed, Frame, View};
 use crate::plan::{Body, Invocation, Step};
 use crate::{Acting, Context, Note, Registered, locked};
@@ -45,7 +46,23 @@ pub async fn perform(
     if action.description.is_heavy {
         *locked(&cx.book.witness) = Some(action.clone());
     }
-    Ok(finish(acting, step, allowed, cx).await)
+    let mut tried = finish(acting, step, allowed, cx).await;
+    if tried.ran.effects.last == Some(true) && !action.description.only_reads {
+        tried.ran.effects.any_write = true;
+        cx.book.has_written.store(true, Ordering::Relaxed);
+    }
+    if let Some(why) = has_overrun(&tried, allowed) {
+        tried.ran.failed = Some(Failed::at(&step.place, why, Cause::Miss));
+    }
+    Ok(tried)
+}
+
+/// Says so when the action went well but took longer than it may, as decoding a large body can make it.
+/// An action that waited for its timeout has said so itself, and the step may expect that.
+fn has_overrun(tried: &Tried, allowed: Deadline) -> Option<String> {
+    let seen = tried.ran.seen.as_ref().filter(|_| Instant::now() > allowed.at)?;
+    let has_said_so = !tried.troubles.is_empty() || matches!(seen.field("error"), Ok(Some(_)));
+    (!has_said_so && !seen.may_change()).then(|| format!("timed out after {}", allowed.after))
 }
 
 /// Reads the result again after `pause`, without acting. Nothing when the step's time has run out.
@@ -59,7 +76,7 @@ pub async fn observe(step: &Step, tried: &Tried, pause: Duration, frame: &Frame,
     let view = cx.view(frame);
     let context = context(step, &view, allowed, cx);
     let mut again = finish(invocation.action.observe(&**seen, &context)?, step, allowed, cx).await;
-    again.ran.had_effect = tried.ran.had_effect;
+    again.ran.effects = tried.ran.effects;
     Some(again)
 }
 
@@ -87,24 +104,24 @@ fn context<'a>(step: &'a Step, view: &'a View<'a>, allowed: Deadline, cx: Cx<'a>
 
 async fn finish(acting: Acting<'_>, step: &Step, allowed: Deadline, cx: Cx<'_>) -> Tried {
     let patience = if cx.shielded { cx.finishing(cx.phase) } else { cx };
+    let effects = |may_have_taken_effect| Effects { last: Some(may_have_taken_effect), any_write: false };
     let cut_off =
-        |why: String| Ran { had_effect: Some(true), ..Ran::failing(Failed::at(&step.place, why, Cause::Lost)) };
+        |why: String| Ran { effects: effects(true), ..Ran::failing(Failed::at(&step.place, why, Cause::Lost)) };
     match patience.unless_halted(tokio::time::timeout_at(allowed.at + GRACE, cx.book.pace.wait(acting))).await {
         Err(why) => cut_off(why).into(),
         Ok(Err(_)) => cut_off(format!("timed out after {}", allowed.after)).into(),
         Ok(Ok(Err(refused))) => Ran {
-            had_effect: Some(refused.after_sending),
+            effects: effects(refused.after_sending),
             ..Ran::failing(Failed::at(&step.place, refused.message, Cause::Final))
         }
         .into(),
         Ok(Ok(Ok(outcome))) => {
             let watched = outcome.seen.may_change().then_some(allowed);
             let ran = Ran {
-                was_skipped: false,
-                failed: None,
                 end: outcome.is_last.then_some(End::Responded),
-                had_effect: Some(!outcome.had_no_effect),
+                effects: effects(!outcome.had_no_effect),
                 seen: Some(outcome.seen),
+                ..Ran::default()
             };
             Tried { troubles: outcome.troubles, lost: outcome.lost, watched, ..ran.into() }
         }

@@ -1,4 +1,4 @@
-//! One try of a step: owe its clean-up, do its work, and capture.
+//! One try of a step: register its clean-up, do its work, and capture.
 
 use std::time::Duration;
 
@@ -6,11 +6,11 @@ use jaunt_eval::{Error, Map, Result, Template, Text, Value};
 use jaunt_spec::Period;
 use jaunt_spec::model::OnFail;
 
-use super::context::Owing;
 use super::frame::Slot;
 use super::tried::Tried;
+use super::undo::{self, Role};
 use super::verdict::{Cause, End, Ran};
-use super::{Cx, Deadline, Failed, Frame, View, act, block, cleanup};
+use super::{Cx, Deadline, Failed, Frame, PendingFinally, View, act, block, cleanup};
 use crate::plan::{Body, Flow, Step};
 
 /// Between two readings of a page.
@@ -18,21 +18,25 @@ const FIRST_PAUSE: Duration = Duration::from_millis(4);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 
 pub async fn run(step: &Step, label: &str, frame: &mut Frame, cx: Cx<'_>) -> Tried {
-    let owing = match step.cleanup.as_ref().map(|owed| cleanup::owe(step, owed, label, frame, cx)).transpose() {
-        Ok(debt) => debt.map(|debt| Owing { debt, outer: cx.owing }),
+    let registered = step.cleanup.as_ref().map(|steps| cleanup::register(step, steps, label, frame, cx));
+    let registered = match registered.transpose() {
+        Ok(registered) => registered,
         Err(why) => return Ran::failing(Failed::at(&step.place, why, Cause::Final)).into(),
     };
-    let inner = Cx { owing: owing.as_ref().or(cx.owing), shielded: cx.shielded || owing.is_some(), ..cx };
+    let inner = match &registered {
+        Some(registered) => Cx { undo: Some(&registered.undo), shielded: true, ..cx },
+        None => cx,
+    };
     let mut tried = work(step, label, frame, inner).await.unwrap_or_else(|error| Ran::failing(error).into());
     // A poll acts anew on each try instead.
     match tried.watched.is_some() && step.poll.is_none() {
         true => tried = Box::pin(watch(step, tried, frame, inner)).await,
         false => capture(step, &mut tried, frame, cx),
     }
-    frame.record(&step.id, tried.ran.failed.is_none() && tried.troubles.is_empty(), tried.ran.seen.clone());
-    cleanup::update(step, frame, inner);
-    if let Some(owing) = &owing {
-        cleanup::close(owing.debt, tried.ran.had_effect, cx);
+    frame.record(step, tried.ran.failed.is_none() && tried.troubles.is_empty(), tried.ran.seen.clone());
+    undo::update_after_try(step, frame, inner);
+    if let Some(registered) = &registered {
+        registered.complete(step, tried.ran.effects, frame, cx);
     }
     if let Some(seen) =
         tried.ran.seen.as_ref().filter(|_| cx.session.run.interest.exchanges && matches!(step.body, Body::Action(_)))
@@ -63,7 +67,7 @@ async fn work(step: &Step, label: &str, frame: &mut Frame, cx: Cx<'_>) -> Result
     let timed = cx.within(timeout.map(|after| Deadline::new(after, "step")));
     // On a loop, `keep_going` is about its passes.
     let default = if step.keep_going && step.looping.is_none() { OnFail::Continue } else { OnFail::Stop };
-    let ran = match &step.body {
+    let mut ran = match &step.body {
         Body::Action(invocation) => return act::perform(invocation, step, timeout, frame, cx).await,
         Body::Check => Ran::default(),
         Body::Set(assignments) => assign(assignments, frame, cx).map(|()| Ran::default())?,
@@ -79,23 +83,29 @@ async fn work(step: &Step, label: &str, frame: &mut Frame, cx: Cx<'_>) -> Result
             slept.map_or_else(|why| Ran::failing(Failed::at(&step.place, why, Cause::Miss)), |_| Ran::default())
         }
         Body::Group { steps, finally } => {
-            let mut ran = block(steps, frame, timed, default).await;
-            if !finally.is_empty() {
-                let had_effect = ran.had_effect;
-                ran.absorb(block::finally(finally, frame, cx).await);
-                ran.had_effect = had_effect;
-            }
-            ran
+            let finally = PendingFinally::register(finally.as_deref(), Role::GroupFinally, frame, cx);
+            let finally = finally.map_err(|why| Error::wrong(why).at(&step.place))?;
+            let mut ran = block(steps, frame, finally.watching(timed), default).await;
+            let last = ran.effects.last;
+            ran.absorb(Box::pin(finally.run(frame, cx)).await);
+            // The group's own captures come from its steps, whatever `finally` sent after them.
+            ran.effects.last = last;
+            return Ok(ran.into());
         }
         Body::Use { flow, with } => {
-            let view = cx.view(frame);
-            let inputs = with
-                .iter()
-                .map(|(name, value)| Ok((name.clone(), value.render_for_variable(&view)?)))
-                .collect::<Result<Map>>()?;
-            run_flow(flow, &inputs, frame.for_flow(), Cx { owing: None, ..timed }, default).await?
+            let mut inputs = Map::with_capacity(with.len());
+            for (name, template) in with {
+                inputs.set(name.clone(), render_variable(name, template, frame, cx)?);
+            }
+            run_flow(flow, &inputs, frame.for_flow(), Cx { undo: None, ..timed }, default).await?
         }
     };
+    if timeout.is_some()
+        && ran.failed.is_none()
+        && let Some(why) = timed.overdue()
+    {
+        ran.failed = Some(Failed::at(&step.place, why, Cause::Miss));
+    }
     Ok(ran.into())
 }
 
@@ -103,15 +113,15 @@ async fn work(step: &Step, label: &str, frame: &mut Frame, cx: Cx<'_>) -> Result
 pub async fn run_flow(flow: &Flow, inputs: &Map, mut frame: Frame, cx: Cx<'_>, default: OnFail) -> Result<Ran> {
     for (name, fallback) in &flow.inputs {
         let value = match (inputs.get(name), fallback) {
-            (None, Some(fallback)) => fallback.render_for_variable(&cx.view(&frame))?,
+            (None, Some(fallback)) => render_variable(name, fallback, &frame, cx)?,
             (given, _) => given.cloned().unwrap_or_default(),
         };
-        value.notice_secrets(name, &cx.session.run.secrets);
         frame.put(name, Slot::Set(value, None));
     }
-    let (mut ran, mut outputs) = (block(&flow.steps, &mut frame, cx, default).await, Map::default());
+    let mut ran = block(&flow.steps, &mut frame, cx, default).await;
+    let mut outputs = Map::default();
     for (name, output) in &flow.outputs {
-        match output.render_for_variable(&cx.view(&frame)) {
+        match render_variable(name, output, &frame, cx) {
             Ok(value) => outputs.set(name.clone(), value),
             Err(error) if ran.failed.is_none() && ran.end.is_none() => {
                 ran.failed = Some(Failed::of(vec![error.about(&format!("the output `{name}`")).into()], Cause::Miss));
@@ -119,21 +129,25 @@ pub async fn run_flow(flow: &Flow, inputs: &Map, mut frame: Frame, cx: Cx<'_>, d
             Err(_) => {}
         }
     }
-    let outputs = Value::from(outputs);
-    outputs.notice_secrets("", &cx.session.run.secrets);
-    Ok(Ran { seen: Some(std::sync::Arc::new(outputs)), ..ran })
+    Ok(Ran { seen: Some(std::sync::Arc::new(Value::from(outputs))), ..ran })
+}
+
+/// Works out the value of a variable, an input or an output, and learns the secrets in it.
+fn render_variable(name: &str, template: &Template, frame: &Frame, cx: Cx) -> Result<Value> {
+    let value = template.render_for_variable(&cx.view(frame))?;
+    // What lies deeper came from an answer or a file, and was noticed there, or is written out here.
+    if value.as_str().is_some() || !template.is_expression() || jaunt_redact::is_secret_name(name) {
+        value.notice_secrets(name, &cx.session.run.secrets);
+    }
+    Ok(value)
 }
 
 pub fn assign(assignments: &[(Text, Template)], frame: &mut Frame, cx: Cx) -> Result<()> {
     for (name, template) in assignments {
-        let value = template.render_for_variable(&cx.view(frame))?;
+        let value = render_variable(name, template, frame, cx)?;
         let limits = &cx.session.setting.project.limits;
         if value.nests_deeper_than(2 * limits.nesting()) {
             return Err(Error::wrong(limits.too_deep()).at(&template.place));
-        }
-        // What lies deeper came from an answer or a file, and was noticed there, or is written out here.
-        if value.as_str().is_some() || !template.is_expression() {
-            value.notice_secrets(name, &cx.session.run.secrets);
         }
         frame.set(name, value, &template.place);
     }
@@ -141,7 +155,7 @@ pub fn assign(assignments: &[(Text, Template)], frame: &mut Frame, cx: Cx) -> Re
 }
 
 fn capture(step: &Step, tried: &mut Tried, frame: &mut Frame, cx: Cx) {
-    let doubtful = tried.ran.had_effect == Some(true);
+    let doubtful = tried.ran.effects.may_have_happened();
     for capture in &step.capture {
         let earlier = match capture.replaces {
             true => frame.value(&capture.name).cloned(),

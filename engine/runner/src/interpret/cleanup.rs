@@ -1,205 +1,217 @@
-//! Clean-ups: owed as a try starts, and paid when the scenario ends.
+//! Clean-ups: registered as a try starts, and run when the scenario ends.
 
-use std::panic::AssertUnwindSafe;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
-use futures_util::FutureExt;
-use jaunt_eval::{Error, Text};
+use jaunt_eval::{Mismatch, Text};
 use jaunt_events::{Phase, Status};
 use jaunt_spec::model::OnFail;
 
 use super::frame::Slot;
-use super::verdict::{Cause, Ran, panic_message};
+use super::undo::{OpenUndo, Role};
+use super::verdict::{Cause, Effects};
 use super::{Cx, Failed, Frame, Row, Sheet, block};
 use crate::locked;
 use crate::plan::{Body, Cleanup, Step};
 
 #[derive(Clone)]
-pub struct Debt {
-    /// The name of the step that owes it.
-    pub owner: String,
+pub struct PendingCleanup {
+    /// The name of the step that registered it.
+    owner: String,
     cleanup: Arc<Cleanup>,
-    /// The variables as the try has left them so far.
+    /// What the clean-up reads of the variables, as the try left them.
     frame: Frame,
-    /// What the steps inside a group capture, and have not yet in this try.
-    awaited: Vec<Text>,
     sheet: Arc<Sheet>,
-    /// Whether the try surely changed nothing.
-    was_refused: bool,
+    /// Whether anything that the try sent can have taken effect.
+    may_have_made_something: bool,
+    journal_entry: Option<usize>,
 }
 
-/// Gives the debt's place among the others. Nothing is sent unless the journal has it.
-pub fn owe(step: &Step, cleanup: &Arc<Cleanup>, owner: &str, frame: &Frame, cx: Cx) -> Result<usize, String> {
-    let mut frame = frame.clone();
+/// A clean-up whose try is under way.
+pub struct Registration<'a> {
+    pub undo: OpenUndo<'a>,
+    /// Its place among the scenario's pending clean-ups.
+    index: usize,
+}
+
+/// Registers the clean-up of a try that is about to start. Nothing may be sent unless the journal has it.
+pub fn register<'a>(
+    step: &Step,
+    cleanup: &'a Arc<Cleanup>,
+    owner: &'a str,
+    frame: &Frame,
+    cx: Cx<'a>,
+) -> Result<Registration<'a>, String> {
     // What these names hold now belongs to an earlier step or pass.
+    let mut frame = frame.clone();
     for capture in &step.capture {
         frame.put(&capture.name, Slot::Unfilled { doubtful: true });
     }
-    let awaited = captured_inside(step);
-    awaited
-        .iter()
-        .filter(|name| step.capture.iter().all(|own| own.name != **name))
-        .for_each(|name| frame.restore(name, None));
-    frame.record(&step.id, false, None);
-    let mut debts = locked(&cx.book.debts);
-    if let Some(journal) = &cx.book.journal {
-        journal.owe(debts.len(), owner, &cleanup.recipe, &frame, cx)?;
-    }
-    debts.push(Debt {
+    frame.record(step, false, None);
+    let mut awaited = captured_inside(step);
+    awaited.retain(|name| step.capture.iter().all(|own| own.name != *name));
+    let undo = OpenUndo::open(Role::Cleanup, owner, &cleanup.recipe, awaited, &frame, cx)?;
+    let mut pending = locked(&cx.book.cleanups);
+    let index = pending.len();
+    pending.push(PendingCleanup {
         owner: owner.to_owned(),
         cleanup: cleanup.clone(),
-        frame,
-        awaited,
+        frame: undo.inputs(&frame, cx),
         sheet: cx.sheet.clone(),
-        was_refused: false,
+        may_have_made_something: true,
+        journal_entry: undo.journal_entry,
     });
-    Ok(debts.len() - 1)
+    Ok(Registration { undo, index })
 }
 
-/// A flow's variables are its own, so only groups are looked into.
+/// The variables that the steps inside a group capture or collect. A flow's variables are its own.
 fn captured_inside(step: &Step) -> Vec<Text> {
-    let inner = step.children().filter(|_| matches!(step.body, Body::Group { .. }));
-    let names = |child: &Step| {
-        child.capture.iter().map(|capture| capture.name.clone()).chain(captured_inside(child)).collect::<Vec<_>>()
-    };
-    inner.flat_map(names).collect()
+    let mut names = Vec::new();
+    for inner in step.nested() {
+        let collected = inner.looping.iter().flat_map(|looping| &looping.collect);
+        names.extend(inner.capture.iter().chain(collected).map(|capture| capture.name.clone()));
+    }
+    names
 }
 
-/// Brings the open debts up to date with the frame, as `step` has left it.
-pub fn update(step: &Step, frame: &Frame, cx: Cx) {
-    let assigned: &[_] = if let Body::Set(assignments) = &step.body { assignments } else { &[] };
-    let is_filled = |name: &Text| {
-        step.capture.iter().any(|capture| capture.name == *name) || assigned.iter().any(|(own, _)| own == name)
-    };
-    for owing in std::iter::successors(cx.owing, |owing| owing.outer) {
-        let Debt { owner, cleanup, frame: owed, awaited, .. } = &mut locked(&cx.book.debts)[owing.debt];
-        awaited.retain(|name| !is_filled(name));
-        *owed = frame.clone();
-        awaited.iter().for_each(|name| owed.restore(name, None));
-        if let Some(Err(why)) =
-            cx.book.journal.as_ref().map(|journal| journal.owe(owing.debt, owner, &cleanup.recipe, owed, cx))
-        {
-            cx.session.run.notice(&why);
+impl Registration<'_> {
+    /// Notes how the try ended.
+    pub fn complete(&self, step: &Step, effects: Effects, frame: &Frame, cx: Cx) {
+        let may_have_made_something = match step.body {
+            Body::Action(_) => effects.may_have_happened(),
+            Body::Group { .. } | Body::Use { .. } => effects.any_write,
+            // A step that sends nothing can only be cleaning up after the steps before it.
+            _ => cx.book.has_written.load(Ordering::Relaxed),
+        };
+        let pending = &mut locked(&cx.book.cleanups)[self.index];
+        pending.frame = self.undo.inputs(frame, cx);
+        pending.may_have_made_something = may_have_made_something;
+        let was_never_given = |name: &Text| pending.frame.was_never_given(name);
+        if !may_have_made_something && pending.cleanup.recipe.required_variables().any(was_never_given) {
+            self.undo.mark_done(cx);
         }
     }
 }
 
-pub fn close(debt: usize, had_effect: Option<bool>, cx: Cx) {
-    let owed = &mut locked(&cx.book.debts)[debt];
-    owed.was_refused = had_effect != Some(true);
-    let lacks = |read: &Arc<jaunt_eval::Read>| {
-        matches!(owed.frame.variables.get(read.root()), Some(Slot::Unfilled { doubtful: false }))
-    };
-    if let Some(journal) =
-        cx.book.journal.as_ref().filter(|_| owed.was_refused && owed.cleanup.recipe.reads.iter().any(lacks))
-    {
-        journal.settle(debt);
-    }
-}
-
-/// Lists a panic as a failure, so that what is owed is still paid. A step catches those of its own work; this is for
-/// the rest, such as a plugin that panics in an `if` or a name.
-pub async fn despite_panic(steps: impl Future<Output = Ran>, cx: Cx<'_>) -> Ran {
-    AssertUnwindSafe(steps).catch_unwind().await.unwrap_or_else(|panic| {
-        let mut failed = Failed::of(vec![Error::wrong(panic_message(&*panic)).into()], Cause::Final);
-        cx.note_failure();
-        cx.list(Row::failing("A panic", &failed), tokio::time::Instant::now());
-        failed.is_listed = true;
-        Ran::failing(failed)
-    })
-}
-
-/// Pays every debt after the first `paid`, last in first out, those that paying runs up included.
-pub async fn settle_debts(cx: Cx<'_>, mut paid: usize) {
+/// Runs the pending clean-ups, last in first out, and then those that they registered.
+/// Tells whether nothing is left behind.
+pub async fn run_pending(cx: Cx<'_>) -> bool {
+    let mut is_all_done = true;
     loop {
-        let unpaid: Vec<_> = locked(&cx.book.debts).iter().cloned().enumerate().skip(paid).collect();
-        if unpaid.is_empty() {
-            return;
+        let batch = std::mem::take(&mut *locked(&cx.book.cleanups));
+        if batch.is_empty() {
+            return is_all_done;
         }
-        paid += unpaid.len();
-        for (at, debt) in unpaid.into_iter().rev() {
-            let own = Cx { sheet: &debt.sheet, rows: Some(&debt.sheet.rows), ..cx };
-            if repay(
-                &debt.cleanup.steps,
-                &debt.cleanup.recipe.variables(),
-                &debt.owner,
-                debt.frame,
-                debt.was_refused,
-                own,
-            )
-            .await
-            {
-                cx.book.journal.as_ref().inspect(|journal| journal.settle(at));
+        for pending in batch.into_iter().rev() {
+            // A poll keeps only its last try's reports, and what an earlier one made still counts.
+            let is_discarded = pending.sheet.is_discarded.load(Ordering::Relaxed);
+            let sheet = if is_discarded { cx.sheet } else { &pending.sheet };
+            let cleanup = CleanupRun {
+                steps: &pending.cleanup.steps,
+                variables: &pending.cleanup.recipe.inputs.variables,
+                owner: &pending.owner,
+                may_have_made_something: pending.may_have_made_something,
+            };
+            let is_done = cleanup.run(pending.frame, Cx { sheet, rows: Some(&sheet.rows), ..cx }).await;
+            if is_done && let (Some(journal), Some(number)) = (&cx.book.journal, pending.journal_entry) {
+                journal.mark_done(number);
             }
+            is_all_done &= is_done;
         }
     }
 }
 
-/// Runs one clean-up, every step of it, and tells whether nothing is left.
-/// `reads` are the variables that it reads.
-pub async fn repay(
-    steps: &[Step],
-    reads: &[Text],
-    owner: &str,
-    mut frame: Frame,
-    was_refused: bool,
-    cx: Cx<'_>,
-) -> bool {
-    let (cx, mut all_done) = (cx.finishing(Phase::Cleanup), true);
-    for step in steps {
-        let (rows, had_failed) =
-            (Mutex::<Vec<Row>>::default(), cx.sheet.has_failed.load(std::sync::atomic::Ordering::Relaxed));
-        let own = Cx { rows: Some(&rows), ..cx };
-        let ran = despite_panic(block(std::slice::from_ref(step), &mut frame, own, OnFail::Continue), own).await;
-        let mut rows = std::mem::take(&mut *locked(&rows));
-        if let Some(failed) = ran.failed {
-            let lacked = failed.lacked.as_ref().map(|name| (name, frame.variables.get(name)));
-            let failed_rows = rows.iter_mut().filter(|row| !row.ok);
-            // Without a slot, the step that sets the variable was never reached.
-            if let Some((name, Some(Slot::Unfilled { doubtful: false }) | None)) =
-                lacked.filter(|_| failed.misses.len() == 1 && (was_refused || ran.had_effect.is_none()))
-            {
-                let detail =
-                    format!("nothing to clean up: `{owner}` was refused or never reached, and gave no `{name}`");
-                failed_rows.for_each(|row| {
-                    *row = Row {
-                        ok: true,
-                        status: Status::Skipped,
-                        detail: detail.clone(),
-                        misses: Vec::new(),
-                        ..row.clone()
-                    }
-                });
-                cx.sheet.has_failed.store(had_failed, std::sync::atomic::Ordering::Relaxed);
-            } else {
-                let left = match lacked {
-                    Some((name, _)) => format!("what `{owner}` made may be left behind: `{name}` never arrived"),
-                    None => format!("what `{owner}` made may be left behind{}", identified(reads, &frame, cx)),
-                };
-                for row in failed_rows {
-                    if lacked.is_some() {
-                        row.misses.clear();
-                    }
-                    row.misses.extend(Failed::at(&step.place, &left, Cause::Final).misses);
-                    row.detail = Failed { misses: row.misses.clone(), ..(*failed).clone() }.detail();
+/// One clean-up, of this run or from the journal.
+pub struct CleanupRun<'a> {
+    pub steps: &'a [Step],
+    /// The variables that it reads.
+    pub variables: &'a [Text],
+    pub owner: &'a str,
+    pub may_have_made_something: bool,
+}
+
+impl CleanupRun<'_> {
+    /// Runs every step, and tells whether nothing is left behind.
+    pub async fn run(&self, mut frame: Frame, cx: Cx<'_>) -> bool {
+        let cx = cx.finishing(Phase::Cleanup);
+        let mut is_done = true;
+        for step in self.steps {
+            let had_failed = cx.sheet.has_failed.load(Ordering::Relaxed);
+            let rows = Mutex::<Vec<Row>>::default();
+            let own = Cx { rows: Some(&rows), ..cx };
+            let ran = block(std::slice::from_ref(step), &mut frame, own, OnFail::Continue).await;
+            let mut rows = std::mem::take(&mut *locked(&rows));
+            if let Some(failed) = &ran.failed {
+                let failed_rows = rows.iter_mut().filter(|row| !row.ok);
+                if let Some(name) = self.lacked_harmlessly(failed, &frame) {
+                    let owner = self.owner;
+                    let detail =
+                        format!("nothing to clean up: `{owner}` was refused or never reached, and gave no `{name}`");
+                    failed_rows.for_each(|row| row.turn_into_skip(&detail));
+                    cx.sheet.has_failed.store(had_failed, Ordering::Relaxed);
+                } else {
+                    let left = self.left_behind(failed, &frame, cx);
+                    failed_rows.for_each(|row| row.add_left_behind(step, failed, &left));
+                    locked(&cx.sheet.marks).left_behind.push(left);
+                    is_done = false;
                 }
-                locked(&cx.sheet.marks).left_behind.push(left);
-                all_done = false;
+            }
+            // A failed `report` step has its own result, but what it was to remove is still there.
+            is_done &= ran.failed_report.is_none();
+            if let Some(listed) = cx.rows {
+                locked(listed).append(&mut rows);
             }
         }
-        cx.rows.inspect(|listed| locked(listed).append(&mut rows));
+        is_done
     }
-    all_done
+
+    /// The variable that the step lacked, if that is because there is nothing to clean up.
+    fn lacked_harmlessly<'f>(&self, failed: &'f Failed, frame: &Frame) -> Option<&'f Text> {
+        let name = failed.lacked.as_ref()?;
+        let is_in_doubt = matches!(frame.variables.get(name), Some(Slot::Unfilled { doubtful: true } | Slot::Set(..)));
+        (!self.may_have_made_something && !is_in_doubt && failed.misses.len() == 1).then_some(name)
+    }
+
+    fn left_behind(&self, failed: &Failed, frame: &Frame, cx: Cx) -> String {
+        let mut message = format!("what `{}` made may be left behind", self.owner);
+        let known = self.identifying_values(frame, cx);
+        if !known.is_empty() {
+            message += &format!(" ({})", known.join(", "));
+        }
+        if let Some(name) = &failed.lacked {
+            message += &format!(": `{name}` never arrived");
+        }
+        message
+    }
+
+    /// The captured values that say which thing is left.
+    fn identifying_values(&self, frame: &Frame, cx: Cx) -> Vec<String> {
+        let describe = |name: &Text| {
+            let text = frame.value(name)?.text().ok()?;
+            let may_be_shown = !jaunt_redact::is_secret_name(name)
+                && text.len() <= 200
+                && cx.session.run.secrets.held_in(text.as_bytes()).is_empty();
+            may_be_shown.then(|| format!("{name} {text}"))
+        };
+        self.variables.iter().filter_map(describe).collect()
+    }
 }
 
-/// The captured values that say which thing is left.
-fn identified(reads: &[Text], frame: &Frame, cx: Cx) -> String {
-    let mut named: Vec<_> = reads.iter().filter_map(|name| Some((name, frame.value(name)?.text().ok()?))).collect();
-    named.retain(|(name, text)| {
-        !jaunt_redact::is_secret_name(name)
-            && text.len() <= 200
-            && cx.session.run.secrets.held_in(text.as_bytes()).is_empty()
-    });
-    let pairs: Vec<_> = named.iter().map(|(name, text)| format!("{name} {text}")).collect();
-    if pairs.is_empty() { String::new() } else { format!(" ({})", pairs.join(", ")) }
+impl Row {
+    fn turn_into_skip(&mut self, detail: &str) {
+        self.ok = true;
+        self.status = Status::Skipped;
+        self.detail = detail.to_owned();
+        self.misses.clear();
+    }
+
+    fn add_left_behind(&mut self, step: &Step, failed: &Failed, left: &str) {
+        // The message names the lacking variable already.
+        if failed.lacked.is_some() {
+            self.misses.clear();
+        }
+        let mismatch = Mismatch { message: left.to_owned(), place: Some(step.place.clone()), ..Mismatch::default() };
+        self.misses.extend(Failed::of(vec![mismatch], Cause::Final).misses);
+        self.detail = Failed { misses: self.misses.clone(), ..failed.clone() }.detail();
+    }
 }

@@ -1,6 +1,6 @@
 //! Where a step stands: whose result it writes to, and what may stop it.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -10,9 +10,10 @@ use jaunt_spec::Period;
 use tokio::time::Instant;
 
 use super::eager::Pace;
-use super::{Debt, Frame, Given, Reports, Row, Sheet, View};
+use super::undo::OpenUndo;
+use super::{Frame, Given, PendingCleanup, Reports, Row, Sheet, View};
 use crate::journal::Journal;
-use crate::plan::{Assignments, Scenario};
+use crate::plan::{Assignments, Inputs, Scenario};
 use crate::publish::Publisher;
 use crate::{Note, Registered, Session, locked};
 
@@ -21,10 +22,13 @@ use crate::{Note, Registered, Session, locked};
 pub struct Book {
     /// The scenario's, by family.
     pub defaults: Assignments,
+    pub default_inputs: Inputs,
     /// Its row of the matrix.
     pub row: Option<usize>,
     pub round: Option<u16>,
-    pub debts: Mutex<Vec<Debt>>,
+    pub cleanups: Mutex<Vec<PendingCleanup>>,
+    /// Whether any action so far that is meant to change something can have.
+    pub has_written: AtomicBool,
     pub reports: Arc<Reports>,
     pub journal: Option<Journal>,
     pub pace: Pace,
@@ -57,12 +61,6 @@ impl Deadline {
     }
 }
 
-/// The tries under way that owe a clean-up, innermost first, by their place among the debts.
-pub struct Owing<'a> {
-    pub debt: usize,
-    pub outer: Option<&'a Owing<'a>>,
-}
-
 #[derive(Clone, Copy)]
 pub struct Cx<'a> {
     pub session: &'a Arc<Session>,
@@ -77,10 +75,12 @@ pub struct Cx<'a> {
     pub finishing: bool,
     /// A clean-up is owed, so an action under way may finish before the scenario stops.
     pub shielded: bool,
-    /// The open debts of this frame.
-    pub owing: Option<&'a Owing<'a>>,
-    /// Under `on_fail: ignore`.
-    pub ignoring: bool,
+    /// The innermost clean-up or `finally` that reads this frame's variables as they change.
+    pub undo: Option<&'a OpenUndo<'a>>,
+    /// Under `on_fail: ignore`, the limits that the ignoring step itself runs within.
+    pub ignoring: Option<&'a Cx<'a>>,
+    /// In a poll, the reports that this try has opened.
+    pub reports_of_try: Option<&'a Mutex<Vec<Arc<Sheet>>>>,
     /// In a poll, where a failure may yet be made good.
     pub tentative: bool,
     pub pass: Option<u64>,
@@ -98,8 +98,9 @@ impl<'a> Cx<'a> {
             deadline: None,
             finishing: false,
             shielded: false,
-            owing: None,
-            ignoring: false,
+            undo: None,
+            ignoring: None,
+            reports_of_try: None,
             tentative: false,
             pass: None,
         }
@@ -134,6 +135,11 @@ impl<'a> Cx<'a> {
         if self.token().is_cancelled() {
             return Some(self.session.run.stop_reason().to_owned());
         }
+        self.overdue()
+    }
+
+    /// Says so when the time for these steps has run out.
+    pub fn overdue(&self) -> Option<String> {
         let passed = self.deadline.filter(|deadline| deadline.at <= Instant::now());
         passed.map(|deadline| format!("the {}'s timeout of {} ran out", deadline.of, deadline.after))
     }
@@ -173,7 +179,7 @@ impl<'a> Cx<'a> {
 
     pub fn list(&self, mut row: Row, started: Instant) {
         let Some(rows) = self.rows else { return };
-        if self.ignoring && !row.ok && self.halted().is_none() {
+        if !row.ok && self.is_ignoring() {
             (row.ok, row.detail) = (true, format!("ignored: {}", row.detail));
         }
         if self.phase != Phase::AfterEach || matches!(row.status, Status::Fail) {
@@ -182,8 +188,13 @@ impl<'a> Cx<'a> {
         }
     }
 
+    /// A step's `on_fail: ignore` covers its own timeout, but not one around it, nor a stop of the run.
+    pub fn is_ignoring(&self) -> bool {
+        self.ignoring.is_some_and(|outside| outside.halted().is_none())
+    }
+
     pub fn note_failure(&self) {
-        if !self.ignoring && !self.tentative {
+        if !self.is_ignoring() && !self.tentative {
             self.sheet.has_failed.store(true, Ordering::Relaxed);
         }
     }
@@ -198,7 +209,20 @@ impl<'a> Cx<'a> {
         };
         let sheet = Arc::new(Sheet::new(self.session.run.claim_name(&self.book.in_round(&name))));
         locked(&self.book.reports.opened).push((written.clone(), sheet.clone()));
+        if let Some(of_try) = self.reports_of_try {
+            locked(of_try).push(sheet.clone());
+        }
         sheet
+    }
+
+    /// Takes back a report that a poll's earlier try opened, so that the next try can have its name.
+    pub fn discard_report(&self, sheet: &Arc<Sheet>) {
+        let mut opened = locked(&self.book.reports.opened);
+        if let Some(at) = opened.iter().rposition(|(_, other)| Arc::ptr_eq(other, sheet)) {
+            opened.remove(at);
+        }
+        sheet.is_discarded.store(true, Ordering::Relaxed);
+        self.session.run.release_name(&sheet.name);
     }
 
     pub fn publisher(&self) -> Publisher<'a> {

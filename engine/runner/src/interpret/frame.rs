@@ -6,7 +6,9 @@ use jaunt_eval::{Binding, Record, Result, Text, Value};
 use jaunt_spec::Place;
 
 use super::Failed;
-use crate::Observation;
+use crate::identity::is_same_value;
+use crate::plan::{Inputs, Step};
+use crate::{Observation, locked};
 
 /// Copies share what they have in common, since every clean-up and every overlapping pass keeps one.
 pub type Shared<V> = rpds::HashTrieMapSync<Text, V, foldhash::fast::RandomState>;
@@ -28,6 +30,17 @@ pub enum Slot {
     Unfilled {
         doubtful: bool,
     },
+}
+
+impl Slot {
+    /// Lists and maps are compared by address, so that this is quick whatever their size.
+    fn is_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Set(ours, _), Self::Set(theirs, _)) => is_same_value(ours, theirs),
+            (Self::Unfilled { .. }, Self::Unfilled { .. }) => true,
+            _ => false,
+        }
+    }
 }
 
 impl Frame {
@@ -57,17 +70,75 @@ impl Frame {
         if let Some(Slot::Set(value, _)) = self.variables.get(name) { Some(value) } else { None }
     }
 
-    pub fn record(&mut self, id: &Option<Text>, ok: bool, seen: Option<Arc<dyn Observation>>) {
-        if let Some(id) = id {
-            Arc::make_mut(&mut self.steps).0.insert_mut(id.clone(), Arc::new(StepRecord { ok, failure: None, seen }));
+    /// Whether a capture of the variable came to nothing, and surely made nothing either.
+    pub fn was_never_given(&self, name: &str) -> bool {
+        matches!(self.variables.get(name), Some(Slot::Unfilled { doubtful: false }))
+    }
+
+    pub fn record(&mut self, step: &Step, ok: bool, seen: Option<Arc<dyn Observation>>) {
+        if let Some(id) = &step.id {
+            self.put_record(id, StepRecord::new(ok, retained(step, seen)));
         }
     }
 
-    pub fn record_failure(&mut self, id: &Option<Text>, failed: &Failed, seen: Option<Arc<dyn Observation>>) {
-        if let Some(id) = id {
-            let record = StepRecord { ok: false, failure: Some(failed.detail().into()), seen };
-            Arc::make_mut(&mut self.steps).0.insert_mut(id.clone(), Arc::new(record));
+    pub fn record_failure(&mut self, step: &Step, failed: &Failed, seen: Option<Arc<dyn Observation>>) {
+        if let Some(id) = &step.id {
+            let failure = Some(failed.detail().into());
+            self.put_record(id, StepRecord { failure, ..StepRecord::new(false, retained(step, seen)) });
         }
+    }
+
+    pub fn put_record(&mut self, id: &Text, record: StepRecord) {
+        Arc::make_mut(&mut self.steps).0.insert_mut(id.clone(), Arc::new(record));
+    }
+
+    pub fn standing(&self, id: &str) -> Option<Standing> {
+        self.steps.0.get(id).map(|record| record.standing)
+    }
+
+    pub fn set_standing(&mut self, id: &Text, standing: Standing) {
+        let record = match self.steps.0.get(id) {
+            Some(record) if record.standing == standing => return,
+            Some(record) => StepRecord::clone(record),
+            None => StepRecord::new(standing == Standing::Passed, None),
+        };
+        self.put_record(id, StepRecord { standing, ..record });
+    }
+
+    /// A copy that holds only what some steps read themselves, and what the scenario's defaults read for them.
+    pub fn narrowed(&self, own: &Inputs, defaults: &Inputs) -> Self {
+        if own.is_everything || defaults.is_everything {
+            return self.clone();
+        }
+        let mut narrowed = Self { pass: self.pass.clone(), ..Self::default() };
+        narrowed.copy_from(self, own);
+        match &self.scenario {
+            Some(scenario) => narrowed.scenario = Some(Arc::new(scenario.narrowed(&Inputs::default(), defaults))),
+            None => narrowed.copy_from(self, defaults),
+        }
+        let reads_loop = own.variables.iter().chain(&defaults.variables).any(|name| name == "loop");
+        narrowed.pass = narrowed.pass.filter(|_| reads_loop);
+        narrowed
+    }
+
+    fn copy_from(&mut self, whole: &Self, inputs: &Inputs) {
+        for (name, slot) in inputs.variables.iter().filter_map(|name| whole.variables.get_key_value(name)) {
+            self.variables.insert_mut(name.clone(), slot.clone());
+        }
+        for (id, record) in inputs.step_ids.iter().filter_map(|id| whole.steps.0.get_key_value(id)) {
+            Arc::make_mut(&mut self.steps).0.insert_mut(id.clone(), record.clone());
+        }
+    }
+
+    /// Whether the two surely give their steps the same values. A flow cannot change its caller's frame.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let has_slot = |(name, slot): (&Text, &Slot)| other.variables.get(name).is_some_and(|it| it.is_same_as(slot));
+        let has_record = |(id, record): (&Text, _)| other.steps.0.get(id).is_some_and(|it| Arc::ptr_eq(it, record));
+        self.variables.size() == other.variables.size()
+            && self.steps.0.size() == other.steps.0.size()
+            && self.pass == other.pass
+            && self.variables.iter().all(has_slot)
+            && self.steps.0.iter().all(has_record)
     }
 
     /// The frame that a flow used from here starts with.
@@ -76,14 +147,34 @@ impl Frame {
     }
 }
 
+fn retained(step: &Step, seen: Option<Arc<dyn Observation>>) -> Option<Arc<dyn Observation>> {
+    Some(locked(step.retention.as_ref()?).apply(seen?))
+}
+
 /// `steps.*`.
 #[derive(Clone, Default)]
 pub struct Steps(pub Shared<Arc<StepRecord>>);
 
+/// How a step stands for the steps that need it. Over several passes, the greatest counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Skipped,
+    Passed,
+    Failed,
+}
+
+#[derive(Clone)]
 pub struct StepRecord {
     pub ok: bool,
+    pub standing: Standing,
     pub failure: Option<Text>,
     pub seen: Option<Arc<dyn Observation>>,
+}
+
+impl StepRecord {
+    pub fn new(ok: bool, seen: Option<Arc<dyn Observation>>) -> Self {
+        Self { ok, standing: if ok { Standing::Passed } else { Standing::Failed }, failure: None, seen }
+    }
 }
 
 impl Record for Steps {

@@ -4,14 +4,14 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures_util::{FutureExt, StreamExt};
-use jaunt_eval::{Error, Map, Result, Value, map};
+use jaunt_eval::{Error, Map, Result, Text, Value, map};
 use jaunt_events::Status;
 use jaunt_spec::model::OnFail;
 
-use super::block::pass_over;
-use super::frame::Slot;
+use super::block::{forget_nested_results, pass_over};
+use super::frame::{Slot, Standing};
 use super::verdict::{Cause, Ran};
-use super::{Cx, Failed, Frame, Row, View, pass};
+use super::{Cx, Failed, Frame, Row, View, pass, undo};
 use crate::locked;
 use crate::plan::{Loop, Passes, Step};
 
@@ -27,12 +27,23 @@ pub async fn run(step: &Step, looping: &Loop, frame: &mut Frame, cx: Cx<'_>, on_
     };
     let (items, width) = match prepared() {
         Ok(prepared) => prepared,
-        Err(error) => return Ran::failing(pass::list_failure(step, frame, cx, error.into(), Status::Fail)),
+        Err(error) => {
+            let failed: Box<Failed> = error.into();
+            frame.record_failure(step, &failed, None);
+            forget_nested_results(step, frame);
+            return Ran::failing(pass::list_failure(step, frame, cx, failed, Status::Fail));
+        }
     };
     let stops = on_fail == OnFail::Stop && !step.keep_going;
-    let runner = Runner { step, looping, items, stops, cx };
-    let mut gathered =
-        Gathered { ran: Ran::default(), lists: vec![Vec::new(); looping.collect.len()], passes: 0, any_ran: false };
+    let ids: Vec<_> = std::iter::once(step).chain(step.nested()).filter_map(|step| step.id.as_ref()).collect();
+    let mut gathered = Gathered {
+        ran: Ran::default(),
+        lists: vec![Vec::new(); looping.collect.len()],
+        standings: vec![Standing::Skipped; ids.len()],
+        passes: 0,
+        any_ran: false,
+    };
+    let runner = Runner { step, looping, items, ids, stops, cx };
     match width {
         Some(width) => runner.overlapped(width.get(), frame, &mut gathered).await,
         None => runner.in_turn(frame, &mut gathered).await,
@@ -44,11 +55,23 @@ pub async fn run(step: &Step, looping: &Loop, frame: &mut Frame, cx: Cx<'_>, on_
         pass_over(step, frame, cx, Some(&"there was nothing to loop over".into()));
     }
     let last = step.id.as_ref().and_then(|id| frame.steps.0.get(id)?.seen.clone());
-    let passed = gathered.ran.failed.is_none() && (gathered.any_ran || gathered.passes == 0);
+    let passed = gathered.ran.failed.is_none()
+        && (step.report.is_none() || gathered.ran.failed_report.is_none())
+        && (gathered.any_ran || gathered.passes == 0);
     match &gathered.ran.failed {
-        Some(failed) => frame.record_failure(&step.id, failed, last),
-        None => frame.record(&step.id, passed, last),
+        Some(failed) => frame.record_failure(step, failed, last),
+        None => frame.record(step, passed, last),
     }
+    let has_ended_early = runner.items.length().is_some_and(|length| gathered.passes < length);
+    for (id, standing) in runner.ids.iter().zip(gathered.standings) {
+        let is_own = step.id.as_ref() == Some(*id);
+        if has_ended_early || is_own && gathered.ran.failed.is_some() {
+            frame.set_standing(id, Standing::Failed);
+        } else if !is_own || gathered.passes > 0 {
+            frame.set_standing(id, standing);
+        }
+    }
+    undo::update(|name| looping.collect.iter().any(|collect| collect.name == *name), frame, cx);
     gathered.ran
 }
 
@@ -95,16 +118,27 @@ impl Items {
 struct Gathered {
     ran: Ran,
     lists: Vec<Vec<Value>>,
+    /// For each of the runner's ids, over the passes so far.
+    standings: Vec<Standing>,
     passes: usize,
     /// Whether the `if` of any pass held.
     any_ran: bool,
 }
 
+#[derive(Default)]
+struct PassResult {
+    ran: Ran,
+    /// Its value for each `collect`.
+    collected: Vec<Option<Value>>,
+    standings: Vec<Standing>,
+}
+
 impl Gathered {
-    fn add(&mut self, (ran, collected): (Ran, Vec<Option<Value>>)) {
-        self.any_ran |= !ran.was_skipped;
-        self.lists.iter_mut().zip(collected).for_each(|(list, value)| list.extend(value));
-        self.ran.absorb(ran);
+    fn add(&mut self, pass: PassResult) {
+        self.any_ran |= !pass.ran.was_skipped;
+        self.lists.iter_mut().zip(pass.collected).for_each(|(list, value)| list.extend(value));
+        self.standings.iter_mut().zip(pass.standings).for_each(|(all, one)| *all = one.max(*all));
+        self.ran.absorb(pass.ran);
         self.passes += 1;
     }
 }
@@ -113,6 +147,8 @@ struct Runner<'a> {
     step: &'a Step,
     looping: &'a Loop,
     items: Items,
+    /// The ids of the step and of those inside it. `needs` wants each to have passed in every pass.
+    ids: Vec<&'a Text>,
     /// Whether a failed pass is the last.
     stops: bool,
     cx: Cx<'a>,
@@ -152,14 +188,15 @@ impl Runner<'_> {
             async move {
                 let (mut frame, rows) = (frame.clone(), Mutex::<Vec<Row>>::default());
                 self.enter(at, &mut frame);
-                let cx = Cx { rows: self.cx.rows.map(|_| &rows), owing: None, ..self.cx };
+                let cx = Cx { rows: self.cx.rows.map(|_| &rows), undo: None, ..self.cx };
                 let passed = match self.may_go_on(at, &frame) {
                     Ok(_) => self.one(at, &mut frame, cx).await,
                     Err(failed) => {
-                        (Ran::failing(pass::list_failure(self.step, &frame, cx, failed, Status::Fail)), Vec::new())
+                        let failed = pass::list_failure(self.step, &frame, cx, failed, Status::Fail);
+                        PassResult { ran: Ran::failing(failed), ..PassResult::default() }
                     }
                 };
-                over.fetch_or(self.is_over(&passed.0), Ordering::Relaxed);
+                over.fetch_or(self.is_over(&passed.ran), Ordering::Relaxed);
                 (at, passed, std::mem::take(&mut *locked(&rows)))
             }
             .boxed()
@@ -216,15 +253,14 @@ impl Runner<'_> {
         ran.end.is_some() || ran.failed.is_some() && (self.stops || self.cx.halted().is_some())
     }
 
-    /// One pass, and its value for each `collect`.
-    async fn one(&self, at: usize, frame: &mut Frame, cx: Cx<'_>) -> (Ran, Vec<Option<Value>>) {
+    async fn one(&self, at: usize, frame: &mut Frame, cx: Cx<'_>) -> PassResult {
         // Passes that never wait would keep a signal from being heard.
         if at % 1024 == 1023 && cx.given.is_none() {
             tokio::task::yield_now().await;
         }
         let cx = Cx { pass: Some(at as u64 + 1), ..cx };
         let Some(mut ran) = pass::run(self.step, frame, cx).await else {
-            return (Ran { was_skipped: true, ..Ran::default() }, Vec::new());
+            return PassResult { ran: Ran { was_skipped: true, ..Ran::default() }, ..PassResult::default() };
         };
         let view = cx.view(frame).after(self.step, &ran.seen);
         let collected: Vec<_> = self.looping.collect.iter().map(|collect| collect.subject.value(&view)).collect();
@@ -236,6 +272,7 @@ impl Runner<'_> {
             let failed = Failed::of(vec![error.clone().about("`collect`").into()], Cause::Miss);
             ran.failed = Some(pass::list_failure(self.step, frame, cx, failed, Status::Fail));
         }
-        (ran, collected.into_iter().map(Result::ok).collect())
+        let standings = self.ids.iter().map(|id| frame.standing(id).unwrap_or(Standing::Failed)).collect();
+        PassResult { ran, collected: collected.into_iter().map(Result::ok).collect(), standings }
     }
 }

@@ -10,6 +10,7 @@ mod block;
 mod cleanup;
 mod context;
 mod eager;
+mod finally;
 mod frame;
 mod looping;
 mod pass;
@@ -17,6 +18,7 @@ mod poll;
 mod reports;
 mod sheet;
 mod tried;
+mod undo;
 mod verdict;
 mod view;
 
@@ -28,13 +30,14 @@ use jaunt_spec::model::OnFail;
 
 pub(crate) use act::defaults;
 pub(crate) use attempt::{assign, run_flow};
-pub(crate) use block::{block, finally, top_level};
-pub(crate) use cleanup::{Debt, despite_panic, repay, settle_debts};
+pub(crate) use block::{block, despite_panic, top_level};
+pub(crate) use cleanup::{CleanupRun, PendingCleanup, run_pending};
 pub(crate) use context::{Book, Cx, Deadline};
-pub(crate) use frame::{Frame, Slot};
+pub(crate) use finally::PendingFinally;
+pub(crate) use frame::{Frame, Slot, StepRecord};
 pub(crate) use reports::Reports;
 pub(crate) use sheet::{Row, Sheet};
-pub(crate) use verdict::{Cause, End, Failed, Miss};
+pub(crate) use verdict::{Cause, End, Failed, Miss, Ran, panic_message};
 pub(crate) use view::View;
 
 use crate::Session;

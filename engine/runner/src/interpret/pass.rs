@@ -8,8 +8,9 @@ use jaunt_events::{Status, Try};
 use jaunt_spec::model::Stopwatch;
 use tokio::time::Instant;
 
-use super::block::pass_over;
-use super::verdict::{Cause, End, Ran, panic_message};
+use super::block::{forget_nested_results, pass_over};
+use super::frame::Standing;
+use super::verdict::{Cause, Effects, End, Ran, panic_message};
 use super::{Cx, Failed, Frame, Row, act, attempt, poll};
 use crate::plan::{Body, Step};
 use crate::{Observation, locked};
@@ -47,7 +48,8 @@ pub async fn run(step: &Step, frame: &mut Frame, cx: Cx<'_>) -> Option<Ran> {
     match (ready(), &step.report) {
         (Err(error), _) => {
             let failed: Box<Failed> = error.into();
-            frame.record_failure(&step.id, &failed, None);
+            frame.record_failure(step, &failed, None);
+            forget_nested_results(step, frame);
             Some(Ran::failing(list_failure(step, frame, cx, failed, Status::Fail)))
         }
         (Ok(None), _) => {
@@ -68,7 +70,11 @@ pub async fn run(step: &Step, frame: &mut Frame, cx: Cx<'_>) -> Option<Ran> {
             if let Some(End::Skipped(reason)) = ran.end {
                 locked(&sheet.marks).skipped = Some(reason);
             }
-            Some(Ran { failed: None, end: None, ..ran })
+            let failed_report = ran.failed_report.max(ran.failed.map(|failed| failed.cause));
+            // The failure counts in the report, but a timeout around it has run out for the steps outside too.
+            let overdue = cx.overdue().map(|why| Failed::at(&step.place, why, Cause::Miss));
+            let failed = overdue.map(|failed| list_failure(step, frame, cx, failed, Status::Fail));
+            Some(Ran { failed, failed_report, end: None, ..ran })
         }
         _ => Some(work(step, frame, cx).await),
     }
@@ -93,11 +99,17 @@ async fn work(step: &Step, frame: &mut Frame, cx: Cx<'_>) -> Ran {
             None => attempt::run(step, label, frame, inner).await.judge(step, frame, inner),
         }
     };
-    let mut ran = AssertUnwindSafe(tried)
-        .catch_unwind()
-        .await
-        .unwrap_or_else(|panic| Ran::failing(Failed::at(&step.place, panic_message(&*panic), Cause::Final)));
-    frame.record(&step.id, ran.failed.is_none(), ran.seen.clone());
+    let mut ran = AssertUnwindSafe(tried).catch_unwind().await.unwrap_or_else(|panic| Ran {
+        effects: Effects::UNKNOWN,
+        ..Ran::failing(Failed::at(&step.place, panic_message(&*panic), Cause::Final))
+    });
+    // An action with a clean-up, or a group's `finally`, may finish after a timeout, but it does not pass.
+    if ran.failed.is_none()
+        && let Some(why) = cx.overdue()
+    {
+        ran.failed = Some(Failed::at(&step.place, why, Cause::Miss));
+    }
+    frame.record(step, ran.failed.is_none(), ran.seen.clone());
     let detail = match step.detail.as_ref().map(|detail| detail.render_text(&cx.view(frame).after(step, &ran.seen))) {
         Some(Err(error)) if ran.failed.is_none() && ran.end.is_none() => {
             ran.failed = Some(error.into());
@@ -106,12 +118,17 @@ async fn work(step: &Step, frame: &mut Frame, cx: Cx<'_>) -> Ran {
         rendered => rendered.and_then(Result::ok),
     };
     if let Some(failed) = &mut ran.failed {
-        frame.record_failure(&step.id, failed, ran.seen.clone());
+        frame.record_failure(step, failed, ran.seen.clone());
         cx.note_failure();
-        if !cx.tentative && !cx.ignoring && cx.halted().is_none() {
+        if !cx.tentative && !cx.is_ignoring() && cx.halted().is_none() {
             failed.notes.extend(Box::pin(act::evidence(step, frame, cx)).await);
         }
     } else {
+        match (&step.id, &ran.end) {
+            (Some(id), _) if ran.failed_report.is_some() => frame.set_standing(id, Standing::Failed),
+            (Some(id), Some(End::Skipped(_))) => frame.set_standing(id, Standing::Skipped),
+            _ => {}
+        }
         if let (Some(recipe), Some(journal), Some(before)) = (&step.renew, &cx.book.journal, before) {
             journal.note_renewal(recipe, step, &before, frame, cx);
         }

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::frame::Slot;
 use super::tried::Tried;
-use super::verdict::{Cause, Ran};
+use super::verdict::{Cause, Effects, Ran};
 use super::{Cx, Failed, Frame, Row, attempt};
 use crate::locked;
 use crate::plan::{Poll, Step};
@@ -53,7 +53,8 @@ pub async fn run(step: &Step, poll: &Poll, label: &str, frame: &mut Frame, cx: C
     };
     // Only the last try's steps are listed.
     let rows = Mutex::<Vec<Row>>::default();
-    let inner = Cx { rows: cx.rows.map(|_| &rows), tentative: true, ..cx };
+    let reports = Mutex::default();
+    let inner = Cx { rows: cx.rows.map(|_| &rows), reports_of_try: Some(&reports), tentative: true, ..cx };
     let mut polling = Polling {
         step,
         poll,
@@ -64,26 +65,38 @@ pub async fn run(step: &Step, poll: &Poll, label: &str, frame: &mut Frame, cx: C
         saved: Duration::ZERO,
         count: 0,
         streak: 0,
+        effects: Effects::default(),
         told: None,
     };
     let (mut ran, ending) = polling.go(frame, tries).await;
+    ran.effects = polling.effects;
+    let reports = std::mem::take(&mut *locked(&reports));
     if polling.told.is_some() {
         cx.session.doing(None);
     }
     let mut rows = std::mem::take(&mut *locked(&rows));
     if let Some(ending) = ending {
-        if let Some(row) = rows
-            .iter_mut()
-            .rfind(|row| row.status == Status::Fail)
-            .filter(|_| ran.failed.as_ref().is_some_and(|failed| failed.is_listed))
-        {
-            row.detail = format!("{}\n{ending}", row.detail);
-            row.misses.extend(Failed::at(&poll.timing.place, &ending, Cause::Miss).misses);
+        if ran.failed.is_none() && ran.failed_report.is_some() && cx.halted().is_none() {
+            // Only reports failed, and their failures count in their own results.
+            reports.iter().for_each(|report| add_ending(&mut locked(&report.rows), poll, &ending));
+        } else {
+            if ran.failed.as_ref().is_some_and(|failed| failed.is_listed) {
+                add_ending(&mut rows, poll, &ending);
+            }
+            ran.failed.get_or_insert_with(|| Failed::of(Vec::new(), Cause::Miss)).add(&poll.timing.place, ending);
         }
-        ran.failed.get_or_insert_with(|| Failed::of(Vec::new(), Cause::Miss)).add(&poll.timing.place, ending);
     }
     cx.rows.inspect(|listed| locked(listed).append(&mut rows));
+    cx.reports_of_try.inspect(|of_outer_try| locked(of_outer_try).extend(reports));
     ran
+}
+
+/// Says on the last failed row how the poll ended.
+fn add_ending(rows: &mut [Row], poll: &Poll, ending: &str) {
+    if let Some(row) = rows.iter_mut().rfind(|row| row.status == Status::Fail) {
+        row.detail = format!("{}\n{ending}", row.detail);
+        row.misses.extend(Failed::at(&poll.timing.place, ending, Cause::Miss).misses);
+    }
 }
 
 struct Polling<'a> {
@@ -98,6 +111,8 @@ struct Polling<'a> {
     count: u64,
     /// Passes in a row.
     streak: u64,
+    /// Of all the tries so far.
+    effects: Effects,
     told: Option<Instant>,
 }
 
@@ -116,9 +131,12 @@ impl Polling<'_> {
         loop {
             let (started, before) = (Instant::now(), self.captured(frame));
             self.cx.rows.inspect(|rows| locked(rows).clear());
+            let earlier_reports = self.cx.reports_of_try.map(|reports| std::mem::take(&mut *locked(reports)));
+            earlier_reports.iter().flatten().rev().for_each(|report| self.cx.discard_report(report));
             self.count += 1;
             let tried = attempt::run(self.step, self.label, frame, self.cx).await;
             let (ran, next) = self.judge(tried, frame);
+            self.effects = self.effects.followed_by(ran.effects);
             if tries.len() == TRIES_KEPT {
                 tries.remove(0);
             }
@@ -126,12 +144,12 @@ impl Polling<'_> {
                 number: self.count,
                 start_ms: self.cx.sheet.ms_at(started),
                 ms: started.elapsed().as_millis() as u64,
-                ok: ran.failed.is_none(),
+                ok: ran.cause().is_none(),
             });
             let left = limit.map(|limit| limit.saturating_sub(self.elapsed()));
             let is_spent =
                 left == Some(Duration::ZERO) || self.timing.tries.is_some_and(|most| self.count >= most.get());
-            let ending = match (next, &ran.failed) {
+            let ending = match (next, ran.cause()) {
                 (Next::Done, None) => None,
                 (Next::Done, Some(_)) => (self.count > 1 || self.timing.hold.is_some())
                     .then(|| format!("on try {}, after {}", self.count, Period(self.elapsed()))),
@@ -162,7 +180,9 @@ impl Polling<'_> {
         let Self { step, poll, cx, .. } = *self;
         let view = cx.view(frame).after(step, &tried.ran.seen);
         let is_final = |ran: &Ran| {
-            ran.end.is_some() || ran.failed.as_ref().is_some_and(|failed| failed.cause >= Cause::Unrendered)
+            ran.end.is_some()
+                || ran.failed_report == Some(Cause::Final)
+                || ran.failed.as_ref().is_some_and(|failed| failed.cause >= Cause::Unrendered)
         };
         let is_lost = tried.is_lost();
         let verdict =
@@ -198,7 +218,7 @@ impl Polling<'_> {
         if let Some(error) = unjudged.filter(|_| ran.failed.is_none() && ran.end.is_none()) {
             ran.failed = Some(error.about("`abort_on`").into());
         }
-        let met = until.as_ref().map_or(ran.failed.is_none(), |until| matches!(until, Ok(true)));
+        let met = until.as_ref().map_or(ran.cause().is_none(), |until| matches!(until, Ok(true)));
         self.streak = if met {
             self.streak + 1
         } else if is_lost {
@@ -207,7 +227,7 @@ impl Polling<'_> {
             0
         };
         let done = match self.timing.hold {
-            Some(_) => ran.failed.is_some(),
+            Some(_) => ran.cause().is_some(),
             None => met && self.streak >= self.timing.stable.map_or(1, NonZeroU64::get),
         };
         let next = if done || is_final(&ran) { Next::Done } else { Next::Again };

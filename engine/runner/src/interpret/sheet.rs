@@ -53,6 +53,8 @@ pub struct Sheet {
     steps: Mutex<Arc<Vec<Value>>>,
     /// For `run.ok`, which must know of a failure before its row is written.
     pub has_failed: AtomicBool,
+    /// It is a report of a poll's earlier try, and gives no result.
+    pub is_discarded: AtomicBool,
     pub marks: Mutex<Marks>,
 }
 
@@ -73,6 +75,7 @@ impl Sheet {
             rows: Mutex::default(),
             steps: Mutex::default(),
             has_failed: false.into(),
+            is_discarded: false.into(),
             marks: Mutex::default(),
         }
     }
@@ -84,6 +87,11 @@ impl Sheet {
             Arc::make_mut(&mut steps).extend(new.iter().map(Row::to_value));
         }
         Value::List(steps.clone())
+    }
+
+    /// A clean-up or `finally` step checks nothing, so it counts only when it failed.
+    pub fn has_run_a_step(&self) -> bool {
+        locked(&self.rows).iter().any(|row| row.ran && (row.phase.is_steps() || !row.ok))
     }
 
     pub fn ms_at(&self, instant: Instant) -> u64 {

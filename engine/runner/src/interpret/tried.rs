@@ -29,7 +29,7 @@ impl From<Ran> for Tried {
 
 impl Tried {
     pub fn is_lost(&self) -> bool {
-        self.lost || self.ran.failed.as_ref().is_some_and(|failed| failed.cause == Cause::Lost)
+        self.lost || self.ran.cause() == Some(Cause::Lost)
     }
 
     pub fn view<'v>(&'v self, step: &'v Step, frame: &'v Frame, cx: Cx<'v>) -> View<'v> {

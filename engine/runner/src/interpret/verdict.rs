@@ -101,13 +101,37 @@ pub enum End {
     Responded,
 }
 
+/// What the actions of one or more steps can have done.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Effects {
+    /// Whether the last action can have taken effect. Nothing when none was reached.
+    pub last: Option<bool>,
+    /// Whether any action that is meant to change something can have.
+    pub any_write: bool,
+}
+
+impl Effects {
+    /// For steps that ended in a way that leaves it open what they did.
+    pub const UNKNOWN: Self = Self { last: Some(true), any_write: true };
+
+    /// A GET counts only as the last action, where it may be the request that was to make the thing.
+    pub fn may_have_happened(self) -> bool {
+        self.any_write || self.last == Some(true)
+    }
+
+    pub fn followed_by(self, later: Self) -> Self {
+        Self { last: later.last.or(self.last), any_write: self.any_write || later.any_write }
+    }
+}
+
 /// What running one or more steps came to.
 #[derive(Default)]
 pub struct Ran {
     pub failed: Option<Box<Failed>>,
     pub end: Option<End>,
-    /// Whether the last action may have changed something. Nothing when none was reached.
-    pub had_effect: Option<bool>,
+    pub effects: Effects,
+    /// The gravest cause for which a `report` among them failed. Such a failure counts in its own result only.
+    pub failed_report: Option<Cause>,
     /// A pass whose `if` was false.
     pub was_skipped: bool,
     /// The result of a single step that got to act.
@@ -119,10 +143,16 @@ impl Ran {
         Self { failed: Some(failed.into()), ..Self::default() }
     }
 
+    /// The gravest cause of any failure, those in reports included.
+    pub fn cause(&self) -> Option<Cause> {
+        self.failed.as_ref().map(|failed| failed.cause).max(self.failed_report)
+    }
+
     /// Adds what a later step came to.
     pub fn absorb(&mut self, later: Self) {
         Failed::join(&mut self.failed, later.failed);
         self.end = self.end.take().or(later.end);
-        self.had_effect = later.had_effect.or(self.had_effect);
+        self.effects = self.effects.followed_by(later.effects);
+        self.failed_report = self.failed_report.max(later.failed_report);
     }
 }

@@ -34,7 +34,8 @@ impl<'a> View<'a> {
         if let Some(slot) = self.frame.variables.get(name) {
             return Ok(if let Slot::Set(value, _) = slot { Some(value.into()) } else { None });
         }
-        if let Some(given) = self.given.map(|given| given.field(name)).transpose()?.flatten() {
+        if let Some(given) = self.given.filter(|_| name != "run").map(|given| given.field(name)).transpose()?.flatten()
+        {
             return Ok(Some(given));
         }
         let (session, setting) = (self.session, &self.session.setting);
@@ -46,6 +47,7 @@ impl<'a> View<'a> {
                 session: session.clone(),
                 sheet: self.sheet.clone(),
                 reports: self.reports.cloned(),
+                journalled: self.given.map(|given| given.field(name)).transpose()?.flatten().map(Binding::into_value),
             }))),
             "vars" => {
                 Some(Binding::Record(Arc::new(Variables { session: session.clone(), frame: self.frame.clone() })))
@@ -130,10 +132,15 @@ struct RunRecord {
     session: Arc<Session>,
     sheet: Arc<Sheet>,
     reports: Option<Arc<Reports>>,
+    /// In a sweep, the fields that are those of the run that was killed.
+    journalled: Option<Value>,
 }
 
 impl Record for RunRecord {
     fn field(&self, name: &str) -> Result<Option<Binding>> {
+        if let Some(journalled) = self.journalled.as_ref().and_then(|fields| fields.get(name)) {
+            return Ok(Some(journalled.into()));
+        }
         Ok(Some(match name {
             "id" => self.session.run.id.clone().into(),
             "env" => self.session.setting.environment.name.clone().into(),

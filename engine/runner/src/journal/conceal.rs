@@ -7,6 +7,7 @@ use jaunt_redact::is_secret_name;
 use jaunt_spec::{Document, Kind, Limits, Node, Source, Syntax};
 
 use super::format::Literal;
+use super::stored::StoredValues;
 use crate::Setting;
 
 /// The variable that stands for a secret which nothing can give again. It never has a value.
@@ -26,16 +27,41 @@ pub struct Concealer<'a> {
     setting: &'a Setting,
     origins: &'a Origins,
     sources: &'a [Arc<Source>],
+    /// Nothing inside a value that is being stored.
+    store: Option<&'a mut StoredValues>,
     pub literals: Vec<Literal>,
+    /// The numbers of the stored values that it has referred to.
+    pub stored: Vec<usize>,
 }
 
 impl<'a> Concealer<'a> {
-    pub fn new(setting: &'a Setting, origins: &'a Origins, sources: &'a [Arc<Source>]) -> Self {
-        Self { setting, origins, sources, literals: Vec::new() }
+    pub fn new(
+        setting: &'a Setting,
+        origins: &'a Origins,
+        sources: &'a [Arc<Source>],
+        store: Option<&'a mut StoredValues>,
+    ) -> Self {
+        Self { setting, origins, sources, store, literals: Vec::new(), stored: Vec::new() }
+    }
+
+    /// A reference to a large value, which the journal then has on a line of its own.
+    fn stored(&mut self, key: &str, value: &Value) -> Option<Value> {
+        let store = self.store.as_mut().filter(|_| StoredValues::is_large(value))?;
+        let number = store.number_of(key, value, |part| {
+            let mut concealer = Concealer::new(self.setting, self.origins, self.sources, None);
+            let concealed = concealer.value(key, part);
+            // Literals are numbered within one snapshot, so a value that reads one stays in that snapshot.
+            concealer.literals.is_empty().then_some(concealed)
+        })?;
+        self.stored.push(number);
+        Some(reference(&format!("stored['{number}']")).into())
     }
 
     /// A value under `key`, with its texts made into templates.
     pub fn value(&mut self, key: &str, value: &Value) -> Value {
+        if let Some(reference) = self.stored(key, value) {
+            return reference;
+        }
         match value {
             Value::Text(text) => self.text(key, text, |plain| plain.replace("${{", "$${{")).into(),
             Value::Number(number) if !self.held(&number.to_string()).is_empty() => {

@@ -11,7 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::Project;
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
+
+/// Version 2 only added to version 1, so the same code reads both.
+const READABLE_VERSIONS: [u32; 2] = [1, VERSION];
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "kind")]
@@ -25,11 +28,40 @@ pub enum Line {
     Owed {
         number: usize,
         owner: String,
+        #[serde(default)]
+        role: Role,
         snapshot: Snapshot,
     },
     Paid {
         number: usize,
     },
+    /// A large value, which snapshots refer to. They are numbered by their order in the file.
+    Stored(StoredValue),
+}
+
+/// What an entry is, which decides when a sweep runs it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    GroupFinally,
+    #[default]
+    Cleanup,
+    Finally,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct StoredValue {
+    /// The number of the stored list whose items come before those of `value`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extends: Option<usize>,
+    pub value: Value,
+}
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub owner: String,
+    pub role: Role,
+    pub snapshot: Snapshot,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -60,6 +92,9 @@ pub struct Snapshot {
     pub defaults: Value,
     /// The secrets that the author's files spell out, read as `literals[N]`.
     pub literals: Vec<Literal>,
+    /// The numbers of the stored values that it reads, as `stored['N']`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stored: Vec<usize>,
 }
 
 /// A value in a file, found by its keys so that edits around it do not matter.
@@ -83,7 +118,8 @@ impl Line {
 pub struct Pending {
     pub(super) header: Header,
     pub(super) renewals: Vec<Snapshot>,
-    pub(super) owed: BTreeMap<usize, (String, Snapshot)>,
+    pub(super) owed: BTreeMap<usize, Entry>,
+    stored: Vec<StoredValue>,
     file: File,
     path: PathBuf,
 }
@@ -122,17 +158,21 @@ impl Pending {
         let mut lines = bytes[..end].split(|byte| *byte == b'\n').enumerate();
         let first: Value =
             serde_json::from_slice(lines.next().unwrap_or_default().1).map_err(|error| format!("line 1: {error}"))?;
-        if first.get("version") != Some(&VERSION.into()) {
+        if READABLE_VERSIONS.iter().all(|readable| first.get("version") != Some(&(*readable).into())) {
             let version = first.get("version").map_or_else(|| "unknown".into(), Value::to_json);
-            return Err(format!("its format version is {version}, and this jaunt reads version {VERSION}"));
+            return Err(format!("its format version is {version}, and this jaunt reads up to version {VERSION}"));
         }
         let header = first.read().map_err(|error| format!("line 1: {error}"))?;
-        let mut journal = Self { header, renewals: Vec::new(), owed: BTreeMap::new(), file, path: path.into() };
+        let mut journal =
+            Self { header, renewals: Vec::new(), owed: BTreeMap::new(), stored: Vec::new(), file, path: path.into() };
         for (at, line) in lines {
             match serde_json::from_slice(line).map_err(|error| format!("line {}: {error}", at + 1))? {
                 Line::Header(_) => {}
                 Line::Renewal { snapshot } => journal.renewals.push(snapshot),
-                Line::Owed { number, owner, snapshot } => _ = journal.owed.insert(number, (owner, snapshot)),
+                Line::Owed { number, owner, role, snapshot } => {
+                    journal.owed.insert(number, Entry { owner, role, snapshot });
+                }
+                Line::Stored(value) => journal.stored.push(value),
                 Line::Paid { number } => _ = journal.owed.remove(&number),
             }
         }
@@ -151,15 +191,38 @@ impl Pending {
     /// Each entry's id and what it is, in the order that they would be paid.
     pub fn entries(&self) -> Vec<(String, String)> {
         let Header { scenario, env, started_at, .. } = &self.header;
-        let describe = |(number, (owner, snapshot)): (&usize, &(String, Snapshot))| {
+        let describe = |number: usize| {
+            let Entry { owner, snapshot, .. } = &self.owed[&number];
             let values = snapshot.variables.as_map().into_iter().flat_map(|map| map.iter());
             let known = values.filter_map(|(name, value)| {
                 Some(format!(", {name} {}", value.text().ok().filter(|text| !text.contains("${{"))?))
             });
             let when = started_at.split('.').next().unwrap_or_default().trim_end_matches('Z');
-            (self.id(*number), format!("`{owner}` of {scenario} in {env}, from {when}Z{}", known.collect::<String>()))
+            (self.id(number), format!("`{owner}` of {scenario} in {env}, from {when}Z{}", known.collect::<String>()))
         };
-        self.owed.iter().rev().map(describe).collect()
+        self.numbers_in_order().into_iter().map(describe).collect()
+    }
+
+    /// The entries in the order that the run would have taken them.
+    pub(super) fn numbers_in_order(&self) -> Vec<usize> {
+        let mut numbers: Vec<_> = self.owed.keys().rev().copied().collect();
+        numbers.sort_by_key(|number| self.owed[number].role);
+        numbers
+    }
+
+    /// A stored value, joined to the lists that it extends. Nothing when the file is damaged.
+    pub(super) fn stored(&self, number: usize) -> Option<Value> {
+        let mut parts = vec![self.stored.get(number)?];
+        let mut at = number;
+        while let Some(earlier) = self.stored[at].extends {
+            parts.push(self.stored[..at].get(earlier)?);
+            at = earlier;
+        }
+        if let [whole] = parts[..] {
+            return Some(whole.value.clone());
+        }
+        let lists = parts.iter().rev().map(|part| part.value.as_list()).collect::<Option<Vec<_>>>()?;
+        Some(lists.into_iter().flatten().collect())
     }
 
     fn id(&self, number: usize) -> String {

@@ -7,6 +7,7 @@
 
 mod conceal;
 mod format;
+mod stored;
 mod sweep;
 
 use std::fs::{File, OpenOptions};
@@ -18,11 +19,12 @@ use foldhash::HashSet;
 use jaunt_eval::{Binding, Map, Scope, Text, Value};
 use jaunt_spec::Source;
 
-pub use format::{Pending, pending};
+pub use format::{Pending, Role, pending};
 pub use sweep::sweep;
 
 use self::conceal::{Concealer, Origins};
 use self::format::{Header, Line, Snapshot, VERSION};
+use self::stored::StoredValues;
 use crate::execute::Subject;
 use crate::interpret::{self, Cx, Frame, View};
 use crate::plan::{Recipe, Step};
@@ -53,6 +55,8 @@ struct State {
     /// Renewals are written only once something is owed.
     unwritten: Vec<Snapshot>,
     renewals: usize,
+    entries: usize,
+    stored: StoredValues,
 }
 
 impl Journal {
@@ -67,13 +71,28 @@ impl Journal {
         }
     }
 
-    /// Writes debt `number`, or replaces it with what is known now.
-    pub(crate) fn owe(&self, number: usize, owner: &str, recipe: &Recipe, frame: &Frame, cx: Cx) -> Result<(), String> {
+    /// The number for a new entry.
+    pub fn next_number(&self) -> usize {
         let mut state = locked(&self.state);
-        let snapshot = self.snapshot(recipe, frame, cx, &state.origins);
+        state.entries += 1;
+        state.entries - 1
+    }
+
+    /// Writes an entry, or replaces it with what is known now.
+    pub(crate) fn write_entry(
+        &self,
+        number: usize,
+        role: Role,
+        owner: &str,
+        recipe: &Recipe,
+        frame: &Frame,
+        cx: Cx,
+    ) -> Result<(), String> {
+        let mut state = locked(&self.state);
+        let snapshot = self.snapshot(recipe, frame, cx, &mut state);
         let owner = self.setting.run.secrets.redact(owner).to_string();
         state.owed.insert(number);
-        self.append(&mut state, &Line::Owed { number, owner, snapshot }).map_err(|error| {
+        self.append(&mut state, &Line::Owed { number, owner, role, snapshot }).map_err(|error| {
             format!(
                 "cannot write the clean-up journal under {}: {error}",
                 self.setting.project.dir.join(".jaunt").display()
@@ -84,7 +103,7 @@ impl Journal {
     /// Keeps a `renew` step that has passed, and notes what it gave, so that later entries refer to that.
     pub(crate) fn note_renewal(&self, recipe: &Recipe, step: &Step, before: &Frame, after: &Frame, cx: Cx) {
         let mut state = locked(&self.state);
-        let snapshot = self.snapshot(recipe, before, cx, &state.origins);
+        let snapshot = self.snapshot(recipe, before, cx, &mut state);
         let is_new = |name: &Text| {
             after.value(name) != before.value(name) || step.capture.iter().any(|capture| capture.name == *name)
         };
@@ -106,8 +125,8 @@ impl Journal {
         }
     }
 
-    /// Debt `number` is paid, or was never run up because its action was refused.
-    pub fn settle(&self, number: usize) {
+    /// The entry's steps have run, or have nothing to undo because their step was refused.
+    pub fn mark_done(&self, number: usize) {
         let mut state = locked(&self.state);
         if state.owed.remove(&number) {
             self.append_or_tell(&mut state, Some(&Line::Paid { number }));
@@ -129,12 +148,13 @@ impl Journal {
         state.file.as_mut().map_or(Ok(()), |(file, _)| file.write_all(&line.to_bytes()))
     }
 
-    /// Opens the file if it is not open, and writes the renewals that it lacks.
+    /// Opens the file if it is not open, and writes the stored values and renewals that it lacks.
     fn catch_up(&self, state: &mut State) -> std::io::Result<()> {
         let (file, _) = match &mut state.file {
             Some(open) => open,
             closed => closed.insert(self.create()?),
         };
+        state.stored.unwritten.drain(..).try_for_each(|value| file.write_all(&Line::Stored(value).to_bytes()))?;
         state.unwritten.drain(..).try_for_each(|snapshot| file.write_all(&Line::Renewal { snapshot }.to_bytes()))
     }
 
@@ -158,20 +178,25 @@ impl Journal {
     }
 
     /// Everything that the recipe's steps read, as it is now.
-    fn snapshot(&self, recipe: &Recipe, frame: &Frame, cx: Cx, origins: &Origins) -> Snapshot {
-        let mut concealer = Concealer::new(&self.setting, origins, &self.sources);
+    fn snapshot(&self, recipe: &Recipe, frame: &Frame, cx: Cx, state: &mut State) -> Snapshot {
+        let mut concealer = Concealer::new(&self.setting, &state.origins, &self.sources, Some(&mut state.stored));
         let (own, outer) = (cx.view(frame), Frame::default());
         let mut variables = Map::default();
         let mut given = Value::from(Map::default());
-        for name in recipe.variables() {
-            variables.extend(frame.value(&name).map(|value| (name, value.clone())));
+        let every_variable = frame.variables.keys().filter(|_| recipe.inputs.is_everything);
+        for name in recipe.inputs.variables.iter().chain(every_variable) {
+            variables.extend(frame.value(name).map(|value| (name.clone(), value.clone())));
+        }
+        // The other fields of `run` describe the sweep itself.
+        for field in ["id", "env", "started_at"] {
+            given.merge(&value_at(&["run".into(), field.into()], &own).unwrap_or_else(|| Map::default().into()));
         }
         let through_flows = recipe.flows.iter().flat_map(|flow| &flow.reads).map(|read| (read, cx.view(&outer)));
         for (read, view) in recipe.reads.iter().map(|read| (read, own)).chain(through_flows) {
             let path = &read.path[usize::from(read.root() == "vars" && read.path.len() > 1)..];
             let kept = match path[0].as_str() {
-                "run" if path.get(1).is_none_or(|field| field == "dir") => continue,
-                "run" | "env" | "loop" | "steps" if path.len() > 1 => path,
+                "env" if path.len() > 1 => path,
+                "loop" | "steps" => path,
                 name if cx.session.globals.contains_key(name) && !view.frame.variables.contains_key(name) => &path[..1],
                 _ => continue,
             };
@@ -183,10 +208,10 @@ impl Journal {
             .iter()
             .filter_map(|(family, _)| Some((family.clone(), interpret::defaults(family, frame, cx).ok()??)));
         let doubtful =
-            recipe.variables().into_iter().filter(|name| !variables.contains_key(name) && given.get(name).is_none());
+            recipe.inputs.variables.iter().filter(|name| !variables.contains_key(name) && given.get(name).is_none());
         Snapshot {
             file: recipe.source.path.clone(),
-            unfilled: doubtful.collect(),
+            unfilled: doubtful.cloned().collect(),
             steps: concealer.steps(&recipe.node),
             flows: recipe
                 .flows
@@ -197,6 +222,7 @@ impl Journal {
             given: concealer.value("", &given),
             defaults: concealer.value("", &defaults.collect::<Map>().into()),
             literals: concealer.literals,
+            stored: concealer.stored,
         }
     }
 }

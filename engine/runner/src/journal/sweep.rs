@@ -8,13 +8,13 @@ use jaunt_spec::model::OnFail;
 use jaunt_spec::{Document, Problems, Source, Span, Syntax};
 
 use super::conceal::UNRECORDED;
-use super::format::{Pending, Snapshot};
+use super::format::{Entry, Pending, Snapshot};
 use crate::check::{Checker, Needs};
 use crate::execute::{Execution, Subject};
-use crate::interpret::{self, Book, Cause, Cx, Failed, Frame, Row, Slot};
+use crate::interpret::{self, Book, Cause, CleanupRun, Cx, Failed, Frame, Row, Slot, StepRecord};
 use crate::plan::Routine;
 use crate::setup::Setup;
-use crate::{Setting, Stage};
+use crate::{Setting, Stage, locked};
 
 /// Sweeps journals of one environment, after its `setup`. What could not be paid stays in them.
 pub async fn sweep(journals: &mut [Pending], setting: &Arc<Setting>, stage: &dyn Stage, checker: &Checker) {
@@ -48,20 +48,30 @@ async fn sweep_one(
     };
     let execution = Execution::start(subject, Book::default(), setting, Some(stage), id).await;
     if execution.is_ready {
-        let mut sweeper = Sweeper { checker, cx: execution.cx(), renewed: Vec::new() };
+        let mut sweeper = Sweeper { checker, cx: execution.cx(), renewed: Vec::new(), stored: Map::default() };
+        let mut sign_ins = Vec::new();
         for renewal in &journal.renewals {
-            let gained = sweeper.renew(renewal).await;
+            let mut restored = sweeper.restore_or_list("A `renew` step", renewal, journal);
+            let gained = match &mut restored {
+                Some(restored) => sweeper.renew(restored).await,
+                None => Value::Null,
+            };
             sweeper.renewed.push(gained);
+            sign_ins.extend(restored);
         }
-        for (number, (owner, snapshot)) in journal.owed.clone().into_iter().rev() {
+        for number in journal.numbers_in_order() {
             if setting.run.is_stopping() {
                 break;
             }
-            if sweeper.pay(&owner, &snapshot).await
+            if sweeper.clean_up(&journal.owed[&number], journal).await
                 && let Err(error) = journal.strike(number)
             {
                 setting.run.notice(&format!("cannot write the clean-up journal: {error}"));
             }
+        }
+        // A `renew` flow may have clean-ups of its own, such as signing out.
+        for Restored { book, given, .. } in sign_ins.iter().rev() {
+            interpret::run_pending(Cx { book, given: Some(given), ..sweeper.cx }).await;
         }
     }
     let all_paid = journal.owed.is_empty();
@@ -79,6 +89,8 @@ struct Sweeper<'a> {
     cx: Cx<'a>,
     /// What each `renew` step gave.
     renewed: Vec<Value>,
+    /// The journal's stored values that have been needed so far, by number.
+    stored: Map,
 }
 
 /// A snapshot, ready to run.
@@ -90,29 +102,36 @@ struct Restored {
 }
 
 impl Sweeper<'_> {
-    async fn renew(&self, snapshot: &Snapshot) -> Value {
-        let Some(Restored { routine, mut frame, given, book }) = self.restore_or_list("A `renew` step", snapshot)
-        else {
-            return Value::Null;
-        };
-        interpret::block(&routine.steps, &mut frame, Cx { book: &book, given: Some(&given), ..self.cx }, OnFail::Stop)
-            .await;
+    async fn renew(&self, restored: &mut Restored) -> Value {
+        let Restored { routine, frame, given, book } = restored;
+        let cx = Cx { book, given: Some(&*given), ..self.cx };
+        interpret::block(&routine.steps, frame, cx, OnFail::Stop).await;
         let mut gained: Map =
             frame.variables.keys().filter_map(|name| Some((name.clone(), frame.value(name)?))).collect();
         gained.set("steps", Binding::Record(frame.steps.clone()).into_value());
         gained.into()
     }
 
-    async fn pay(&self, owner: &str, snapshot: &Snapshot) -> bool {
-        let Some(Restored { routine, frame, given, book }) = self.restore_or_list(owner, snapshot) else {
+    /// Tells whether nothing is left behind.
+    async fn clean_up(&mut self, entry: &Entry, journal: &Pending) -> bool {
+        let Entry { owner, snapshot, .. } = entry;
+        let Some(Restored { routine, frame, given, book }) = self.restore_or_list(owner, snapshot, journal) else {
             return false;
         };
-        let (cx, reads) =
-            (Cx { book: &book, given: Some(&given), ..self.cx }, jaunt_eval::Record::names(&snapshot.variables));
-        interpret::repay(&routine.steps, &reads, owner, frame, false, cx).await
+        let cx = Cx { book: &book, given: Some(&given), ..self.cx };
+        let variables = jaunt_eval::Record::names(&snapshot.variables);
+        let cleanup = CleanupRun { steps: &routine.steps, variables: &variables, owner, may_have_made_something: true };
+        let is_done = cleanup.run(frame, cx).await;
+        let are_its_own_done = interpret::run_pending(cx).await;
+        // A sweep has one result for each journal, so the steps of a `report` are listed there.
+        for (_, report) in locked(&book.reports.opened).iter() {
+            locked(&self.cx.sheet.rows).append(&mut locked(&report.rows));
+        }
+        is_done && are_its_own_done
     }
 
-    fn restore_or_list(&self, owner: &str, snapshot: &Snapshot) -> Option<Restored> {
+    fn restore_or_list(&mut self, owner: &str, snapshot: &Snapshot, journal: &Pending) -> Option<Restored> {
+        let restored = self.restore(snapshot, journal);
         let unusable = |error: Error| {
             let why = match error.kind() {
                 jaunt_eval::ErrorKind::Unset(name) if name == UNRECORDED => {
@@ -126,10 +145,10 @@ impl Sweeper<'_> {
             );
             self.cx.sheet.push(Row::failing(owner, &failed));
         };
-        self.restore(snapshot).map_err(unusable).ok()
+        restored.map_err(unusable).ok()
     }
 
-    fn restore(&self, snapshot: &Snapshot) -> Result<Restored> {
+    fn restore(&mut self, snapshot: &Snapshot, journal: &Pending) -> Result<Restored> {
         let limits = &self.cx.session.setting.project.limits;
         let parse = |text: &str| {
             Document::parse(Source::new(&snapshot.file, text), Syntax::Yaml, limits)
@@ -157,9 +176,29 @@ impl Sweeper<'_> {
             let template = Compiler::new(&self.checker.library, document.source.clone()).template(&document.root);
             template.render(&Cx { given: Some(given), ..self.cx }.view(&empty))
         };
-        let (variables, defaults) = (render(&snapshot.variables, &given)?, render(&snapshot.defaults, &given)?);
-        given.merge(&render(&snapshot.given, &given)?);
+        let mut stored = Map::default();
+        for number in &snapshot.stored {
+            let key = Text::from(number.to_string());
+            if !self.stored.contains_key(&key) {
+                let value = journal.stored(*number).ok_or_else(|| Error::wrong("the journal is damaged"))?;
+                self.stored.set(key.clone(), render(&value, &given)?);
+            }
+            stored.set(key.clone(), self.stored.get(&key).cloned());
+        }
+        let mut sources = given.clone();
+        sources.merge(&map! {"stored" => stored});
+        let variables = render(&snapshot.variables, &sources)?;
+        let defaults = render(&snapshot.defaults, &sources)?;
         let mut frame = Frame::default();
+        for (name, value) in render(&snapshot.given, &sources)?.as_map().into_iter().flat_map(|map| map.iter()) {
+            match name.as_str() {
+                "loop" => frame.pass = Some(value.clone()),
+                "steps" => restore_results(value, &mut frame),
+                _ => given.merge(&map! {name.clone() => value}),
+            }
+        }
+        // The scenario did not get to its end, so whatever is done only after a pass must not be done.
+        given.merge(&map! {"run" => map! {"ok" => false}});
         for name in snapshot.unfilled.iter().filter(|name| crate::check::objection(name).is_none()) {
             frame.put(name, Slot::Unfilled { doubtful: true });
         }
@@ -186,5 +225,13 @@ impl Sweeper<'_> {
             ..Book::default()
         };
         Ok(Restored { routine, frame, given, book })
+    }
+}
+
+/// Puts back what the journal kept of earlier steps, for `steps.ID` and `needs`.
+fn restore_results(results: &Value, frame: &mut Frame) {
+    for (id, result) in results.as_map().into_iter().flat_map(|map| map.iter()) {
+        let ok = result.get("ok").and_then(Value::as_bool).unwrap_or(false);
+        frame.put_record(id, StepRecord::new(ok, Some(Arc::new(result.clone()))));
     }
 }

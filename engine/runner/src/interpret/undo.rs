@@ -1,0 +1,92 @@
+//! Keeps the journal's copy of a clean-up or a `finally` current while the steps that it undoes are running.
+
+use std::sync::Mutex;
+
+use jaunt_eval::Text;
+
+use super::frame::Slot;
+use super::{Cx, Frame};
+pub use crate::journal::Role;
+use crate::locked;
+use crate::plan::{Recipe, Step};
+
+/// A clean-up or a `finally` whose variables may still change.
+pub struct OpenUndo<'a> {
+    role: Role,
+    owner: &'a str,
+    recipe: &'a Recipe,
+    /// Nothing where no journal is kept.
+    pub journal_entry: Option<usize>,
+    /// What the steps inside capture, and have not yet in this try. Older values of these names are not theirs.
+    awaited: Mutex<Vec<Text>>,
+    /// The inputs that the journal has.
+    journalled: Mutex<Option<Frame>>,
+    /// The next one outwards that reads the same variables.
+    outer: Option<&'a OpenUndo<'a>>,
+}
+
+impl<'a> OpenUndo<'a> {
+    /// Fails when the journal cannot be written.
+    pub fn open(
+        role: Role,
+        owner: &'a str,
+        recipe: &'a Recipe,
+        awaited: Vec<Text>,
+        frame: &Frame,
+        cx: Cx<'a>,
+    ) -> Result<Self, String> {
+        let undo = Self {
+            role,
+            owner,
+            recipe,
+            journal_entry: cx.book.journal.as_ref().map(|journal| journal.next_number()),
+            awaited: Mutex::new(awaited),
+            journalled: Mutex::default(),
+            outer: cx.undo,
+        };
+        undo.write_if_changed(frame, cx)?;
+        Ok(undo)
+    }
+
+    /// What its steps read of `frame`, and no more, so that keeping it does not keep earlier answers alive.
+    pub fn inputs(&self, frame: &Frame, cx: Cx) -> Frame {
+        let mut inputs = frame.narrowed(&self.recipe.inputs, &cx.book.default_inputs);
+        for name in locked(&self.awaited).iter() {
+            inputs.put(name, Slot::Unfilled { doubtful: false });
+        }
+        inputs
+    }
+
+    pub fn mark_done(&self, cx: Cx) {
+        if let (Some(journal), Some(number)) = (&cx.book.journal, self.journal_entry) {
+            journal.mark_done(number);
+        }
+    }
+
+    fn write_if_changed(&self, frame: &Frame, cx: Cx) -> Result<(), String> {
+        let (Some(journal), Some(number)) = (&cx.book.journal, self.journal_entry) else { return Ok(()) };
+        let inputs = self.inputs(frame, cx);
+        let mut journalled = locked(&self.journalled);
+        if journalled.as_ref().is_some_and(|earlier| earlier.is_same_as(&inputs)) {
+            return Ok(());
+        }
+        journal.write_entry(number, self.role, self.owner, self.recipe, &inputs, cx)?;
+        *journalled = Some(inputs);
+        Ok(())
+    }
+}
+
+/// Brings every open clean-up and `finally` up to date with the frame, after a try of `step`.
+pub fn update_after_try(step: &Step, frame: &Frame, cx: Cx) {
+    update(|name| step.sets(name), frame, cx);
+}
+
+/// The same, after the variables for which `was_set` holds have got new values.
+pub fn update(was_set: impl Fn(&Text) -> bool, frame: &Frame, cx: Cx) {
+    for undo in std::iter::successors(cx.undo, |undo| undo.outer) {
+        locked(&undo.awaited).retain(|name| !was_set(name));
+        if let Err(why) = undo.write_if_changed(frame, cx) {
+            cx.session.run.notice(&why);
+        }
+    }
+}
