@@ -20,11 +20,15 @@ fn text<'c>(cookie: &'c Json, key: &str) -> &'c str {
     cookie[key].as_str().unwrap_or_default()
 }
 
+fn notice(cookie: &Json, secrets: &Secrets) {
+    secrets.notice_cookie(text(cookie, "name"), text(cookie, "value"), cookie["httpOnly"] == true);
+}
+
 pub async fn list(window: &Window, secrets: &Secrets) -> Result<Value, String> {
     let mut cookies = all(window).await?;
     cookies.sort_by_key(|cookie| ["name", "domain", "path"].map(|key| text(cookie, key).to_owned()));
     let describe = |cookie: &Json| {
-        secrets.notice(text(cookie, "name"), text(cookie, "value"));
+        notice(cookie, secrets);
         map! {
             "name" => text(cookie, "name"),
             "value" => text(cookie, "value"),
@@ -71,8 +75,9 @@ impl Jar for BrowserJar {
                 .as_array()
                 .into_iter()
                 .flatten()
+                .inspect(|cookie| notice(cookie, &self.0.run.secrets))
                 .map(|cookie| (text(cookie, "name").to_owned(), text(cookie, "value").to_owned()));
-            Ok(pairs.inspect(|(name, value)| self.0.run.secrets.notice(name, value)).collect())
+            Ok(pairs.collect())
         })
     }
 

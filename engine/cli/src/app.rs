@@ -1,6 +1,7 @@
 //! What every command starts with.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use jaunt_eval::{Text, Value};
@@ -23,6 +24,7 @@ const SHORT_RUN: Duration = Duration::from_millis(5);
 pub struct App {
     pub engine: Engine,
     pub secrets: Arc<Secrets>,
+    pub prints_github_masks: AtomicBool,
 }
 
 impl App {
@@ -32,10 +34,10 @@ impl App {
         std::panic::set_hook(Box::new(move |panic| {
             terminal::eprint(&format!("jaunt {}\n", for_panics.redact(&panic.to_string())))
         }));
-        Self { engine: Engine::default(), secrets }
+        Self { engine: Engine::default(), secrets, prints_github_masks: false.into() }
     }
 
-    /// Learns the environment variables and `--var` values whose names say that they are secrets.
+    /// Learns the environment variables and `--var` values whose names or shapes say that they are secrets.
     pub fn notice_secrets(&self, variables: &[(Text, Value)]) {
         for (name, value) in std::env::vars_os() {
             self.secrets.notice(&name.to_string_lossy(), &value.to_string_lossy());
@@ -44,7 +46,7 @@ impl App {
     }
 
     pub fn new_run(&self, sink: Arc<dyn Sink>) -> Arc<Run> {
-        if jaunt_report::github::is_running() {
+        if self.prints_github_masks.load(Ordering::Relaxed) {
             let sink = sink.clone();
             self.secrets.on_learning(move |secret| sink.emit(Event::Mask(secret.to_owned())));
         }

@@ -20,6 +20,18 @@ pub struct Arguments {
     pub command: Command,
 }
 
+impl Command {
+    pub fn prints_github_masks(&self) -> bool {
+        match self {
+            Self::Run(Run { masks, .. })
+            | Self::Drill(Drill { masks, .. })
+            | Self::Sweep(Sweep { masks, .. })
+            | Self::Serve(Serve { masks, .. }) => masks.github_masks,
+            _ => false,
+        }
+    }
+}
+
 const EXIT_CODES: &str = "Exit codes: 0 passed; 1 a result failed; 2 usage, an invalid file or nothing to run (nothing was \
     sent); 3 broke outside the steps; 130 and 143 after SIGINT and SIGTERM.";
 
@@ -181,7 +193,16 @@ pub struct Run {
     #[arg(long, short)]
     pub verbose: bool,
     #[command(flatten)]
+    pub masks: Masks,
+    #[command(flatten)]
     pub browser: Browser,
+}
+
+#[derive(Args)]
+pub struct Masks {
+    /// Print each secret in an `::add-mask::` line, for GitHub Actions to hide. Never with output that goes to a file
+    #[arg(long)]
+    pub github_masks: bool,
 }
 
 #[derive(Args)]
@@ -276,6 +297,8 @@ pub struct Serve {
     /// Print failures only, not each request
     #[arg(long, short)]
     pub quiet: bool,
+    #[command(flatten)]
+    pub masks: Masks,
 }
 
 fn origin(text: &str) -> Result<url::Url, &'static str> {
@@ -304,6 +327,8 @@ pub struct Drill {
     #[arg(long, short)]
     pub verbose: bool,
     #[command(flatten)]
+    pub masks: Masks,
+    #[command(flatten)]
     pub browser: Browser,
 }
 
@@ -323,6 +348,8 @@ pub struct Sweep {
     /// Show each request and answer
     #[arg(long, short)]
     pub verbose: bool,
+    #[command(flatten)]
+    pub masks: Masks,
     #[command(flatten)]
     pub browser: Browser,
 }

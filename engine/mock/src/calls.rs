@@ -6,7 +6,7 @@ use std::sync::Arc;
 use http::StatusCode;
 use jaunt_actions::http::{headers_value, notice_headers};
 use jaunt_eval::{Map, Text, Value, map};
-use jaunt_redact::{MASK, Secrets, is_secret_name};
+use jaunt_redact::{MASK, Secrets};
 
 use crate::form;
 use crate::request::Request;
@@ -77,7 +77,7 @@ impl Call {
 
 fn masked(name: &str, value: &Value, secrets: &Secrets) -> Value {
     match value {
-        Value::Text(_) if name == "cookie" || is_secret_name(name) => MASK.into(),
+        Value::Text(_) if name == "cookie" || secrets.is_secret_name(name) => MASK.into(),
         Value::Text(text) => secrets.redact(text).as_str().into(),
         Value::Bytes(bytes) => format!("({} bytes)", bytes.len()).into(),
         Value::List(items) => items.iter().map(|item| masked(name, item, secrets)).collect(),

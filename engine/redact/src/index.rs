@@ -17,6 +17,10 @@ const WINDOW: usize = 6;
 /// The shortest piece from the middle. Any such piece covers one of the indexed windows.
 const MIDDLE: usize = 2 * WINDOW - 1;
 
+/// How many forms are listed under one window. Tokens of one issuer share many windows, and a text that holds one
+/// must not be compared with each of them.
+const CROWD: u16 = 8;
+
 /// One spelling of a secret.
 struct Form {
     secret: usize,
@@ -39,13 +43,37 @@ pub struct Hit {
     pub whole: bool,
 }
 
+/// A window of a form.
+#[derive(Clone, Copy)]
+struct Entry {
+    form: u32,
+    at: u32,
+    /// The entry before it under the same window, unless it is the first.
+    earlier: u32,
+    /// How many entries the window has, up to this one.
+    count: u16,
+    /// Each form has one such entry, by which it is found whole.
+    is_anchor: bool,
+}
+
+/// Which part of a form some bytes around a crowded window are.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Part {
+    Start,
+    Middle,
+    End,
+}
+
 #[derive(Default)]
 pub struct Index {
     forms: Vec<Form>,
-    /// A window's bytes to the forms that hold it, and where.
-    windows: HashMap<u64, Vec<(u32, u32)>>,
-    /// Forms shorter than a window.
-    short: Vec<usize>,
+    entries: Vec<Entry>,
+    /// A window's bytes to its latest entry.
+    windows: HashMap<u64, u32>,
+    /// The shortest pieces around each crowded window, and one form that has each.
+    around_crowds: HashMap<PieceKey, Entry>,
+    /// Forms shorter than a window, by their length and then their bytes.
+    short: [HashMap<u64, Vec<usize>>; WINDOW],
     /// The forms that are looked for in pieces, each after its secret's length.
     sorted: BTreeSet<(usize, Arc<[u8]>)>,
 }
@@ -61,6 +89,22 @@ pub fn fold(byte: u8) -> u8 {
 
 fn window_key(folded: &[u8]) -> u64 {
     folded.iter().fold(0, |key, byte| key << 8 | u64::from(*byte))
+}
+
+/// A piece's part, how many of its bytes stand before and after the window, and its bytes.
+type PieceKey = (Part, u8, u8, [u8; MIDDLE]);
+
+/// The shortest pieces that cover the window at `at`. A longer piece holds one of them.
+fn pieces_around(bytes: &[u8], at: usize) -> impl Iterator<Item = PieceKey> {
+    const EXTRA: usize = MIDDLE - WINDOW;
+    let middles = (0..=EXTRA).map(|left| (Part::Middle, left, EXTRA - left));
+    let edges = (0..EXTRA).flat_map(|extra| [(Part::Start, 0, extra), (Part::End, extra, 0)]);
+    middles.chain(edges).filter_map(move |(part, left, right)| {
+        let mut key = [0; MIDDLE];
+        let piece = bytes.get(at.checked_sub(left)?..at + WINDOW + right)?;
+        key.iter_mut().zip(piece).for_each(|(slot, byte)| *slot = fold(*byte));
+        Some((part, left as u8, right as u8, key))
+    })
 }
 
 impl Index {
@@ -85,18 +129,50 @@ impl Index {
         let folded: Arc<[u8]> = bytes.iter().copied().map(fold).collect();
         let id = self.forms.len();
         match folded.len().checked_sub(WINDOW) {
-            None => self.short.push(id),
+            None => self.short[folded.len()].entry(window_key(&folded)).or_default().push(id),
             Some(last) => {
-                // Tokens share a long start, and a text that holds it must not be compared with each of them. An
-                // earlier form answers for the pieces within that start, so these windows begin where it is left.
-                let first = if in_pieces { (self.join(secret, &folded) + 1).saturating_sub(WINDOW) } else { last };
-                let earlier = (first..last).step_by(WINDOW);
-                for at in earlier.chain([last]) {
-                    self.windows.entry(window_key(&folded[at..at + WINDOW])).or_default().push((id as u32, at as u32));
+                let crowd = |at: &usize| self.latest(window_key(&folded[*at..at + WINDOW])).map_or(0, |it| it.count);
+                let has_room = (0..=last).rev().find(|at| crowd(at) < CROWD);
+                let anchor = has_room.or_else(|| (0..=last).min_by_key(crowd)).unwrap_or(last);
+                self.add_window(id, &folded, anchor, true);
+                if in_pieces {
+                    // Tokens share a long start. An earlier form answers for the pieces within that start, so these
+                    // windows begin where it is left.
+                    let first = (self.join(secret, &folded) + 1).saturating_sub(WINDOW);
+                    for at in (first..last).step_by(WINDOW).chain([last]).filter(|at| *at != anchor) {
+                        self.add_window(id, &folded, at, false);
+                    }
                 }
             }
         }
         self.forms.push(Form { secret: secret.id, folded, in_pieces });
+    }
+
+    fn latest(&self, key: u64) -> Option<&Entry> {
+        self.windows.get(&key).map(|entry| &self.entries[*entry as usize])
+    }
+
+    fn add_window(&mut self, form: usize, folded: &[u8], at: usize, is_anchor: bool) {
+        let next = self.entries.len() as u32;
+        let latest = self.windows.entry(window_key(&folded[at..at + WINDOW])).or_insert(next);
+        let count = self.entries.get(*latest as usize).map_or(0, |entry| entry.count);
+        let entry =
+            Entry { form: form as u32, at: at as u32, earlier: *latest, count: count.saturating_add(1), is_anchor };
+        if is_anchor || count < CROWD {
+            *latest = next;
+            self.entries.push(entry);
+            return;
+        }
+        for piece in pieces_around(folded, at) {
+            let applies = match piece.0 {
+                Part::Start => at == 0,
+                Part::Middle => true,
+                Part::End => at + WINDOW == folded.len(),
+            };
+            if applies {
+                self.around_crowds.entry(piece).or_insert(entry);
+            }
+        }
     }
 
     /// Adds a form to the sorted ones, and gives the longest start that it shares with one of them.
@@ -111,13 +187,14 @@ impl Index {
         shared.unwrap_or(0)
     }
 
-    pub fn find(&self, text: &[u8], pieces_too: bool) -> Vec<(Range<usize>, Hit)> {
+    /// Finds the secrets for which `counts` is true.
+    pub fn find(&self, text: &[u8], pieces_too: bool, counts: &impl Fn(usize) -> bool) -> Vec<(Range<usize>, Hit)> {
         let mut hits = Vec::new();
-        if !self.short.is_empty() {
-            let folded: Vec<u8> = text.iter().copied().map(fold).collect();
-            for form in self.short.iter().map(|id| &self.forms[*id]) {
-                let found = memchr::memmem::find_iter(&folded, &form.folded);
-                hits.extend(found.map(|at| (at..at + form.folded.len(), Hit { secret: form.secret, whole: true })));
+        for (length, forms) in self.short.iter().enumerate().filter(|(_, forms)| !forms.is_empty()) {
+            for (at, bytes) in text.windows(length).enumerate() {
+                let key = bytes.iter().fold(0, |key, byte| key << 8 | u64::from(fold(*byte)));
+                let found = forms.get(&key).into_iter().flatten().filter(|id| counts(self.forms[**id].secret));
+                hits.extend(found.map(|id| (at..at + length, Hit { secret: self.forms[*id].secret, whole: true })));
             }
         }
         let (mut key, mut covered) = (0u64, 0);
@@ -126,9 +203,13 @@ impl Index {
             if last + 1 < WINDOW || last < covered {
                 continue;
             }
-            for (id, at) in self.windows.get(&key).into_iter().flatten() {
-                let form = &self.forms[*id as usize];
-                if !pieces_too && *at as usize + WINDOW < form.folded.len() {
+            let Some(latest) = self.latest(key) else { continue };
+            let earlier = |entry: &&Entry| (entry.count > 1).then(|| &self.entries[entry.earlier as usize]);
+            let pieces = (pieces_too && latest.count >= CROWD).then(|| pieces_around(text, last + 1 - WINDOW));
+            let crowded_out = pieces.into_iter().flatten().filter_map(|piece| self.around_crowds.get(&piece));
+            for Entry { form, at, is_anchor, .. } in std::iter::successors(Some(latest), earlier).chain(crowded_out) {
+                let form = &self.forms[*form as usize];
+                if !pieces_too && !is_anchor || !counts(form.secret) {
                     continue;
                 }
                 let (before, after) = (&form.folded[..*at as usize], &form.folded[*at as usize + WINDOW..]);

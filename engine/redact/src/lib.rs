@@ -3,15 +3,19 @@
 //! Events and results hold their text as [`Redacted`], which only [`Secrets`] can make, so printing
 //! something that has not been through the redactor is a type error.
 
+mod guess;
 mod index;
 mod names;
+mod public;
 mod secrets;
+mod shapes;
 mod views;
 
 use std::fmt;
 use std::ops::Deref;
 
-pub use names::{Joint, is_secret_name, may_name_a_secret, named_values};
+pub use guess::may_hold_a_secret as may_name_a_secret;
+pub use names::{Joint, is_secret_name, named_values};
 pub use secrets::Secrets;
 
 /// What a secret shows as.

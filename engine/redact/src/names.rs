@@ -5,32 +5,117 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
-const LAST_WORDS: [&str; 11] = [
+/// A last word that ends in one of these names a secret, as in `PGPASSWORD`.
+const ENDINGS: [&str; 10] = [
     "authorization",
     "password",
     "passwd",
     "passphrase",
-    "token",
     "secret",
-    "session",
     "sessionid",
-    "jsessionid",
-    "bearer",
     "apikey",
+    "secretkey",
+    "privatekey",
+    "accesskey",
 ];
 
 /// Words that make a final `key` a secret.
 const KINDS_OF_KEY: [&str; 4] = ["api", "secret", "private", "access"];
 
+/// Words that make a final `pass` or `pwd` a password, which `boarding_pass` and the shell's `PWD` are not.
+const KINDS_OF_PASSWORD: [&str; 12] =
+    ["admin", "auth", "db", "ftp", "mail", "mysql", "pg", "redis", "root", "smtp", "ssh", "user"];
+
+/// Words that make a final `token` a position in a listing.
+const KINDS_OF_CURSOR: [&str; 16] = [
+    "backward",
+    "continuation",
+    "continue",
+    "cursor",
+    "delta",
+    "forward",
+    "next",
+    "page",
+    "pagination",
+    "paging",
+    "prev",
+    "previous",
+    "scroll",
+    "skip",
+    "starting",
+    "sync",
+];
+
+/// What a name says of its value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Meaning {
+    Ordinary,
+    /// A paging cursor, such as `next_page_token`.
+    Cursor,
+    /// A secret, unless the value is a cursor under a shorter name.
+    Token,
+    /// A secret, unless the value is something like a talk's title.
+    Session,
+    Credential,
+}
+
 /// Whether the name's last word says so: `access_token` and `X-Api-Key` do, `token_type` does not.
 pub fn is_secret_name(name: &str) -> bool {
+    !matches!(meaning(name), Meaning::Ordinary | Meaning::Cursor)
+}
+
+pub fn meaning(name: &str) -> Meaning {
     let (mut rest, mut last) = split_last_word(name);
     // A version, as in `session-v2`, is no word.
     if last.strip_prefix(['v', 'V']).unwrap_or(last).bytes().all(|byte| byte.is_ascii_digit()) {
         (rest, last) = split_last_word(rest);
     }
-    let among = |word: &str, words: &[&str]| words.iter().any(|known| word.eq_ignore_ascii_case(known));
-    among(last, &LAST_WORDS) || last.eq_ignore_ascii_case("key") && among(split_last_word(rest).1, &KINDS_OF_KEY)
+    // The word before an ending, whether or not the two are run together.
+    let before = |ending: &str| {
+        without_ending(last, ending).map(|start| if start.is_empty() { split_last_word(rest).1 } else { start })
+    };
+    // An environment variable holds no cursor, and its `PASS` is a password.
+    let is_in_capitals = || !name.bytes().any(|byte| byte.is_ascii_lowercase());
+    if let Some(kind) = before("token") {
+        let is_cursor = KINDS_OF_CURSOR.iter().any(|cursor| without_ending(kind, cursor).is_some());
+        return if is_cursor && !is_in_capitals() { Meaning::Cursor } else { Meaning::Token };
+    }
+    if last.eq_ignore_ascii_case("session") {
+        return Meaning::Session;
+    }
+    let is_credential = ENDINGS.iter().any(|ending| without_ending(last, ending).is_some())
+        || last.eq_ignore_ascii_case("bearer")
+        || before("key").is_some_and(|kind| is_among(kind, &KINDS_OF_KEY))
+        || before("pass").or_else(|| before("pwd")).is_some_and(|kind| is_among(kind, &KINDS_OF_PASSWORD))
+        || last == "PASS" && !rest.is_empty() && is_in_capitals();
+    if is_credential { Meaning::Credential } else { Meaning::Ordinary }
+}
+
+/// Whether a web framework keeps its session or sign-in under this cookie's name.
+pub fn is_session_cookie(name: &str) -> bool {
+    const PARTS: [&str; 8] = [
+        "sessid",
+        "sessionid",
+        "aspxauth",
+        "aspnetcore",
+        "wordpressloggedin",
+        "wordpresssec",
+        "rememberme",
+        "rememberweb",
+    ];
+    let letters: String = name.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
+    PARTS.iter().any(|part| letters.contains(part))
+        || letters.ends_with("session")
+        || is_among(split_last_word(name).1, &["sid", "sess", "auth", "jwt"])
+}
+
+fn is_among(word: &str, words: &[&str]) -> bool {
+    words.iter().any(|known| word.eq_ignore_ascii_case(known))
+}
+
+fn without_ending<'w>(word: &'w str, ending: &str) -> Option<&'w str> {
+    let (start, end) = word.split_at_checked(word.len().checked_sub(ending.len())?)?;
+    end.eq_ignore_ascii_case(ending).then_some(start)
 }
 
 fn split_last_word(name: &str) -> (&str, &str) {
@@ -45,7 +130,7 @@ fn split_last_word(name: &str) -> (&str, &str) {
 }
 
 /// Every secret name holds one of these, in some case.
-const STEMS: [&str; 7] = ["authoriz", "pass", "token", "secret", "session", "bearer", "key"];
+const STEMS: [&str; 8] = ["authoriz", "pass", "pwd", "token", "secret", "session", "bearer", "key"];
 
 /// Text is put in lower case this much at a time: only a search for exact bytes is vectorised.
 const WINDOW: usize = 16 << 10;
@@ -65,7 +150,6 @@ fn stems(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// A quick test that rules out most bodies before they are parsed for secret fields.
 pub fn may_name_a_secret(bytes: &[u8]) -> bool {
     stems(bytes).next().is_some()
 }
@@ -73,7 +157,7 @@ pub fn may_name_a_secret(bytes: &[u8]) -> bool {
 /// How a name and its value were joined.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Joint {
-    /// `"name": "value"` or `name = "value"`.
+    /// `"name": "value"`, `name = "value"` or `<name>value</name>`.
     Quoted,
     /// `name=value`, as in a query, a form, a cookie or a dotenv line.
     Equals,
@@ -93,7 +177,7 @@ pub fn named_values(text: &str) -> Vec<(Range<usize>, Range<usize>, Joint)> {
         let start = stem.start - bytes[done..stem.start].iter().rev().take_while(in_name).count();
         done = stem.end + bytes[stem.end..].iter().take_while(in_name).count();
         if is_secret_name(&text[start..done])
-            && let Some((value, joint)) = value_after(text, done)
+            && let Some((value, joint)) = value_after(text, done).or_else(|| element_text(text, start..done))
         {
             found.push((start..done, value.clone(), joint));
             done = value.end;
@@ -107,10 +191,37 @@ const QUOTES: [&str; 4] = [r#"\\\""#, r#"\""#, "\"", "'"];
 
 /// In `<input name="token" value="…">` or `<meta name="token" content="…">`, what follows the name from its value's `=` on.
 fn attribute_value(after_name: &str) -> Option<&str> {
-    let end = after_name.char_indices().take(500).find(|(_, c)| matches!(c, '<' | '>' | '{' | '}'))?.0;
+    let end = after_name.char_indices().take(LONGEST_TAG).find(|(_, c)| matches!(c, '<' | '>' | '{' | '}'))?.0;
     let tag = Some(&after_name[..end])
         .filter(|tag| tag.starts_with(char::is_whitespace) && after_name[end..].starts_with('>'))?;
     [" value=", " content="].into_iter().find_map(|key| Some(&after_name[tag.find(key)? + key.len() - 1..]))
+}
+
+/// How far a tag's start and end are looked for from a name in it.
+const LONGEST_TAG: usize = 500;
+
+/// The text of `<ns:name …>text</…` or of `<entry key="name">text</…`.
+fn element_text(text: &str, name: Range<usize>) -> Option<(Range<usize>, Joint)> {
+    let bytes = text.as_bytes();
+    let earliest = name.start.saturating_sub(LONGEST_TAG);
+    let opening = earliest + memchr::memrchr2(b'<', b'>', &bytes[earliest..name.start])?;
+    let before = text[opening..name.start].strip_prefix('<').filter(|before| !before.starts_with('/'))?;
+    let is_element = before.is_empty() || before.ends_with(':') && !before.contains(char::is_whitespace);
+    let attribute = before.strip_suffix(['"', '\'']).map(|attribute| attribute.trim_end_matches('\\'));
+    if !is_element && !attribute.is_some_and(|attribute| attribute.ends_with(" name=") || attribute.ends_with(" key="))
+    {
+        return None;
+    }
+    let latest = bytes.len().min(name.end + LONGEST_TAG);
+    let closing = name.end + memchr::memchr2(b'<', b'>', &bytes[name.end..latest])?;
+    let content = text[closing..].strip_prefix('>').filter(|_| bytes[closing - 1] != b'/')?.trim_start();
+    let (content, length) = match content.strip_prefix("<![CDATA[") {
+        Some(data) => (data, data.find("]]>").unwrap_or(data.len())),
+        // Without an end tag it is prose, such as `Bearer <token> is missing`.
+        None => (content, content.find('<').filter(|end| content[end + 1..].starts_with(['/', '\\']))?),
+    };
+    let (start, length) = (text.len() - content.len(), content[..length].trim_end().len());
+    (length > 0).then_some((start..start + length, Joint::Quoted))
 }
 
 fn value_after(text: &str, name_end: usize) -> Option<(Range<usize>, Joint)> {

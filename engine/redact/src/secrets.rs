@@ -1,151 +1,218 @@
 //! The secrets of a run.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use foldhash::{HashMap, HashSet};
 
-use crate::index::{Index, Owner};
+use crate::guess::{SHORTEST_GUESS, is_distinctive};
+use crate::index::{Hit, Index, Owner};
 use crate::names::{self, Joint};
-use crate::{MASK, Redacted, is_secret_name, views};
-
-/// A secret that nobody declared is looked for elsewhere only from this length.
-const UNASKED_MINIMUM: usize = 8;
+use crate::public::{File, PublicText};
+use crate::{MASK, Redacted, shapes, views};
 
 /// How far past a cut the text is searched, so that a secret across the cut is seen as one.
 const LOOK_AHEAD: usize = 1024;
+
+/// No name holds a guess this long by chance.
+const UNMISTAKABLE: usize = 20;
 
 type Listener = Box<dyn Fn(&str) + Send + Sync>;
 
 /// Everything that must not be shown. Shared by all of a run's scenarios.
 #[derive(Default)]
 pub struct Secrets {
+    shared: Arc<Shared>,
+    /// The names that a project's `not_secret` lists.
+    exempt_names: Vec<String>,
+    /// Hashes of the values seen under an exempt name or a paging cursor's.
+    harmless: Mutex<HashSet<u64>>,
+}
+
+#[derive(Default)]
+struct Shared {
     known: RwLock<Known>,
-    public: Mutex<Public>,
+    public: Mutex<PublicText>,
     listener: OnceLock<Listener>,
 }
 
 #[derive(Default)]
 struct Known {
     index: Index,
-    /// Name and value, in the order learnt.
-    all: Vec<(Arc<str>, Arc<str>)>,
+    /// In the order learnt.
+    all: Vec<Secret>,
     by_value: HashMap<Arc<str>, usize>,
 }
 
-/// What the authors' own files spell out. A secret may begin or end with an ordinary word, and hiding that
-/// word everywhere would hide nothing.
-#[derive(Default)]
-struct Public {
-    files: Vec<Arc<dyn AsRef<str> + Send + Sync>>,
-    addresses: HashSet<usize>,
-    answers: HashMap<Box<[u8]>, bool>,
+struct Secret {
+    name: Arc<str>,
+    value: Arc<str>,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Declared,
+    Guessed,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Secrets {
-    /// Calls `listener` with the value of each secret: those known now, and later ones as they are learnt.
+    /// The same secrets for a project that wants no guess made from these names. Other projects keep their guesses.
+    pub fn without_guesses_from(&self, names: impl IntoIterator<Item = String>) -> Self {
+        Self { shared: self.shared.clone(), exempt_names: names.into_iter().collect(), harmless: Mutex::default() }
+    }
+
+    /// Calls `listener` with the value of each secret as it is learnt, and from [`Self::tell_listener`].
     pub fn on_learning(&self, listener: impl Fn(&str) + Send + Sync + 'static) {
-        self.read().all.iter().for_each(|(_, value)| listener(value));
-        self.listener.get_or_init(|| Box::new(listener));
+        self.shared.listener.get_or_init(|| Box::new(listener));
+    }
+
+    /// Tells the listener of the secrets that are known already.
+    pub fn tell_listener(&self) {
+        if let Some(listener) = self.shared.listener.get() {
+            self.read().all.iter().filter(|secret| self.counts(secret)).for_each(|secret| listener(&secret.value));
+        }
     }
 
     /// Makes `value` a secret, however short.
     pub fn declare(&self, name: &str, value: &str) {
-        if value.trim().is_empty() || self.read().by_value.contains_key(value) {
+        self.learn(name, value, Origin::Declared);
+    }
+
+    pub(crate) fn guess(&self, name: &str, value: &str) {
+        if is_distinctive(value) {
+            self.learn(name, value, Origin::Guessed);
+        }
+    }
+
+    /// Makes `value` as much of a secret as `source`, the secret that it was made from.
+    pub fn derive(&self, source: &str, value: &str) {
+        let known = self.read();
+        let Some(Secret { name, origin, .. }) = known.by_value.get(source).map(|id| &known.all[*id]) else { return };
+        let (name, origin) = (name.clone(), *origin);
+        drop(known);
+        if is_distinctive(value) {
+            self.learn(&name, value, origin);
+        }
+    }
+
+    fn learn(&self, name: &str, value: &str, origin: Origin) {
+        let is_settled = |secret: &Secret| match origin {
+            Origin::Declared => secret.origin == Origin::Declared,
+            Origin::Guessed => self.counts(secret),
+        };
+        let is_known = |known: &Known| known.by_value.get(value).is_some_and(|id| is_settled(&known.all[*id]));
+        if value.trim().is_empty() || is_known(&self.read()) {
             return;
         }
-        let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
-        let id = known.all.len();
-        let shared: Arc<str> = value.into();
-        known.all.push((name.into(), shared.clone()));
-        known.by_value.insert(shared, id);
-        // A secret URL starts like every other URL of its site, so only its end is looked for in pieces.
-        let private = private_part_of_url(value);
-        let owner = Owner { id, length: value.len() };
-        known.index.add(owner, value.as_bytes(), private.is_none());
-        for part in private.into_iter().chain(Some(value.trim()).filter(|trimmed| *trimmed != value)) {
-            if part.len() >= UNASKED_MINIMUM || private.is_none() {
-                known.index.add(owner, part.as_bytes(), true);
-            }
+        let mut known = self.shared.known.write().unwrap_or_else(PoisonError::into_inner);
+        if !is_known(&known) {
+            known.insert(Secret { name: name.into(), value: value.into(), origin });
         }
         drop(known);
-        if let Some(listener) = self.listener.get() {
+        if let Some(listener) = self.shared.listener.get() {
             listener(value);
         }
     }
 
-    /// Learns the value of a header, cookie, field or variable if its name says that it is a secret.
-    pub fn notice(&self, name: &str, value: &str) {
-        if !is_secret_name(name) {
-            return;
-        }
-        let is_scheme = |word: &str| ["bearer", "basic", "token"].iter().any(|known| word.eq_ignore_ascii_case(known));
-        let (scheme, credential) = value.split_once(' ').filter(|(word, _)| is_scheme(word)).unwrap_or(("", value));
-        if credential.chars().count() >= UNASKED_MINIMUM {
-            self.declare(name, credential);
-        }
-        if scheme.eq_ignore_ascii_case("basic")
-            && let Ok(pair) = STANDARD_PAD_INDIFFERENT.decode(credential)
-            && let Some((_, password)) = String::from_utf8_lossy(&pair).split_once(':')
-        {
-            self.notice("password", password);
-        }
+    pub(crate) fn is_exempt(&self, name: &str) -> bool {
+        self.exempt_names.iter().any(|exempt| exempt.eq_ignore_ascii_case(name))
     }
 
-    /// Learns from the `name=value` and `"name": "value"` pairs of a query, a form, dotenv lines or broken JSON.
-    pub fn notice_in(&self, text: &str) {
-        for (name, range, joint) in names::named_values(text) {
-            let (name, value) = (&text[name], &text[range]);
-            if joint == Joint::Colon {
-                continue;
-            }
-            self.notice(name, value);
-            if joint == Joint::Equals {
-                self.notice(name, &percent_encoding::percent_decode_str(value).decode_utf8_lossy());
-            }
-        }
+    pub(crate) fn note_harmless(&self, value: &str) {
+        let mut harmless = locked(&self.harmless);
+        let hash = harmless.hasher().hash_one(value);
+        harmless.insert(hash);
+    }
+
+    pub(crate) fn is_harmless(&self, value: &str) -> bool {
+        let harmless = locked(&self.harmless);
+        !harmless.is_empty() && harmless.contains(&harmless.hasher().hash_one(value))
+    }
+
+    fn counts(&self, secret: &Secret) -> bool {
+        secret.origin == Origin::Declared || !self.is_exempt(&secret.name)
     }
 
     /// Notes a scenario, flow or project file, whose words are no secret.
-    pub fn add_public(&self, file: Arc<dyn AsRef<str> + Send + Sync>) {
-        let mut public = self.public.lock().unwrap_or_else(PoisonError::into_inner);
-        if public.addresses.insert(Arc::as_ptr(&file).cast::<()>().addr()) {
-            public.files.push(file);
-            public.answers.clear();
-        }
+    pub fn add_public(&self, file: File) {
+        locked(&self.shared.public).add(file);
     }
 
     fn read(&self) -> RwLockReadGuard<'_, Known> {
-        self.known.read().unwrap_or_else(PoisonError::into_inner)
+        self.shared.known.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// How many secrets are known. It only grows.
+    pub fn count(&self) -> usize {
+        self.read().all.len()
     }
 
     /// The name and value of each secret that `bytes` holds whole, in any encoding.
     pub fn held_in(&self, bytes: &[u8]) -> Vec<(Arc<str>, Arc<str>)> {
         let known = self.read();
-        if known.all.is_empty() {
-            return Vec::new();
-        }
-        let hits = views::search(bytes, &|view| known.index.find(view, false));
+        let hits = known.whole(bytes, |secret| self.counts(secret));
         let mut ids: Vec<_> = hits.iter().map(|(_, hit)| hit.secret).collect();
         ids.sort_unstable();
         ids.dedup();
-        ids.into_iter().map(|id| known.all[id].clone()).collect()
+        ids.into_iter().map(|id| (known.all[id].name.clone(), known.all[id].value.clone())).collect()
+    }
+
+    /// Whether an environment variable's value gives a declared secret away. A word that a longer value holds, as
+    /// PATH may hold `postgres`, does not.
+    pub fn is_declared_secret_in(&self, value: &str) -> bool {
+        let is_password = |range: &Range<usize>| shapes::url_passwords(value.as_bytes()).any(|other| other == *range);
+        let known = self.read();
+        known.whole(value.as_bytes(), |secret| secret.origin == Origin::Declared).iter().any(|(range, hit)| {
+            let secret = &known.all[hit.secret].value;
+            is_distinctive(secret) || is_password(range) || secret.len() >= SHORTEST_GUESS && range.len() == value.len()
+        })
     }
 
     /// Whether `bytes` holds half or more of a secret in one piece. Less may be an id that a token merely contains.
     pub fn holds_much_of_one(&self, bytes: &[u8]) -> bool {
         let known = self.read();
         let large = |view: &[u8]| {
-            let mut hits = known.index.find(view, true);
+            let mut hits = known.index.find(view, true, &|id| self.counts(&known.all[id]));
             hits.retain(|(range, hit)| {
-                2 * range.len() >= known.all[hit.secret].1.len() && !self.is_public(&view[range.clone()], &known)
+                2 * range.len() >= known.all[hit.secret].value.len() && !self.is_public(&view[range.clone()], &known)
             });
             hits
         };
         !known.all.is_empty() && !views::search(bytes, &large).is_empty()
+    }
+
+    /// Redacts a path, or a name that a file spells out. No guess changes it.
+    pub fn redact_written(&self, text: &str) -> Redacted {
+        Redacted(masked(text, usize::MAX, self.find(text, |_, secret| secret.origin == Origin::Declared)).into_owned())
+    }
+
+    /// Redacts a name that a scenario may have computed, such as a report's. A guess changes it only where the
+    /// scenario has put a whole token into it.
+    pub fn redact_computed_name(&self, text: &str) -> Redacted {
+        let mut hidden = self.find(text, |_, secret| secret.origin == Origin::Declared);
+        let tokens =
+            self.read().whole(text.as_bytes(), |secret| secret.value.len() >= UNMISTAKABLE && self.counts(secret));
+        let is_written =
+            |range: &Range<usize>| locked(&self.shared.public).holds(&text.as_bytes()[range.clone()], |_| Vec::new());
+        hidden.extend(tokens.into_iter().map(|(range, _)| range).filter(|range| !is_written(range)));
+        Redacted(masked(text, usize::MAX, hidden).into_owned())
+    }
+
+    /// Hides in `text` the secrets that were learnt after the first `count`, and tells whether it showed any.
+    pub fn redact_again(&self, text: &mut Redacted, count: usize) -> bool {
+        let hidden = self.find(text, |id, _| id >= count);
+        let has_changed = !hidden.is_empty();
+        if has_changed {
+            *text = Redacted(masked(text, usize::MAX, hidden).into_owned());
+        }
+        has_changed
     }
 
     pub fn redact(&self, text: &str) -> Redacted {
@@ -164,78 +231,105 @@ impl Secrets {
 
     /// Where `text` shows a known secret, or a piece of one.
     pub fn spans_in(&self, text: &str) -> Vec<Range<usize>> {
-        self.find(text.as_bytes())
+        self.find(text, |_, secret| self.counts(secret))
     }
 
     fn mask<'t>(&self, text: &'t str, limit: usize, is_pair: impl Fn(Joint) -> bool) -> Cow<'t, str> {
         let cut = text.floor_char_boundary(limit);
         let searched = &text[..text.floor_char_boundary(cut.saturating_add(LOOK_AHEAD))];
-        let mut hidden = self.find(searched.as_bytes());
+        let mut hidden = self.spans_in(searched);
         // An expression or a subject under a secret's name is the way to the secret, not the secret.
         let is_value = |value: &str, joint| {
             let leads_there =
                 value.contains("${{") || value.starts_with("$.") || value.starts_with("$[") || value.contains(" | ");
             is_pair(joint) && !leads_there && (joint != Joint::Colon || !value.starts_with(['{', '[']))
         };
-        let named = names::named_values(searched).into_iter();
+        let named = names::named_values(searched).into_iter().filter(|(name, ..)| !self.is_exempt(&text[name.clone()]));
         hidden.extend(named.filter(|(_, value, joint)| is_value(&text[value.clone()], *joint)).map(|pair| pair.1));
-        if hidden.is_empty() && cut == text.len() {
-            return text.into();
-        }
-        hidden.sort_unstable_by_key(|range| range.start);
-        let (mut masked, mut done) = (String::new(), None);
-        for range in hidden.iter().take_while(|range| range.start < cut) {
-            let start = text.floor_char_boundary(range.start);
-            if done.is_none_or(|done| start > done) {
-                masked.push_str(&text[done.unwrap_or(0)..start]);
-                masked.push_str(MASK);
-            }
-            done = done.max(Some(text.ceil_char_boundary(range.end)));
-        }
-        masked.push_str(&text[done.unwrap_or(0).min(cut)..cut]);
-        if cut < text.len() {
-            masked.push_str(&format!("… ({} more bytes)", text.len() - cut));
-        }
-        masked.into()
+        hidden.extend(shapes::url_passwords(searched.as_bytes()).filter(|value| !text[value.clone()].contains("${{")));
+        masked(text, limit, hidden)
     }
 
-    fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
+    /// Where `text` shows one of the secrets that `counts` takes, by their number and themselves, or a piece of one.
+    fn find(&self, text: &str, counts: impl Fn(usize, &Secret) -> bool) -> Vec<Range<usize>> {
         let known = self.read();
         if known.all.is_empty() {
             return Vec::new();
         }
-        let hits = views::search(text, &|view| {
-            let mut hits = known.index.find(view, true);
-            hits.dedup_by_key(|(range, hit)| (range.clone(), hit.whole));
-            hits.retain(|(range, hit)| hit.whole || !self.is_public(&view[range.clone()], &known));
+        let hits = views::search(text.as_bytes(), &|view| {
+            let mut hits = known.index.find(view, true, &|id| counts(id, &known.all[id]));
+            // A hit within an earlier one that is hidden needs no judging.
+            hits.sort_unstable_by_key(|(range, hit)| (range.start, std::cmp::Reverse(range.end), !hit.whole));
+            let mut hidden_until = 0;
+            hits.retain(|(range, hit)| {
+                let is_hidden =
+                    range.end > hidden_until && (hit.whole || !self.is_public(&view[range.clone()], &known));
+                if is_hidden {
+                    hidden_until = range.end;
+                }
+                is_hidden
+            });
             hits
         });
         hits.into_iter().map(|(range, _)| range).collect()
     }
 
     fn is_public(&self, piece: &[u8], known: &Known) -> bool {
-        let piece = piece.trim_ascii();
-        let mut public = self.public.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(answer) = public.answers.get(piece) {
-            return *answer;
-        }
-        let answer = public.files.iter().any(|file| {
-            let file = (**file).as_ref().as_bytes();
-            memchr::memmem::find_iter(file, piece).any(|at| {
-                // Where the file spells out the secret itself, as for a stand-in's password, that is no proof.
-                let line_start = memchr::memrchr(b'\n', &file[..at]).map_or(0, |newline| newline + 1);
-                let line_end = memchr::memchr(b'\n', &file[at..]).map_or(file.len(), |newline| at + newline);
-                let whole = views::search(&file[line_start..line_end], &|view| known.index.find(view, false));
-                !whole
-                    .iter()
-                    .any(|(range, _)| range.start < at - line_start + piece.len() && at - line_start < range.end)
-            })
-        });
-        if public.answers.len() < 10_000 {
-            public.answers.insert(piece.into(), answer);
-        }
-        answer
+        let secrets_in = |line: &[u8]| known.whole(line, |_| true).into_iter().map(|(range, _)| range).collect();
+        locked(&self.shared.public).holds(piece.trim_ascii(), secrets_in)
     }
+}
+
+impl Known {
+    fn insert(&mut self, secret: Secret) {
+        if let Some(id) = self.by_value.get(&secret.value) {
+            self.all[*id] = secret;
+            return;
+        }
+        let (id, value) = (self.all.len(), secret.value.clone());
+        self.all.push(secret);
+        self.by_value.insert(value.clone(), id);
+        // A secret URL starts like every other URL of its site, so only its end is looked for in pieces.
+        let private = private_part_of_url(&value);
+        let owner = Owner { id, length: value.len() };
+        self.index.add(owner, value.as_bytes(), private.is_none());
+        for part in private.into_iter().chain(Some(value.trim()).filter(|trimmed| *trimmed != &*value)) {
+            if part.len() >= SHORTEST_GUESS || private.is_none() {
+                self.index.add(owner, part.as_bytes(), true);
+            }
+        }
+    }
+
+    /// Where `bytes` holds all of a secret that `counts` takes.
+    fn whole(&self, bytes: &[u8], counts: impl Fn(&Secret) -> bool) -> Vec<(Range<usize>, Hit)> {
+        if self.all.is_empty() {
+            return Vec::new();
+        }
+        views::search(bytes, &|view| self.index.find(view, false, &|id| counts(&self.all[id])))
+    }
+}
+
+/// About `limit` bytes of the text, with a mask in place of each range.
+fn masked(text: &str, limit: usize, mut hidden: Vec<Range<usize>>) -> Cow<'_, str> {
+    let cut = text.floor_char_boundary(limit);
+    if hidden.is_empty() && cut == text.len() {
+        return text.into();
+    }
+    hidden.sort_unstable_by_key(|range| range.start);
+    let (mut masked, mut done) = (String::new(), None);
+    for range in hidden.iter().take_while(|range| range.start < cut) {
+        let start = text.floor_char_boundary(range.start);
+        if done.is_none_or(|done| start > done) {
+            masked.push_str(&text[done.unwrap_or(0)..start]);
+            masked.push_str(MASK);
+        }
+        done = done.max(Some(text.ceil_char_boundary(range.end)));
+    }
+    masked.push_str(&text[done.unwrap_or(0).min(cut)..cut]);
+    if cut < text.len() {
+        masked.push_str(&format!("… ({} more bytes)", text.len() - cut));
+    }
+    masked.into()
 }
 
 /// The last path segment of a URL, with its query.

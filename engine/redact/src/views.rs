@@ -5,6 +5,9 @@
 
 use std::ops::Range;
 
+use base64::Engine;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
+
 /// Reads one escape at the start of the input: its length, and what it stands for.
 type Decoder = fn(&[u8], &mut Vec<u8>) -> Option<usize>;
 
@@ -30,7 +33,64 @@ fn search_layers<T>(
             found.extend(inner.into_iter().map(|(range, what)| (view.original(range), what)));
         }
     }
+    // Each layer multiplies the views, so base64 is undone only in the outer ones.
+    if layers >= LAYERS - 1 {
+        found.extend(search_base64(text, search, layers));
+    }
     found
+}
+
+/// The shortest stretch of text that is looked at inside base64. Shorter ones occur in random bytes.
+const SHORTEST_DECODED: usize = 9;
+
+/// Searches the text that each run of base64 holds. The index knows a secret's own base64, but not that of its
+/// escaped forms.
+fn search_base64<T>(
+    text: &[u8],
+    search: &impl Fn(&[u8]) -> Vec<(Range<usize>, T)>,
+    layers: usize,
+) -> Vec<(Range<usize>, T)> {
+    const LENIENT: GeneralPurpose =
+        GeneralPurpose::new(&base64::alphabet::STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
+    let mut found = Vec::new();
+    for (run_start, run) in stretches(text, is_digit, SHORTEST_DECODED * 4 / 3) {
+        let standard = |digit: &u8| match digit {
+            b'-' => b'+',
+            b'_' => b'/',
+            other => *other,
+        };
+        let digits: Vec<u8> = run.iter().map(standard).collect();
+        // The run may start with something else, such as a path, so each alignment is tried.
+        for skipped in 0..4 {
+            let aligned = &digits[skipped..];
+            let decoded = LENIENT.decode(&aligned[..aligned.len() - usize::from(aligned.len() % 4 == 1)]);
+            let (decoded, mut offset) = (decoded.unwrap_or_default(), 0);
+            for chunk in decoded.utf8_chunks() {
+                let is_printed = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
+                for (start, readable) in stretches(chunk.valid().as_bytes(), is_printed, SHORTEST_DECODED) {
+                    let (first_digit, first_byte) = (run_start + skipped, offset + start);
+                    found.extend(search_layers(readable, search, layers - 1).into_iter().map(|(range, what)| {
+                        let (from, to) =
+                            ((first_byte + range.start) * 4 / 3, ((first_byte + range.end) * 4).div_ceil(3));
+                        (first_digit + from..first_digit + to, what)
+                    }));
+                }
+                offset += chunk.valid().len() + chunk.invalid().len();
+            }
+        }
+    }
+    found
+}
+
+/// Each run of at least `shortest` bytes that `belongs` takes, with where it starts.
+fn stretches(text: &[u8], belongs: impl Fn(&u8) -> bool, shortest: usize) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut next = 0;
+    text.split(move |byte| !belongs(byte)).filter_map(move |run| {
+        let start = next;
+        next += run.len() + 1;
+        (run.len() >= shortest).then_some((start, run))
+    })
 }
 
 struct View {

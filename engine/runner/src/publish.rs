@@ -22,7 +22,7 @@ pub fn excerpt(place: &Place, secrets: &Secrets) -> Excerpt {
     let skipped = start.saturating_sub(AROUND);
     let text: String = whole.chars().skip(skipped).take(2 * AROUND).collect();
     Excerpt {
-        file: secrets.redact(&display_path(&place.source.path)),
+        file: secrets.redact_written(&display_path(&place.source.path)),
         line: position.line,
         column: position.column,
         marked: (start - skipped, end.max(start).min(skipped + 2 * AROUND) - skipped),
@@ -54,7 +54,8 @@ impl Publisher<'_> {
     pub fn note(&self, note: &Note) -> jaunt_events::Note {
         let redact = if note.is_pairs { Secrets::redact_pairs } else { Secrets::redact_within };
         let text = redact(self.secrets, &note.text, self.limit.min(note.longest));
-        jaunt_events::Note { label: note.label.into(), text, file: note.file.as_ref().map(|file| self.text(file)) }
+        let file = note.file.as_ref().map(|file| self.secrets.redact_written(file));
+        jaunt_events::Note { label: note.label.into(), text, file: file }
     }
 
     pub fn step(&self, row: &Row) -> StepResult {

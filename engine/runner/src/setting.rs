@@ -61,6 +61,7 @@ impl Record for ProcessEnvironment {
 
 impl Setting {
     pub fn new(run: Arc<Run>, project: Arc<Project>, environment: Arc<Environment>, flags: Vec<(Text, Value)>) -> Self {
+        run.secrets.tell_listener();
         let is_real = |name: &Text| {
             environment.mocks.is_empty() && environment.secrets.iter().all(|(replaced, _)| replaced != name)
         };
@@ -155,8 +156,11 @@ impl Setting {
     pub fn is_secret_variable(&self, name: &str, value: &str) -> bool {
         let declares = |secret: &crate::project::Secret| matches!(&secret.source, SecretSource::Variable(variable) if variable == name);
         let is_webhook = self.project.alert.as_ref().is_some_and(|(variable, _)| variable == name);
-        let holds_one = || self.run.secrets.held_in(value.as_bytes()).iter().any(|(_, secret)| secret.len() >= 8);
-        jaunt_redact::is_secret_name(name) || self.project.secrets.values().any(declares) || is_webhook || holds_one()
+        let secrets = &self.run.secrets;
+        secrets.is_secret_name(name)
+            || self.project.secrets.values().any(declares)
+            || is_webhook
+            || secrets.is_declared_secret_in(value)
     }
 
     pub(crate) fn globals(&self, mocks: &Value) -> Arc<Globals> {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use http::{HeaderMap, StatusCode};
 use jaunt_eval::{Binding, Error, Map, Record, Result, Text, Value, map};
 use jaunt_net::{NoAnswer, shown};
-use jaunt_redact::{Secrets, is_secret_name};
+use jaunt_redact::Secrets;
 use jaunt_runner::{Note, Observation};
 use tokio::time::Instant;
 use url::Url;
@@ -213,19 +213,23 @@ pub fn headers_text(headers: &HeaderMap) -> String {
     headers.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// Learns the headers and cookies whose names say that they are secrets.
+/// Learns the secrets among headers and cookies.
 pub fn notice_headers(headers: &HeaderMap, secrets: &Secrets) {
     for (name, value) in headers.iter().filter(|(_, value)| value.len() >= 8) {
-        let cookies = match name.as_str() {
-            "cookie" => usize::MAX,
-            "set-cookie" => 1,
-            other if is_secret_name(other) => 0,
-            _ => continue,
-        };
         let value = String::from_utf8_lossy(value.as_bytes());
-        for (name, value) in value.split(';').take(cookies).filter_map(|pair| pair.split_once('=')) {
-            secrets.notice(name.trim(), value.trim().trim_matches('"'));
+        let notice_cookie = |pair: &str, is_http_only| {
+            if let Some((name, value)) = pair.split_once('=') {
+                secrets.notice_cookie(name.trim(), value.trim(), is_http_only);
+            }
+        };
+        let mut parts = value.split(';');
+        match name.as_str() {
+            "cookie" => parts.for_each(|pair| notice_cookie(pair, false)),
+            "set-cookie" => {
+                let pair = parts.next().unwrap_or_default();
+                notice_cookie(pair, parts.any(|attribute| attribute.trim().eq_ignore_ascii_case("httponly")));
+            }
+            other => secrets.notice(other, &value),
         }
-        secrets.notice(name.as_str(), &value);
     }
 }

@@ -5,7 +5,7 @@ use bytes::Bytes;
 use http::header::{self, HeaderName, HeaderValue};
 use http::{HeaderMap, Method, StatusCode};
 use jaunt_eval::Data;
-use jaunt_redact::{Secrets, is_secret_name};
+use jaunt_redact::Secrets;
 use jaunt_runner::{Context, Refused};
 use jaunt_spec::Source;
 use percent_encoding::percent_decode_str;
@@ -62,6 +62,7 @@ impl Request {
         if let Some(query) = arguments.query.as_ref().filter(|query| query.iter().next().is_some()) {
             url.query_pairs_mut().extend_pairs(query.iter());
         }
+        secrets.notice("", url.path());
         url.query_pairs().for_each(|(name, value)| secrets.notice(&name, &value));
         if let Some(authorization) = authorization(arguments, &mut url, context)? {
             headers.insert(header::AUTHORIZATION, header_value("authorization", &authorization)?);
@@ -110,7 +111,7 @@ impl Request {
         if to.origin() != self.url.origin() {
             let stays = |(name, value): &(&HeaderName, &HeaderValue)| {
                 !matches!(name.as_str(), "cookie" | "host")
-                    && !is_secret_name(name.as_str())
+                    && !secrets.is_secret_name(name.as_str())
                     && secrets.held_in(value.as_bytes()).is_empty()
             };
             self.headers =

@@ -13,6 +13,8 @@ mod serve;
 mod sweep;
 mod watch;
 
+use std::sync::atomic::Ordering;
+
 use clap::CommandFactory;
 use jaunt_report::terminal::print;
 use jaunt_spec::Diagnostic;
@@ -22,6 +24,7 @@ use crate::arguments::{Arguments, Command};
 use crate::exit::Exit;
 
 pub fn dispatch(command: Command, app: &App) -> Exit {
+    app.prints_github_masks.store(command.prints_github_masks(), Ordering::Relaxed);
     let outcome = match command {
         Command::Init { dir } => init::run(&dir, app),
         Command::Run(arguments) if arguments.watch && arguments.list_inputs_in.is_none() => watch::run(&arguments, app),

@@ -153,9 +153,7 @@ steps:
         .env("HOOK", hook.url.clone() + "/hook");
     let ran = Ran::from(command.envs((value != "given").then_some(("PLANTED", &secret))).output().unwrap());
     ran.exits(1).says("that is all").says("\n::error file=").says("alert sent");
-    // GitHub's runner takes these lines out of the log, and they are how it learns what to hide.
-    let terminal: String =
-        ran.output().split_inclusive('\n').filter(|line| !line.starts_with("::add-mask::")).collect();
+    let terminal = ran.output();
 
     let (results, journal) = (sandbox.read("results/s.json"), sandbox.journals().concat());
     assert!(journal.contains("\"owed\"") && results.matches("that is all").count() >= spellings.len(), "{results}");

@@ -85,13 +85,14 @@ fn comparisons_use_the_real_value() {
 }
 
 #[test]
-fn github_actions_is_told_of_each_secret_before_anything_that_follows() {
+fn github_actions_is_told_of_each_secret_only_when_asked() {
     let (server, sandbox) =
         (Server::start(|_| Reply::json(200, json!({"token": "Hj3kPq9ZtW\nCv5nMx2RbY"}))), Sandbox::new());
     sandbox.write("jaunt.toml", DECLARED).write("s.yaml", scenario(&["\n  - get: ${{ api }}"]));
     let mut command = sandbox.command(&["run", "s.yaml", "--var", &server.var()]);
-    Ran::from(command.env("WORD", PASSWORD).output().unwrap()).exits(0).never_says("add-mask");
-    let ran = Ran::from(command.env("GITHUB_ACTIONS", "true").output().unwrap());
+    command.env("WORD", PASSWORD).env("GITHUB_ACTIONS", "true");
+    Ran::from(command.output().unwrap()).exits(0).never_says("add-mask").never_says(PASSWORD);
+    let ran = Ran::from(command.arg("--github-masks").output().unwrap());
     ran.exits(0).says(&format!("::add-mask::{PASSWORD}\n")).says("::add-mask::Hj3kPq9ZtW");
     let output = ran.output();
     let mut holding = output.lines().filter(|line| line.contains("Cv5nMx2RbY")).peekable();

@@ -2,7 +2,7 @@
 //!
 //! `some`, `none` and `where` throw most misses away, so a miss holds only cheap handles until it is explained.
 
-use jaunt_redact::{MASK, is_secret_name};
+use jaunt_redact::MASK;
 use jaunt_spec::Place;
 
 use super::compare::unmatched;
@@ -16,7 +16,8 @@ const LONGEST_VALUE: usize = 2_000;
 pub struct Miss<'m> {
     path: String,
     place: &'m Place,
-    is_secret: bool,
+    /// The key that the compared value stands under.
+    key: Option<Text>,
     why: Why<'m>,
 }
 
@@ -48,7 +49,7 @@ impl From<Error> for Mismatch {
 
 impl<'m> Miss<'m> {
     pub fn new(why: Why<'m>, place: &'m Place, key: Option<&Text>) -> Self {
-        Self { path: String::new(), place, is_secret: key.is_some_and(|key| is_secret_name(key)), why }
+        Self { path: String::new(), place, key: key.cloned(), why }
     }
 
     pub fn error(error: Error, place: &'m Place) -> Self {
@@ -107,7 +108,8 @@ impl<'m> Miss<'m> {
 
     fn explain_under(&self, outer: &str, scope: &dyn Scope) -> Mismatch {
         let path = format!("{outer}{}", self.path);
-        let words = Words { scope, is_secret: self.is_secret };
+        let is_secret = self.key.as_ref().is_some_and(|key| scope.secrets().is_secret_name(key));
+        let words = Words { scope, is_secret };
         let labelled = |text: &str| if path.is_empty() { text.to_owned() } else { format!("{path}: {text}") };
         let mut mismatch = Mismatch { place: Some(self.place.clone()), ..Mismatch::default() };
         mismatch.message = match &self.why {
@@ -261,12 +263,8 @@ impl Words<'_> {
             (Value::Map(actual), Value::Map(wanted)) => wanted
                 .iter()
                 .find_map(|(key, wanted)| match actual.get(key) {
-                    Some(actual) => Words { is_secret: is_secret_name(key), ..*self }.first_difference(
-                        actual,
-                        wanted,
-                        format!("{path}.{key}"),
-                        subset,
-                    ),
+                    Some(actual) => Words { is_secret: self.scope.secrets().is_secret_name(key), ..*self }
+                        .first_difference(actual, wanted, format!("{path}.{key}"), subset),
                     None => Some(format!("{here} lacks the key `{key}`")),
                 })
                 .or_else(|| {

@@ -1,0 +1,109 @@
+//! Learns the secrets that nobody declared, from their names and shapes.
+
+use std::borrow::Cow;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+
+use crate::Secrets;
+use crate::names::{self, Joint};
+use crate::shapes::{self, is_plain_phrase, is_plain_word};
+
+/// A guess shorter than this would be found in other text by chance.
+pub(crate) const SHORTEST_GUESS: usize = 8;
+
+/// Whether a guess is particular enough to be hidden wherever it shows, and not only beside its name.
+pub(crate) fn is_distinctive(value: &str) -> bool {
+    value.chars().nth(SHORTEST_GUESS - 1).is_some() && !is_plain_word(value.trim())
+}
+
+/// A quick test that rules out most bodies before they are parsed for secrets.
+pub fn may_hold_a_secret(bytes: &[u8]) -> bool {
+    names::may_name_a_secret(bytes)
+        || shapes::json_web_tokens(bytes).next().is_some()
+        || shapes::url_passwords(bytes).next().is_some()
+}
+
+fn percent_decoded(text: &str) -> Cow<'_, str> {
+    percent_encoding::percent_decode_str(text).decode_utf8_lossy()
+}
+
+impl Secrets {
+    /// Whether the name says that its value is a secret, and the project does not say otherwise.
+    pub fn is_secret_name(&self, name: &str) -> bool {
+        names::is_secret_name(name) && !self.is_exempt(name)
+    }
+
+    /// Learns the value of a header, field or variable if its name says that it is a secret, and any JWT or URL's
+    /// password in it.
+    pub fn notice(&self, name: &str, value: &str) {
+        if value.len() < SHORTEST_GUESS {
+            return;
+        }
+        if self.is_exempt(name) {
+            return self.note_harmless(value);
+        }
+        match names::meaning(name) {
+            names::Meaning::Cursor => return self.note_harmless(value),
+            names::Meaning::Token if self.is_harmless(value) => {}
+            names::Meaning::Session if is_plain_phrase(value) => {}
+            names::Meaning::Ordinary => {}
+            _ => self.guess_credential(name, value),
+        }
+        self.guess_by_shape(name, value);
+    }
+
+    /// Learns a cookie that scripts may not read, or whose name is a secret's or a well-known session cookie's.
+    pub fn notice_cookie(&self, name: &str, value: &str, is_http_only: bool) {
+        let value = value.trim_matches('"');
+        if !self.is_exempt(name) && (is_http_only || names::is_session_cookie(name) || names::is_secret_name(name)) {
+            self.guess(name, value);
+            self.guess(name, &percent_decoded(value));
+        } else {
+            self.notice(name, value);
+        }
+    }
+
+    /// Learns from text that is not JSON: a query, a form, XML, HTML, dotenv lines or a program's output.
+    pub fn notice_in(&self, text: &str) {
+        for (name, range, joint) in names::named_values(text) {
+            let (name, value) = (&text[name], &text[range]);
+            let decoded = match joint {
+                Joint::Colon => continue,
+                Joint::Equals => percent_decoded(value),
+                Joint::Quoted => html_escape::decode_html_entities(value),
+            };
+            self.notice(name, value);
+            self.notice(name, &decoded);
+        }
+        self.guess_by_shape("", text);
+    }
+
+    fn guess_credential(&self, name: &str, value: &str) {
+        let is_scheme = |word: &str| ["bearer", "basic", "token"].iter().any(|known| word.eq_ignore_ascii_case(known));
+        let (scheme, credential) = value.split_once(' ').filter(|(word, _)| is_scheme(word)).unwrap_or(("", value));
+        self.guess(name, credential);
+        if scheme.eq_ignore_ascii_case("basic")
+            && let Ok(pair) = STANDARD_PAD_INDIFFERENT.decode(credential)
+            && let Some((_, password)) = String::from_utf8_lossy(&pair).split_once(':')
+        {
+            self.guess("password", password);
+        }
+    }
+
+    fn guess_by_shape(&self, name: &str, text: &str) {
+        let called = |otherwise| if name.is_empty() { otherwise } else { name };
+        for token in shapes::json_web_tokens(text.as_bytes()).map(|range| &text[range]) {
+            if !self.is_harmless(token) {
+                self.guess(called("a JWT"), token);
+            }
+        }
+        for password in shapes::url_passwords(text.as_bytes()).map(|range| &text[range]) {
+            // A placeholder such as `${PASSWORD}` is the way to a secret.
+            if !password.contains('{') && !self.is_harmless(text) {
+                self.guess(called("a URL's password"), password);
+                self.guess(called("a URL's password"), &percent_decoded(password));
+            }
+        }
+    }
+}
