@@ -12,6 +12,7 @@ mod loops;
 mod matchers;
 mod poll;
 mod projects;
+mod schemas;
 mod sizes;
 mod steps;
 mod table;

@@ -221,7 +221,7 @@ fn a_misspelt_schema_keyword_is_found_before_the_run() {
         with(schema).exits(2).says(&format!("did you mean `{meant}`?")).called(&[]);
     }
     with("{}").exits(2).says("would check nothing");
-    with("{id: {type: string}}").exits(0).says("fields go under `properties`");
+    with("{type: object, id: {type: string}}").exits(0).says("fields go under `properties`");
     with("shape.json").exits(0).says("`minLenght` in shape.json").ran.never_says("enumNames");
     let sound = "{properties: {requried: {const: {tpye: 1}, example: 2}}, x-tpye: 1, nullable: true}";
     with(sound).exits(0).ran.never_says("keyword");

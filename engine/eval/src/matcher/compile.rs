@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jaunt_spec::{Document, Limits, Node, Place, Shape, Syntax, did_you_mean};
+use jaunt_spec::{Node, Place, Shape, Syntax, did_you_mean};
 
 use super::{Comparison, Matcher, OPERATORS, Opaque, Operator, Schema, Test, compare};
 use crate::template::Form;
@@ -175,18 +175,15 @@ impl Compiler<'_> {
             Comparison::Format => _ = compare::format(literal, self.library)?,
             Comparison::Leaks => _ = literal.read::<bool>().map_err(|error| error.about("`leaks`"))?,
             Comparison::Schema(compiled) => {
-                let home =
-                    literal.as_str().map_or_else(|| self.source.path.clone(), |path| self.source.dir().join(path));
                 let schema = match literal.as_str() {
                     Some(path) => {
-                        let document = Document::read(&home, &Limits::default());
-                        let schema = Value::from(&document.map_err(|problem| Error::wrong(problem.message))?.root);
-                        self.check_schema_file(&schema, path, place);
+                        let (schema, written) = Schema::from_file(self.source.dir(), path)?;
+                        self.check_schema_file(&written, path, place);
                         schema
                     }
-                    None => literal.clone(),
+                    None => Schema::compile(literal, Some(&self.source.path))?,
                 };
-                *compiled = Some(Opaque(Arc::new(Schema::compile(&schema, Some(&home))?)));
+                *compiled = Some(Opaque(Arc::new(schema)));
             }
             _ => {}
         }

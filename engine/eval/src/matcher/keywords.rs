@@ -2,23 +2,9 @@
 
 use jaunt_spec::{Place, did_you_mean};
 
+use super::schema::vocabulary::{ANNOTATIONS, OF_DATA, OF_NAMED_SCHEMAS, OF_SCHEMAS, OPENAPI_ANNOTATIONS, is_in};
 use crate::template::Form;
 use crate::{Compiler, Template, Value};
-
-/// Keywords, of every draft, that hold a schema or a list of schemas.
-const OF_SCHEMAS: &str = "additionalItems additionalProperties allOf anyOf contains contentSchema else if items not \
-    oneOf prefixItems propertyNames then unevaluatedItems unevaluatedProperties";
-
-/// Keywords that hold schemas by name.
-const OF_NAMED_SCHEMAS: &str = "$defs definitions dependencies dependentSchemas patternProperties properties";
-
-const OF_DATA: &str = "$anchor $comment $dynamicAnchor $dynamicRef $id $recursiveAnchor $recursiveRef $ref $schema \
-    $vocabulary const contentEncoding contentMediaType default dependentRequired deprecated description enum examples \
-    exclusiveMaximum exclusiveMinimum format maxContains maxItems maxLength maxProperties maximum minContains minItems \
-    minLength minProperties minimum multipleOf pattern readOnly required title type uniqueItems writeOnly";
-
-/// OpenAPI's annotations, which come along when a schema is copied from there.
-const ANNOTATIONS: &str = "components discriminator example externalDocs nullable xml";
 
 /// A key that is no keyword, and the keyword that it may stand for.
 struct Stray<'t> {
@@ -29,9 +15,6 @@ struct Stray<'t> {
 
 impl Compiler<'_> {
     pub(super) fn check_written_schema(&mut self, schema: &Template) {
-        if matches!(&schema.form, Form::Map(entries) if entries.is_empty()) {
-            self.problems.error(schema.place.clone(), "this `schema` is empty, so it would check nothing");
-        }
         for Stray { key, place, hint } in strays(schema) {
             let message = format!("`{key}` is not a JSON Schema keyword, so it checks nothing");
             match hint {
@@ -73,15 +56,17 @@ fn strays(schema: &Template) -> Vec<Stray<'_>> {
     let mut found = Vec::new();
     for (written, value) in entries {
         let Some(key) = written.as_constant().and_then(Value::as_str) else { continue };
-        let is_in = |keywords: &str| keywords.split(' ').any(|keyword| keyword == key);
+        let is_in = |keywords: &str| is_in(keywords, key);
         match &value.form {
             _ if is_in(OF_SCHEMAS) => found.extend(strays(value)),
             Form::Map(named) if is_in(OF_NAMED_SCHEMAS) => found.extend(named.iter().flat_map(|(_, it)| strays(it))),
-            _ if is_in(OF_NAMED_SCHEMAS) || is_in(OF_DATA) || is_in(ANNOTATIONS) || key.starts_with("x-") => {}
+            _ if is_in(OF_NAMED_SCHEMAS) || is_in(OF_DATA) || is_in(ANNOTATIONS) => {}
+            _ if is_in(OPENAPI_ANNOTATIONS) || key.starts_with("x-") => {}
             // Draft 4's spelling of `$id`.
             Form::Constant(Value::Text(_)) if key == "id" => {}
             _ => {
-                let keywords = [OF_SCHEMAS, OF_NAMED_SCHEMAS, OF_DATA].into_iter().flat_map(|all| all.split(' '));
+                let keywords =
+                    [OF_SCHEMAS, OF_NAMED_SCHEMAS, OF_DATA, ANNOTATIONS].into_iter().flat_map(|all| all.split(' '));
                 let hint = did_you_mean(key, keywords).filter(|_| key != "id");
                 found.push(Stray { key, place: &written.place, hint });
             }

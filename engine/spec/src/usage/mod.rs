@@ -1,7 +1,11 @@
-//! Which files this process depends on, for whoever wants to run it again when one of them changes.
+//! Which files this process depends on, for whoever wants to do its work again when one of them changes.
+
+mod cache;
 
 use std::path::Path;
 use std::sync::OnceLock;
+
+pub use cache::FileCache;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Use {
