@@ -57,8 +57,11 @@ impl DevTools {
 
     /// Settles the command that `message` answers, or gives the event that it is.
     pub fn receive(&self, message: &[u8]) -> Option<Event> {
-        let mut message: Value =
-            serde_json::from_slice(message).or_else(|_| serde_json::from_str(&well_formed(message))).ok()?;
+        let mut message: Value = serde_json::from_slice(message).ok().or_else(|| {
+            // A page's text may hold half of a surrogate pair, or bytes that are not UTF-8.
+            let text = String::from_utf8_lossy(message);
+            serde_json::from_str(jaunt_eval::without_lone_surrogates(&text).as_deref().unwrap_or(&text)).ok()
+        })?;
         let Some(id) = message["id"].as_u64() else {
             let text = |key| message.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
             return Some(Event {
@@ -87,21 +90,4 @@ impl DevTools {
     pub fn has_ended(&self) -> bool {
         locked(&self.waiting).is_none()
     }
-}
-
-/// A page's text may hold half of a surrogate pair, which is not JSON that Rust can read. Whole pairs are lost
-/// with it, which beats losing the message.
-fn well_formed(message: &[u8]) -> String {
-    let text = String::from_utf8_lossy(message);
-    let is_surrogate = |digits: &str| {
-        digits
-            .get(..4)
-            .and_then(|hex| u16::from_str_radix(hex, 16).ok())
-            .is_some_and(|unit| (0xd800..0xe000).contains(&unit))
-    };
-    let mended = text
-        .split("\\u")
-        .enumerate()
-        .map(|(at, part)| if at > 0 && is_surrogate(part) { format!("fffd{}", &part[4..]) } else { part.to_owned() });
-    mended.collect::<Vec<_>>().join("\\u")
 }

@@ -1,4 +1,7 @@
 //! Values to and from serde's data model.
+//!
+//! That model rounds a long number and forgets a number's spelling. For JSON text, use [`Value::from_json`] and
+//! [`Value::to_json`], which keep both.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -8,14 +11,14 @@ use base64::Engine;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{Error, Map, Result, Text, Value};
+use crate::{Error, Map, Number, Result, Text, Value};
 
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Null => serializer.serialize_unit(),
             Self::Bool(value) => serializer.serialize_bool(*value),
-            Self::Number(number) => number.serialize(serializer),
+            Self::Number(number) => number.to_serde_json().serialize(serializer),
             Self::Text(text) => serializer.serialize_str(text),
             Self::Bytes(bytes) => serializer.serialize_str(&base64::engine::general_purpose::STANDARD.encode(&**bytes)),
             Self::List(items) => serializer.collect_seq(items.iter()),
@@ -26,7 +29,16 @@ impl Serialize for Value {
 
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Building(&mut Vec::new()).deserialize(deserializer)
+        Data::deserialize(deserializer).map(|data| data.0)
+    }
+}
+
+/// A value that is put together from its pieces.
+struct Copied(Value);
+
+impl<'de> Deserialize<'de> for Copied {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Building(&mut Vec::new()).deserialize(deserializer).map(Self)
     }
 }
 
@@ -89,15 +101,15 @@ impl<'de> Visitor<'de> for Building<'_> {
 pub struct Data(pub Value);
 
 thread_local! {
-    /// Serde has no way to pass a value on whole; this spares copying a large one piece by piece.
+    /// Serde has no way to pass a value on whole; this keeps its numbers exact, and spares copying it.
     static HANDED_OVER: RefCell<Option<Value>> = const { RefCell::new(None) };
 }
 
 impl<'de> Deserialize<'de> for Data {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
-        struct Data(Value);
-        let copied = Data::deserialize(deserializer)?.0;
+        struct Data(Copied);
+        let Data(Copied(copied)) = Data::deserialize(deserializer)?;
         Ok(Self(HANDED_OVER.take().unwrap_or(copied)))
     }
 }
@@ -168,7 +180,7 @@ impl<'de> Deserializer<'de> for &'de Value {
         match self {
             Value::Null => visitor.visit_unit(),
             Value::Bool(value) => visitor.visit_bool(*value),
-            Value::Number(number) => number.deserialize_any(visitor).map_err(de::Error::custom),
+            Value::Number(number) => visit_number(number, visitor),
             Value::Text(text) => visitor.visit_borrowed_str(text),
             Value::Bytes(bytes) => visitor.visit_bytes(bytes),
             Value::List(items) => visitor.visit_seq(de::value::SeqDeserializer::new(items.iter())),
@@ -240,6 +252,21 @@ impl<'de> Deserializer<'de> for &'de Value {
     deserialize_as!(deserialize_str: deserialize_string deserialize_char deserialize_identifier);
 
     serde::forward_to_deserialize_any!(bytes byte_buf unit unit_struct tuple tuple_struct ignored_any);
+}
+
+fn visit_number<'de, V: Visitor<'de>>(number: &Number, visitor: V) -> Result<V::Value> {
+    let whole = number.to_i128().filter(|_| number.is_spelt_as_integer() || !number.fits_f64());
+    let float = number.to_f64();
+    match (whole.map(u64::try_from), whole.map(i64::try_from)) {
+        (Some(Ok(whole)), _) => visitor.visit_u64(whole),
+        (_, Some(Ok(whole))) => visitor.visit_i64(whole),
+        // A number just past 64 bits rounds to the limit, which a 64-bit field of a gRPC message would accept.
+        _ if whole.is_some() && [i64::MIN as f64, u64::MAX as f64].contains(&float) => {
+            visitor.visit_string(number.to_string())
+        }
+        _ if float.is_finite() => visitor.visit_f64(float),
+        _ => Err(Error::wrong(format!("{number} does not fit in a float"))),
+    }
 }
 
 /// A map's entries, which puts the key in front of its value's errors.

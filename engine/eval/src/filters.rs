@@ -6,7 +6,8 @@ use foldhash::HashSet;
 use rand::seq::IndexedRandom;
 use sha2::Digest;
 
-use crate::{About, Call, Error, Filter, Library, Reader, Result, Value};
+use crate::library::check_work;
+use crate::{About, Call, Error, Filter, Layout, Library, Reader, Result, Value};
 
 pub fn register(library: &mut Library) {
     let filters = [
@@ -17,8 +18,9 @@ pub fn register(library: &mut Library) {
         ),
         Filter(About::new("length", &[], "The number of characters, bytes, items or keys."), length),
         Filter(About::new("count", &[], "The same as `length`."), length),
-        Filter(About::new("int", &[], "The whole number that text spells, or a number without its fraction."), int),
-        Filter(About::new("float", &[], "The number that text spells."), |input, _| Ok(input.read::<f64>()?.into())),
+        Filter(About::new("bool", &[], "Whether the value counts as true under `not`, `and` and `or`."), |input, _| {
+            Ok(input.is_true().into())
+        }),
         Filter(About::new("string", &[], "A number or a boolean as text; bytes as UTF-8 text."), string),
         Filter(About::new("join", &["separator?"], "A list's items as one text."), join),
         Filter(About::new("unique", &[], "A list without its repeats."), unique),
@@ -87,14 +89,6 @@ fn length(input: &Value, _: &Call) -> Result<Value> {
     input.length().map(Value::from).ok_or_else(|| input.unfit("length", "text, a list or a map"))
 }
 
-fn int(input: &Value, _: &Call) -> Result<Value> {
-    let spelt = input.as_str().map(str::trim);
-    let fraction = || Value::from(input.as_f64().or_else(|| spelt?.parse().ok())?.trunc()).as_integer();
-    let whole =
-        input.as_integer().or(input.as_bool().map(i128::from)).or_else(|| spelt?.parse().ok()).or_else(fraction);
-    whole.and_then(serde_json::Number::from_i128).map(Value::from).ok_or_else(|| input.unfit("int", "a number"))
-}
-
 fn string(input: &Value, _: &Call) -> Result<Value> {
     match input {
         Value::Bytes(bytes) => Ok(jaunt_spec::decode(bytes)?.into()),
@@ -133,26 +127,11 @@ fn merge(input: &Value, call: &Call) -> Result<Value> {
 }
 
 fn to_json(input: &Value, call: &Call) -> Result<Value> {
-    /// Lists that share their items can be far larger as text than in memory.
-    struct Metered<'a>(Vec<u8>, &'a Call<'a>);
-    impl std::io::Write for Metered<'_> {
-        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-            let units = (self.0.len() + bytes.len()) / 16 - self.0.len() / 16;
-            self.1.spend(units).map_err(std::io::Error::other)?;
-            self.0.write(bytes)
-        }
-
-        fn flush(&mut self) -> std::io::Result<()> {
-            Ok(())
-        }
-    }
-    let mut out = Metered(Vec::new(), call);
-    let written = match call.optional("indent").is_some_and(Value::is_truthy) {
-        true => serde_json::to_writer_pretty(&mut out, input),
-        false => serde_json::to_writer(&mut out, input),
-    };
-    written.map_err(|error| error.to_string())?;
-    Ok(String::from_utf8_lossy(&out.0).into())
+    let is_indented = call.optional("indent").is_some_and(Value::is_true);
+    let layout = if is_indented { Layout::Indented(2) } else { Layout::Compact };
+    let json = input.to_json_within(layout, &|bytes| check_work(bytes as u64 / 16, call.scope.limits()))?;
+    call.spend(json.len() / 16)?;
+    Ok(json.into())
 }
 
 fn urlencode(input: &Value, _: &Call) -> Result<Value> {

@@ -13,11 +13,13 @@ use jsonpath_rust::parser::model::{
 use jsonpath_rust::parser::parse_json_path;
 
 use crate::expr::member;
-use crate::{Binding, Error, Result, Scope, Value};
+use crate::{Binding, Error, Number, Result, Scope, Value, literals};
 
 #[derive(Debug)]
 pub struct JsonPath {
     segments: Vec<Segment>,
+    /// The numbers in its comparisons, where the segments hold only their indices.
+    numbers: Vec<Number>,
     /// The leading segments that pick one node each: the key, and how the path up to it is written.
     prefix: Vec<(Value, String)>,
     written_prefix: String,
@@ -26,10 +28,8 @@ pub struct JsonPath {
 impl JsonPath {
     pub fn parse(query: &str) -> Result<Self> {
         let invalid = |why: &str| Error::wrong(format!("`{query}` is not a valid JSONPath{why}"));
-        let segments = match plain_names(query) {
-            Some(segments) => segments,
-            None => parse_json_path(query).map_err(|_| invalid("").with_hint(hint(query)))?.segments,
-        };
+        let (numbers, indexed) = literals::taken_from_query(query);
+        let segments = parse_json_path(&indexed).map_err(|_| invalid("").with_hint(hint(query)))?.segments;
         check_segments(&segments).map_err(|why| invalid(&format!(": {why}")))?;
         let mut written = String::from("$");
         let prefix = segments.iter().map_while(|segment| {
@@ -42,7 +42,7 @@ impl JsonPath {
             written.push_str(&spelling);
             Some((key, base))
         });
-        Ok(Self { prefix: prefix.collect(), written_prefix: format!("`{written}`"), segments })
+        Ok(Self { prefix: prefix.collect(), written_prefix: format!("`{written}`"), segments, numbers })
     }
 
     pub fn is_singular(&self) -> bool {
@@ -86,19 +86,10 @@ impl JsonPath {
         if self.is_singular() {
             return Ok(Some(node.clone()));
         }
-        let query = Query { root, scope, work: Cell::new(0) };
+        let query = Query { root, numbers: &self.numbers, scope, work: Cell::new(0) };
         let nodes = query.run(&self.segments[self.prefix.len()..], node)?;
         Ok((!nodes.is_empty()).then(|| nodes.into_iter().collect()))
     }
-}
-
-/// Most queries are like `$.owner.name`, and the parser takes longer to start than a request takes.
-fn plain_names(query: &str) -> Option<Vec<Segment>> {
-    let is_plain = |name: &str| {
-        name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    };
-    let segment = |name: &str| is_plain(name).then(|| Segment::Selector(Selector::Name(name.to_owned())));
-    query.strip_prefix("$.")?.split('.').map(segment).collect()
 }
 
 fn hint(query: &str) -> Option<String> {
@@ -133,6 +124,7 @@ fn children(node: &Value) -> impl Iterator<Item = &Value> {
 
 struct Query<'v> {
     root: &'v Value,
+    numbers: &'v [Number],
     scope: &'v dyn Scope,
     work: Cell<u64>,
 }
@@ -190,9 +182,7 @@ impl<'v> Query<'v> {
                 let (left, right) = (self.comparable(left, node)?, self.comparable(right, node)?);
                 let less = |a: &Option<Cow<Value>>, b: &Option<Cow<Value>>| match (a.as_deref(), b.as_deref()) {
                     (Some(Value::Text(a)), Some(Value::Text(b))) => a < b,
-                    (Some(a @ Value::Number(_)), Some(b @ Value::Number(_))) => {
-                        a.order(b).is_ok_and(|order| order.is_lt())
-                    }
+                    (Some(Value::Number(a)), Some(Value::Number(b))) => a < b,
                     _ => false,
                 };
                 Ok(match **comparison {
@@ -230,6 +220,9 @@ impl<'v> Query<'v> {
 
     fn comparable(&self, comparable: &Comparable, node: &'v Value) -> Result<Option<Cow<'v, Value>>> {
         let (start, segments) = match comparable {
+            Comparable::Literal(Literal::Int(index)) => {
+                return Ok(self.numbers.get(*index as usize).map(|number| Cow::Owned(number.clone().into())));
+            }
             Comparable::Literal(written) => return Ok(Some(Cow::Owned(literal(written)))),
             Comparable::Function(function) => return self.function(function, node),
             Comparable::SingularQuery(SingularQuery::Current(segments)) => (node, segments),
@@ -347,23 +340,5 @@ fn check_value(argument: &FnArg) -> Result<(), &'static str> {
             _ => Err("this function takes a query that selects at most one node"),
         },
         FnArg::Filter(_) => Err("this function takes a value, not a condition"),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{parse_json_path, plain_names};
-
-    #[test]
-    fn plain_names_are_read_as_the_parser_reads_them() {
-        let mut queries = vec![String::from("$")];
-        for _ in 0..5 {
-            let longer = |query: &String| [".", "a", "Z", "_", "7", "-", " ", "*"].map(|more| format!("{query}{more}"));
-            queries = queries.iter().flat_map(longer).collect();
-            for (query, segments) in queries.iter().filter_map(|query| Some((query, plain_names(query)?))) {
-                assert_eq!(parse_json_path(query).map(|parsed| parsed.segments), Ok(segments), "{query}");
-            }
-        }
-        assert_eq!(plain_names("$.owner.name").map(|segments| segments.len()), Some(2));
     }
 }

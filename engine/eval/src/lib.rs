@@ -3,6 +3,7 @@
 //! Everything is compiled once through a [`Compiler`] and then evaluated against a [`Scope`]. This crate
 //! knows nothing of steps or the network.
 
+mod arithmetic;
 mod compiler;
 mod convert;
 mod error;
@@ -10,11 +11,15 @@ mod expect;
 mod expr;
 mod filters;
 mod jinja;
+mod json;
 mod jsonpath;
 mod library;
+mod literals;
 mod map;
 mod matcher;
 mod nesting;
+mod number_filters;
+mod order;
 mod scope;
 mod subject;
 mod template;
@@ -26,7 +31,9 @@ pub use compiler::{Compiler, Read, Use};
 pub use convert::Data;
 pub use error::{Error, ErrorKind, Result};
 pub use expect::{Condition, Expectations};
+pub use jaunt_spec::Number;
 pub use jinja::Pages;
+pub use json::{Layout, without_lone_surrogates};
 pub use jsonpath::JsonPath;
 pub use library::{About, Call, Comparator, Filter, Library, Reader};
 pub use map::Map;

@@ -6,6 +6,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
+use jaunt_spec::Limits;
 use regex::Regex;
 
 use crate::expr::Expression;
@@ -108,8 +109,12 @@ impl Call<'_> {
 
 pub(crate) fn spend(work: &Cell<u64>, units: usize, scope: &dyn Scope) -> Result<()> {
     work.set(work.get().saturating_add(units as u64));
-    match scope.limits().expression_work {
-        limit if work.get() > limit => {
+    check_work(work.get(), scope.limits())
+}
+
+pub(crate) fn check_work(units: u64, limits: &Limits) -> Result<()> {
+    match limits.expression_work {
+        limit if units > limit => {
             Err(Error::wrong(format!("this does more than {limit} units of work (limits.expression_work)")))
         }
         _ => Ok(()),
@@ -141,6 +146,8 @@ impl Default for Library {
             paths: Cache::default(),
         };
         crate::filters::register(&mut library);
+        crate::number_filters::register(&mut library);
+        crate::order::register(&mut library);
         crate::time::register(&mut library);
         library
     }

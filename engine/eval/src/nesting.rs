@@ -35,7 +35,7 @@ impl Nesting {
 }
 
 /// Each character that is not quoted: its place, itself, and what is open before it.
-fn unquoted(text: &str) -> impl Iterator<Item = (usize, char, Nesting)> {
+pub fn unquoted(text: &str) -> impl Iterator<Item = (usize, char, Nesting)> {
     let advance = |open: &mut Nesting, (at, c)| Some((at, c, std::mem::replace(open, open.after(c))));
     text.char_indices().scan(Nesting::default(), advance).filter(|(.., open)| open.quote.is_none())
 }

@@ -155,7 +155,7 @@ fn put_as_data(subject: &mut String, value: &str) {
         let inner = &json[1..json.len() - 1];
         if quote == '"' { inner.to_owned() } else { inner.replace("\\\"", "\"").replace('\'', "\\'") }
     };
-    let is_literal = matches!(value, "true" | "false") || value.parse::<serde_json::Number>().is_ok();
+    let is_literal = matches!(value, "true" | "false") || crate::Number::from_json(value).is_some();
     match open.quote {
         Some(quote) => subject.push_str(&escaped(quote)),
         None if open.is_in_brackets() && is_literal => subject.push_str(value),

@@ -1,12 +1,13 @@
 //! A value as it is written in a file, with its `${{ }}` compiled.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use jaunt_spec::{Format, Kind, Node, Place, Shape};
 
 use crate::expr::Expression;
 use crate::nesting::expression_end;
-use crate::url::{Purpose, UrlWriter};
+use crate::url::{Purpose, UrlWriter, with_backslashes_encoded};
 use crate::{Compiler, Error, Map, Result, Scope, Text, Value};
 
 #[derive(Debug, Clone)]
@@ -316,8 +317,20 @@ impl Template {
             }
             other => UrlWriter::check_members(other, &joins, &expression.source)?,
         }
-        Ok(value)
+        Ok(if purpose == Purpose::Request { with_url_encoded(value) } else { value })
     }
+}
+
+/// A request's argument is its URL, or a map that holds it.
+fn with_url_encoded(mut argument: Value) -> Value {
+    let url = argument.get("url").unwrap_or(&argument).as_str().map(with_backslashes_encoded);
+    if let Some(Cow::Owned(encoded)) = url {
+        match &mut argument {
+            Value::Map(arguments) => Arc::make_mut(arguments).set("url", encoded),
+            url => *url = encoded.into(),
+        }
+    }
+    argument
 }
 
 fn as_text(value: Value, expression: &Expression) -> Result<Text> {

@@ -1,5 +1,6 @@
 //! URLs as values, and interpolation into a URL, where a value must not change which resource is meant.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, percent_decode_str, utf8_percent_encode};
@@ -13,6 +14,11 @@ const EMPTY_SEGMENT: &str = "an empty path segment";
 
 pub fn encode(text: &str) -> PercentEncode<'_> {
     utf8_percent_encode(text, RESERVED)
+}
+
+/// URL parsers read a backslash as a slash, so the user `CORP\ada` would name another resource.
+pub fn with_backslashes_encoded(value: &str) -> Cow<'_, str> {
+    if value.contains('\\') { value.replace('\\', "%5C").into() } else { value.into() }
 }
 
 impl Value {
@@ -90,10 +96,18 @@ impl<'s> UrlWriter<'s> {
         if self.in_query {
             return self.url.extend(encode(text));
         }
-        self.url.push_str(text);
-        self.values.push((start..self.url.len(), expression));
         let inner = joins.iter().rfind(|joined| joined.text == text).into_iter().flat_map(|joined| &joined.values);
-        self.values.extend(inner.map(|value| (start + value.start..start + value.end, expression)));
+        let written = |part: &str| match self.purpose {
+            Purpose::Request => with_backslashes_encoded(part).len(),
+            Purpose::Variable => part.len(),
+        };
+        let place = |value: &Range<usize>| start + written(&text[..value.start])..start + written(&text[..value.end]);
+        let places: Vec<_> = std::iter::once(&(0..text.len())).chain(inner).map(place).collect();
+        self.values.extend(places.into_iter().map(|place| (place, expression)));
+        match self.purpose {
+            Purpose::Request => self.url.push_str(&with_backslashes_encoded(text)),
+            Purpose::Variable => self.url.push_str(text),
+        }
     }
 
     /// An id that came back empty must not turn `DELETE /projects/{id}` into `DELETE /projects/`.

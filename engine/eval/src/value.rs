@@ -1,17 +1,15 @@
 //! The values that scenarios work with: JSON's, plus bytes. All are cheap to clone.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use bytes::Bytes;
 use foldhash::fast::FixedState;
 use jaunt_redact::{Redacted, Secrets};
-use jaunt_spec::{Kind, Node};
-use serde_json::Number;
+use jaunt_spec::{Kind, Node, Number};
 
-use crate::{Error, Map, Result};
+use crate::{Error, Layout, Map, Result};
 
 pub type Text = smol_str::SmolStr;
 
@@ -36,14 +34,18 @@ impl Value {
         if let Self::Bool(value) = self { Some(*value) } else { None }
     }
 
+    pub fn as_number(&self) -> Option<&Number> {
+        if let Self::Number(number) = self { Some(number) } else { None }
+    }
+
+    /// The nearest float to a number.
     pub fn as_f64(&self) -> Option<f64> {
-        if let Self::Number(number) = self { number.as_f64() } else { None }
+        self.as_number().map(Number::to_f64)
     }
 
     /// A number without a fraction, exactly.
     pub fn as_integer(&self) -> Option<i128> {
-        let Self::Number(number) = self else { return None };
-        number.as_i128().or_else(|| number.as_f64().filter(|n| n.fract() == 0.0 && n.abs() < 1e30).map(|n| n as i128))
+        self.as_number()?.to_i128()
     }
 
     pub fn as_list(&self) -> Option<&[Value]> {
@@ -66,6 +68,13 @@ impl Value {
     pub fn at(&self, index: i128) -> Option<&Value> {
         let items = self.as_list()?;
         items.get(usize::try_from(if index < 0 { index + items.len() as i128 } else { index }).ok()?)
+    }
+
+    /// The part of a list's item that a path such as `owner.emails.0` names, or without a path the item itself.
+    pub(crate) fn attribute(&self, path: Option<&str>, index: usize, user: &str) -> Result<&Value> {
+        let Some(path) = path.map(str::trim) else { return Ok(self) };
+        let found = path.split('.').try_fold(self, |at, key| at.get(key).or_else(|| at.at(key.parse().ok()?)));
+        found.ok_or_else(|| Error::missing(format!("`{user}`: item [{index}] has no `{path}`")).searched(self, path))
     }
 
     /// The value as it is written inside text.
@@ -96,6 +105,11 @@ impl Value {
         self.as_str().ok_or_else(|| self.unfit(user, "text"))
     }
 
+    /// The number of a number, or an error that names `user`.
+    pub fn number_for(&self, user: &str) -> Result<&Number> {
+        self.as_number().ok_or_else(|| self.unfit(user, "a number"))
+    }
+
     pub fn unfit(&self, user: &str, wanted: &str) -> Error {
         Error::wrong(format!("`{user}` needs {wanted}, not {}", self.brief()))
     }
@@ -115,10 +129,15 @@ impl Value {
         match self {
             Self::Null => false,
             Self::Bool(value) => *value,
-            Self::Number(number) => number.as_f64() != Some(0.0),
+            Self::Number(number) => !number.is_zero(),
             Self::Text(text) => !text.is_empty(),
             other => other.length() != Some(0),
         }
+    }
+
+    /// The value as an operand of `not`, `and`, `or` and `if … else`. `--var` gives only text, so `false` may be text.
+    pub(crate) fn is_true(&self) -> bool {
+        self.is_truthy() && self.as_str() != Some("false")
     }
 
     /// What the value is, for messages. It never cuts text short, which could split a secret.
@@ -139,37 +158,12 @@ impl Value {
     pub fn shown(&self, secrets: &Secrets, limit: usize) -> Redacted {
         let mut room = vec![0; limit + 1024];
         let mut cursor = std::io::Cursor::new(room.as_mut_slice());
-        if serde_json::to_writer(&mut cursor, self).is_ok() {
+        if self.write_json(&mut cursor, Layout::Compact).is_ok() {
             let written = cursor.position() as usize;
             return secrets.redact_within(&String::from_utf8_lossy(&room[..written]), limit);
         }
         let masked = secrets.redact(&String::from_utf8_lossy(&room));
         secrets.redact(&format!("{}…", &masked[..masked.floor_char_boundary(limit)]))
-    }
-
-    pub fn to_json(&self) -> String {
-        serde_json::to_string(self).unwrap_or_default()
-    }
-
-    pub fn from_json(text: &str) -> Result<Self> {
-        serde_json::from_str(text.strip_prefix('\u{feff}').unwrap_or(text))
-            .map_err(|error| Error::wrong(format!("not JSON: {error}")))
-    }
-
-    /// Orders numbers by value, times as instants and other text by character.
-    pub fn order(&self, other: &Self) -> Result<Ordering> {
-        match (self, other) {
-            (Self::Number(a), Self::Number(b)) => Ok(order_numbers(a, b)),
-            (Self::Text(a), Self::Text(b)) => match (crate::time::parse(a), crate::time::parse(b)) {
-                (Some(a), Some(b)) => Ok(a.cmp(&b)),
-                (Some(time), None) => Ok(time.cmp(&crate::time::start_of_day(b)?)),
-                (None, Some(time)) => Ok(crate::time::start_of_day(a)?.cmp(&time)),
-                _ => Ok(a.cmp(b)),
-            },
-            _ => Err(Error::wrong(format!("{} cannot be ordered against {}", self.brief(), other.brief())).with_hint(
-                self.as_str().or(other.as_str()).map(|_| "`| int` or `| float` makes a number of text".into()),
-            )),
-        }
     }
 
     /// Merges maps key by key at every depth; anything else is replaced by `over`.
@@ -215,20 +209,13 @@ impl Value {
     }
 }
 
-fn order_numbers(a: &Number, b: &Number) -> Ordering {
-    let float = |number: &Number| number.as_f64().unwrap_or_default();
-    // Floats cannot tell large integers apart, so a tie is settled on the integers.
-    let whole = |number: &Number| number.as_i128().unwrap_or_else(|| float(number) as i128);
-    float(a).partial_cmp(&float(b)).unwrap_or(Ordering::Equal).then_with(|| whole(a).cmp(&whole(b)))
-}
-
 /// `1` equals `1.0`, maps are equal in any order, and nothing equals a value of another type.
 impl PartialEq for Value {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Null, Self::Null) => true,
             (Self::Bool(a), Self::Bool(b)) => a == b,
-            (Self::Number(a), Self::Number(b)) => order_numbers(a, b).is_eq(),
+            (Self::Number(a), Self::Number(b)) => a == b,
             (Self::Text(a), Self::Text(b)) => a == b,
             (Self::Bytes(a), Self::Bytes(b)) => a == b,
             (Self::List(a), Self::List(b)) => a == b,
@@ -245,7 +232,7 @@ impl Hash for Value {
         match self {
             Self::Null => state.write_u8(0),
             Self::Bool(value) => value.hash(state),
-            Self::Number(number) => self.as_integer().ok_or(number.as_f64().map(f64::to_bits)).hash(state),
+            Self::Number(number) => number.hash(state),
             Self::Text(text) => text.hash(state),
             Self::Bytes(bytes) => bytes.hash(state),
             Self::List(items) => items.hash(state),

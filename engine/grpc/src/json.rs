@@ -25,7 +25,7 @@ pub fn decode(descriptor: &MessageDescriptor, bytes: &[u8]) -> Result<Value, Err
     message
         .serialize_with_options(&mut serde_json::Serializer::new(&mut json), &OPTIONS)
         .map_err(|error| invalid(error.to_string()))?;
-    serde_json::from_slice(&json).map_err(|error| invalid(error.to_string()))
+    Value::from_json_bytes(&json).map_err(|error| invalid(error.to_string()))
 }
 
 /// As deep as protobuf's own decoders go. They do not count an `Any` within an `Any`, which is only bytes to them.

@@ -144,8 +144,7 @@ impl Call {
 
     /// An answer with an HTTP status of its own stays HTTP, as a gateway's would, but jaunt's 501 is `UNIMPLEMENTED`.
     pub fn encode(&self, mut reply: Reply) -> Result<Reply, String> {
-        let json =
-            || if reply.body.is_empty() { Ok(None) } else { serde_json::from_slice::<Value>(&reply.body).map(Some) };
+        let json = || if reply.body.is_empty() { Ok(None) } else { Value::from_json_bytes(&reply.body).map(Some) };
         let json = json().map_err(|_| "a gRPC answer is `json`".to_owned());
         let status = match reply.status {
             StatusCode::OK => Status::from_header_map(&reply.headers).unwrap_or_else(|| Status::ok("")),

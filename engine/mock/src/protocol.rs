@@ -40,7 +40,7 @@ impl Routes {
     pub async fn get(&self, path: &str) -> Option<(u16, Value)> {
         let request = Request::new(Method::GET, self.origin.join(path).ok()?, Payload::new("", HeaderMap::new()), None);
         let (head, body) = self.instance.clone().answer(request, vec![self.mock], true).await.ok()?.into_parts();
-        let json = serde_json::from_slice(&body.collect().await.ok()?.to_bytes()).unwrap_or_default();
+        let json = Value::from_json_bytes(&body.collect().await.ok()?.to_bytes()).unwrap_or_default();
         Some((head.status.as_u16(), json))
     }
 }

@@ -237,7 +237,8 @@ impl Shape {
             Self::Bool => return matches!(text, "true" | "false"),
             Self::Choice(words) => return words.iter().any(|word| word == text),
             Self::Number { whole, least, most } => {
-                let number = if let Kind::Number(number, _) = &node.kind { number.as_f64() } else { text.parse().ok() };
+                let number =
+                    if let Kind::Number(number, _) = &node.kind { Some(number.to_f64()) } else { text.parse().ok() };
                 return number.is_some_and(|number: f64| {
                     (!whole || number.fract() == 0.0)
                         && least.is_none_or(|least| number >= least)

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use ::toml::Spanned;
 use ::toml::de::{DeTable, DeValue};
-use serde_json::Number;
 
-use crate::{Diagnostic, Entry, Kind, Limits, Node, Source, slips};
+use crate::{Diagnostic, Entry, Kind, Limits, Node, Number, Source, slips};
 
 pub fn parse(source: &Arc<Source>, limits: &Limits) -> Result<Node, Diagnostic> {
     let table = DeTable::parse(&source.text)
@@ -33,10 +32,11 @@ fn convert(value: &Spanned<DeValue>, source: &Arc<Source>, limits: &Limits, dept
             Kind::Text(again.as_ref().and_then(|value| value.get_ref().as_str()).unwrap_or(text).into())
         }
         DeValue::String(text) => Kind::Text(text.as_ref().into()),
+        DeValue::Integer(integer) if integer.radix() == 10 => number(Number::from_text(integer.as_str()))?,
         DeValue::Integer(integer) => {
-            number(i128::from_str_radix(integer.as_str(), integer.radix()).ok().and_then(Number::from_i128))?
+            number(i128::from_str_radix(integer.as_str(), integer.radix()).ok().map(Number::from))?
         }
-        DeValue::Float(float) => number(float.as_str().parse().ok().and_then(Number::from_f64))?,
+        DeValue::Float(float) => number(Number::from_text(float.as_str()))?,
         DeValue::Boolean(value) => Kind::Bool(*value),
         DeValue::Datetime(_) => Kind::Text(written.into()),
         DeValue::Array(items) => {

@@ -1,9 +1,8 @@
 //! The located tree that both YAML and TOML become.
 
-use serde_json::Number;
 use smol_str::SmolStr;
 
-use crate::Span;
+use crate::{Number, Span};
 
 #[derive(Debug, Clone)]
 pub struct Node {
@@ -15,7 +14,7 @@ pub struct Node {
 pub enum Kind {
     Null,
     Bool(bool),
-    /// With its spelling, because `1.10` must stay `1.10` where text is wanted.
+    /// With the text in the file, because `+15550100` and `0x1F` must stay as they are where text is wanted.
     Number(Number, SmolStr),
     Text(SmolStr),
     List(Vec<Node>),
@@ -92,11 +91,15 @@ impl Node {
         }
     }
 
+    /// A number that serde_json would round becomes text.
     pub fn to_json(&self) -> serde_json::Value {
         match &self.kind {
             Kind::Null => serde_json::Value::Null,
             Kind::Bool(value) => (*value).into(),
-            Kind::Number(number, _) => number.clone().into(),
+            Kind::Number(number, text) => match number.to_serde_json() {
+                rounded if rounded.is_f64() && !number.fits_f64() => text.as_str().into(),
+                exact => exact.into(),
+            },
             Kind::Text(text) => text.as_str().into(),
             Kind::List(items) => items.iter().map(Node::to_json).collect(),
             Kind::Map(entries) => entries.iter().map(|entry| (entry.key.as_str(), entry.value.to_json())).collect(),

@@ -4,9 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, StrInput, Tag};
-use serde_json::Number;
 
-use crate::{Diagnostic, Entry, Kind, Limits, Node, Problems, Source, Span, slips};
+use crate::{Diagnostic, Entry, Kind, Limits, Node, Number, Problems, Source, Span, slips};
 
 /// Reads every document of the file, and gives its duplicate keys too.
 /// `doubts` gets what is fine in data but not in jaunt's own files.
@@ -205,7 +204,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// YAML 1.2's core schema, except that what a number would not keep whole (`007`, `1e999`) stays text.
+/// YAML 1.2's core schema, except that `007` stays text, as does a hexadecimal number past 64 bits, such as a hash.
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Kind {
     if !matches!(style, ScalarStyle::Plain { .. }) || tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str")) {
         return Kind::Text(text.into());
@@ -224,10 +223,7 @@ fn number(text: &str) -> Option<Number> {
         [b'0', b'x', ..] if digits == text => u64::from_str_radix(&text[2..], 16).ok().map(Number::from),
         [b'0', b'o', ..] if digits == text => u64::from_str_radix(&text[2..], 8).ok().map(Number::from),
         [b'0', b'0'..=b'9', ..] => None,
-        [b'0'..=b'9' | b'.', ..] if digits.bytes().all(|byte| byte.is_ascii_digit()) => {
-            Number::from_i128(text.parse().ok()?)
-        }
-        [b'0'..=b'9' | b'.', ..] => Number::from_f64(text.parse().ok()?),
+        [b'0'..=b'9' | b'.', ..] => Number::from_text(text),
         _ => None,
     }
 }

@@ -101,7 +101,7 @@ fn operators_never_mix_types() {
         d.t > 0 => fails
         [d.n, d.s] | sort => fails
         [{'k': d.n}, {'k': d.s}] | sort(attribute='k') => fails
-        d.s > now() => fails: not a time
+        d.s > now() => fails: cannot be ordered
         [d.n, d.s] | max => fails
         [d.n, d.s] | min => fails
         [d.s] | select('gt', 1) | list => fails
@@ -118,7 +118,8 @@ fn operators_never_mix_types() {
         [1, true] | select('eq', 1) | list => [1]
         d.big == 9007199254740992.0 => false
         d.big > 9007199254740992.0 => true
-        10 > 9 and 'b' > 'a' => true
+        10 > 9 => true
+        'b' > 'a' => fails: cannot be ordered
         1 < d.n < 9 => true
         [7 // 2, 7 % 2, 7 / 2, 2 ** 3, -d.n] => [3, 1, 3.5, 8, -5]
         ['ex' in d.s, 2 in d.l, 'a' in d.m, 3 not in d.l] => [true, true, true, true]

@@ -67,9 +67,9 @@ impl Evaluation<'_> {
                     |bound: &Option<Box<Expr>>| bound.as_ref().map_or(Ok(None), |bound| self.value(bound)?.read());
                 slice(&self.value(base)?, bound(&bounds[0])?, bound(&bounds[1])?, bound(&bounds[2])?)?
             }
-            Expr::Not(operand) => (!self.value(operand)?.is_truthy()).into(),
+            Expr::Not(operand) => (!self.value(operand)?.is_true()).into(),
             Expr::And(left, right) | Expr::Or(left, right) => match self.value(left)? {
-                left if left.is_truthy() == matches!(expr, Expr::Or(..)) => left,
+                left if left.is_true() == matches!(expr, Expr::Or(..)) => left,
                 _ => self.value(right)?,
             },
             Expr::Binary(operator, left, right) => match self.joins {
@@ -87,7 +87,7 @@ impl Evaluation<'_> {
                 }
                 true.into()
             }
-            Expr::If(test, then, otherwise) => match (self.value(test)?.is_truthy(), otherwise) {
+            Expr::If(test, then, otherwise) => match (self.value(test)?.is_true(), otherwise) {
                 (true, _) => self.value(then)?,
                 (false, Some(otherwise)) => self.value(otherwise)?,
                 (false, None) => return Err(Error::missing("the `if` is false and has no `else`")),
@@ -101,7 +101,7 @@ impl Evaluation<'_> {
             Expr::Defined(operand) => self.present(operand)?.is_some().into(),
             Expr::Default(operand, fallback, if_empty) => {
                 let if_empty =
-                    if_empty.as_ref().map_or(Ok(false), |flag| self.value(flag).map(|flag| flag.is_truthy()))?;
+                    if_empty.as_ref().map_or(Ok(false), |flag| self.value(flag).map(|flag| flag.is_true()))?;
                 match self.present(operand)?.map(Binding::into_value) {
                     Some(value) if !if_empty || value.is_truthy() => value,
                     _ => self.value(fallback)?,

@@ -7,7 +7,7 @@ use minijinja::machinery::ast::{self, BinOpKind, CallArg, CompareOpKind, UnaryOp
 
 use super::{Expr, Expression, Named, Operator};
 use crate::template::Form;
-use crate::{Error, Library, Matcher, Read, Reader, Result, Template, Text, Value, jinja};
+use crate::{Error, Library, Matcher, Read, Reader, Result, Template, Text, Value, jinja, literals};
 
 /// Long chains of operators nest to the left, and evaluating them recurses.
 const MOST_TOKENS: usize = 1_000;
@@ -18,11 +18,12 @@ pub fn compile(source: &str, library: &Library) -> Result<Expression> {
     {
         return Err(Error::wrong("this expression is too long; split it with `set`"));
     }
-    let tree = minijinja::machinery::parse_expr(source).map_err(|error| {
+    let parsable = literals::with_long_integers_hidden(source);
+    let tree = minijinja::machinery::parse_expr(&parsable).map_err(|error| {
         Error::wrong(format!("this is not a valid expression: {}", error.detail().unwrap_or("a syntax error")))
             .with_hint(syntax_hint(source))
     })?;
-    let mut lowering = Lowering { library, reads: Vec::new(), files: Vec::new(), guarded: false, depth: 0 };
+    let mut lowering = Lowering { source, library, reads: Vec::new(), files: Vec::new(), guarded: false, depth: 0 };
     let root = lowering.lower(&tree)?;
     let selects = match &root {
         Expr::Where(..) | Expr::WhereComputed(..) => true,
@@ -54,6 +55,7 @@ fn syntax_hint(source: &str) -> Option<String> {
 }
 
 struct Lowering<'a> {
+    source: &'a str,
     library: &'a Library,
     reads: Vec<Read>,
     files: Vec<Text>,
@@ -90,7 +92,10 @@ impl Lowering<'_> {
     fn lower_at_depth(&mut self, tree: &ast::Expr) -> Result<Expr> {
         use ast::Expr as Tree;
         Ok(match tree {
-            Tree::Const(constant) => Expr::Constant(jinja::from_jinja(&constant.value)?),
+            Tree::Const(constant) => match self.number(tree, "") {
+                Some(number) => number,
+                None => Expr::Constant(jinja::from_jinja(&constant.value)?),
+            },
             Tree::Var(variable) if variable.id == Expression::INPUT => Expr::Input,
             Tree::Var(variable) if variable.id == "null" => Expr::Constant(Value::Null),
             Tree::Var(variable) => {
@@ -107,9 +112,9 @@ impl Lowering<'_> {
             }
             Tree::UnaryOp(unary) => match (&unary.op, self.boxed(&unary.expr)?) {
                 (UnaryOpKind::Not, operand) => Expr::Not(operand),
-                (UnaryOpKind::Neg, operand) => {
-                    Expr::Binary(Operator::Subtract, Box::new(Expr::Constant(0.into())), operand)
-                }
+                (UnaryOpKind::Neg, operand) => self
+                    .number(&unary.expr, "-")
+                    .unwrap_or_else(|| Expr::Binary(Operator::Subtract, Box::new(Expr::Constant(0.into())), operand)),
             },
             Tree::BinOp(binary) => {
                 let (left, right) = (self.boxed(&binary.left)?, self.boxed(&binary.right)?);
@@ -156,6 +161,14 @@ impl Lowering<'_> {
             },
             Tree::Call(call) => self.call(call)?,
         })
+    }
+
+    /// A number literal as it is written, since the tree holds only the nearest float.
+    fn number(&self, tree: &ast::Expr, sign: &str) -> Option<Expr> {
+        let ast::Expr::Const(constant) = tree else { return None };
+        let span = constant.value.is_number().then(|| constant.span())?;
+        let written = self.source.get(span.start_offset as usize..span.end_offset as usize)?;
+        literals::in_expression(&format!("{sign}{written}")).map(|number| Expr::Constant(number.into()))
     }
 
     fn member(&mut self, base: &ast::Expr, key: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {

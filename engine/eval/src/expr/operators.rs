@@ -1,8 +1,7 @@
 //! Arithmetic and comparison.
 
-use serde_json::Number;
-
-use crate::{Error, Result, Value};
+use crate::arithmetic::Calculator;
+use crate::{Error, Number, Result, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
@@ -58,7 +57,7 @@ impl Operator {
                 spend(length.saturating_mul(2))?;
                 items.iter().cycle().take(length).collect()
             }
-            (_, Value::Number(left), Value::Number(right)) => self.calculate(left, right)?.into(),
+            (_, Value::Number(left), Value::Number(right)) => self.calculate(left, right, Calculator(spend))?.into(),
             _ => {
                 let hint =
                     "`| int` or `| float` makes a number of text, `~` joins text, and `| plus('1h')` moves a time";
@@ -68,40 +67,17 @@ impl Operator {
         })
     }
 
-    /// Integers stay exact, or fail; they never turn into floats on the quiet.
-    fn calculate(self, left: &Number, right: &Number) -> Result<Number> {
-        let (a, b) = (left.as_f64().unwrap_or_default(), right.as_f64().unwrap_or_default());
-        if b == 0.0 && matches!(self, Self::Divide | Self::FloorDivide | Self::Remainder) {
-            return Err(Error::wrong("division by zero"));
+    fn calculate(self, left: &Number, right: &Number, calculator: Calculator) -> Result<Number> {
+        match self {
+            Self::Add => calculator.add(left, right),
+            Self::Subtract => calculator.subtract(left, right),
+            Self::Multiply => calculator.multiply(left, right),
+            Self::Divide => calculator.divide(left, right),
+            Self::FloorDivide => calculator.floor_divide(left, right),
+            Self::Remainder => calculator.remainder(left, right),
+            _ => calculator.power(left, right),
         }
-        let exact =
-            left.as_i128().zip(right.as_i128()).filter(|_| self != Self::Divide && (self != Self::Power || b >= 0.0));
-        let result = match exact {
-            Some((a, b)) => match self {
-                Self::Add => a.checked_add(b),
-                Self::Subtract => a.checked_sub(b),
-                Self::Multiply => a.checked_mul(b),
-                Self::FloorDivide => Some((a - floored_remainder(a, b)) / b),
-                Self::Remainder => Some(floored_remainder(a, b)),
-                _ => u32::try_from(b).ok().and_then(|b| a.checked_pow(b)),
-            }
-            .and_then(Number::from_i128),
-            None => Number::from_f64(match self {
-                Self::Add => a + b,
-                Self::Subtract => a - b,
-                Self::Multiply => a * b,
-                Self::Divide => a / b,
-                Self::FloorDivide => (a / b).floor(),
-                Self::Remainder => a - b * (a / b).floor(),
-                _ => a.powf(b),
-            }),
-        };
-        result.ok_or_else(|| Error::wrong("the result does not fit in a 64-bit number"))
     }
-}
-
-fn floored_remainder(a: i128, b: i128) -> i128 {
-    (a % b + b) % b
 }
 
 /// A substring of text, an element of a list, or a key of a map.

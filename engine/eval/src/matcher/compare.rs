@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use jaunt_spec::{Period, did_you_mean, quoted_list};
+use jaunt_spec::{Limits, Period, did_you_mean, quoted_list};
 
 use super::includes::includes;
 use super::{Comparison, Judge, Schema};
+use crate::arithmetic::Calculator;
 use crate::expr::contains;
+use crate::library::check_work;
 use crate::time::instant;
-use crate::{Error, Library, Result, Value};
+use crate::{Error, Library, Number, Result, Value};
 
 pub enum Compared {
     Holds,
@@ -67,10 +69,10 @@ impl Judge<'_> {
             Comparison::Matches => {
                 library.regex(operand.str_for("matches")?)?.is_match(actual.str_for("matches")?).into()
             }
-            Comparison::GreaterThan => order(actual, operand)?.is_gt().into(),
-            Comparison::AtLeast => order(actual, operand)?.is_ge().into(),
-            Comparison::LessThan => order(actual, operand)?.is_lt().into(),
-            Comparison::AtMost => order(actual, operand)?.is_le().into(),
+            Comparison::GreaterThan => actual.order(operand)?.is_gt().into(),
+            Comparison::AtLeast => actual.order(operand)?.is_ge().into(),
+            Comparison::LessThan => actual.order(operand)?.is_lt().into(),
+            Comparison::AtMost => actual.order(operand)?.is_le().into(),
             Comparison::CloseTo => Nearness::of(operand)?.admits(actual)?.into(),
             Comparison::Type => is_type(actual, operand)?.into(),
             Comparison::Format => {
@@ -109,16 +111,6 @@ impl Judge<'_> {
     }
 }
 
-/// As text, "10" comes before "9", which is never what a comparison of two numbers means.
-fn order(actual: &Value, operand: &Value) -> Result<std::cmp::Ordering> {
-    let spells_number = |value: &Value| value.as_str().is_some_and(|text| text.parse::<serde_json::Number>().is_ok());
-    if spells_number(actual) && spells_number(operand) {
-        let error = Error::wrong(format!("{} and {} are both text", actual.brief(), operand.brief()));
-        return Err(error.with_hint("to order them as numbers, add `| int` or `| float` to both".to_owned()));
-    }
-    actual.order(operand)
-}
-
 /// The items of each list that the other has no equal for, counting repeats.
 pub fn unmatched<'v>(actual: &'v [Value], wanted: &'v [Value]) -> (Vec<&'v Value>, Vec<&'v Value>) {
     let mut counts: HashMap<&Value, isize> = HashMap::default();
@@ -149,8 +141,8 @@ fn first_out_of_order(actual: &Value, wanted: &[Value]) -> Result<Option<usize>>
 
 /// The operand of `close_to`. Times are measured in seconds.
 pub struct Nearness {
-    value: f64,
-    within: f64,
+    least: Number,
+    most: Number,
     is_time: bool,
 }
 
@@ -164,32 +156,43 @@ impl Nearness {
             }
             _ => return Err(usage()),
         };
-        let is_time = value.as_f64().is_none();
+        let calculator = Calculator(&|units| check_work(units as u64, &Limits::default()));
+        let is_time = value.as_number().is_none();
         let value = measure(value, is_time)?;
         let within = match within {
             None if is_time => return Err(Error::wrong("`close_to` a time needs `within`, such as 1m")),
-            None => value.abs().max(1.0) * 1e-9,
-            Some(period) if is_time => period.read::<Period>()?.0.as_secs_f64(),
-            Some(within) => match within.as_str().and_then(|text| text.strip_suffix('%')?.trim().parse::<f64>().ok()) {
-                Some(percent) => value.abs() * percent / 100.0,
-                None => within.read::<f64>().map_err(|error| error.about("`within`"))?,
-            },
+            None => calculator.multiply(&calculator.abs(&value)?.max(1.into()), &Number::short(1, 9))?,
+            Some(period) if is_time => seconds(period.read::<Period>()?.0.as_millis() as i128),
+            Some(Value::Number(within)) => within.clone(),
+            Some(within) => {
+                let text = within.as_str().unwrap_or_default();
+                let percent = text.strip_suffix('%');
+                let number = Number::from_text(percent.unwrap_or(text).trim());
+                let number = number.ok_or_else(|| within.unfit("within", "a number or a percentage"))?;
+                match percent {
+                    Some(_) => {
+                        let one_percent = calculator.multiply(&calculator.abs(&value)?, &Number::short(1, 2))?;
+                        calculator.multiply(&one_percent, &number)?
+                    }
+                    None => number,
+                }
+            }
         };
-        Ok(Self { value, within, is_time })
+        Ok(Self { least: calculator.subtract(&value, &within)?, most: calculator.add(&value, &within)?, is_time })
     }
 
     fn admits(&self, actual: &Value) -> Result<bool> {
-        // 0.4 - 0.3 is a little over 0.1 in binary.
-        let rounding = self.value.abs().max(self.within) * 4.0 * f64::EPSILON;
-        Ok((measure(actual, self.is_time)? - self.value).abs() <= self.within + rounding)
+        let actual = measure(actual, self.is_time)?;
+        Ok(self.least <= actual && actual <= self.most)
     }
 }
 
-fn measure(value: &Value, is_time: bool) -> Result<f64> {
-    match is_time {
-        true => Ok(instant(value)?.as_millisecond() as f64 / 1e3),
-        false => value.as_f64().ok_or_else(|| value.unfit("close_to", "a number")),
-    }
+fn measure(value: &Value, is_time: bool) -> Result<Number> {
+    if is_time { Ok(seconds(instant(value)?.as_millis())) } else { value.number_for("close_to").cloned() }
+}
+
+fn seconds(milliseconds: i128) -> Number {
+    Number::short(milliseconds.try_into().unwrap_or(i64::MAX), 3)
 }
 
 fn unknown(what: &str, name: &str, known: &[&str]) -> Error {
@@ -204,8 +207,8 @@ pub fn is_type(actual: &Value, name: &Value) -> Result<bool> {
     }
     Ok(match if name.is_null() { "null" } else { name.str_for("type")? } {
         "string" | "text" => actual.as_str().is_some(),
-        "number" => actual.as_f64().is_some(),
-        "integer" => actual.as_integer().is_some(),
+        "number" => actual.as_number().is_some(),
+        "integer" => actual.as_number().is_some_and(Number::is_whole),
         "boolean" => actual.as_bool().is_some(),
         "null" => actual.is_null(),
         "list" | "array" => actual.as_list().is_some(),

@@ -14,7 +14,7 @@ const FIRST_SHORT_SLOT: i128 = 4_492_800;
 const TOLERANCE: i128 = 600;
 
 fn read(input: &Value, _: &Call) -> Result<Value> {
-    let elapsed = i128::from(time::instant(input)?.as_second()) - START;
+    let elapsed = i128::from(time::instant(input)?.as_secs()) - START;
     if elapsed < 0 {
         return Err(Error::wrong(format!("{} is before Cardano's mainnet started", input.brief())));
     }

@@ -14,9 +14,8 @@ fn read(input: &Value, _: &Call) -> Result<Value> {
     };
     let decode = |part: &str, name: &str| {
         let bytes = URL_SAFE_PAD_INDIFFERENT.decode(part).ok();
-        let value = bytes
-            .and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok())
-            .filter(|value| value.as_map().is_some());
+        let value =
+            bytes.and_then(|bytes| Value::from_json_bytes(&bytes).ok()).filter(|value| value.as_map().is_some());
         value.ok_or_else(|| Error::wrong(format!("not a JWT: its {name} part is not a JSON object in base64url")))
     };
     Ok(map! {"header" => decode(header, "header")?, "claims" => decode(claims, "claims")?})

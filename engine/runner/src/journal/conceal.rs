@@ -67,6 +67,10 @@ impl<'a> Concealer<'a> {
             Value::Number(number) if !self.held(&number.to_string()).is_empty() => {
                 self.value(key, &number.to_string().into())
             }
+            // The journal's own JSON would round a long number, and write `1.50` as `1.5`.
+            Value::Number(number) if number.to_serde_json().to_string() != number.to_string() => {
+                reference(&number.to_string()).into()
+            }
             Value::Bytes(bytes) if !self.setting.run.secrets.held_in(bytes).is_empty() => reference(UNRECORDED).into(),
             Value::Bytes(_) => reference(&format!("{} | from_base64", value.to_json())).into(),
             Value::List(items) => items.iter().map(|item| self.value(key, item)).collect(),
