@@ -35,9 +35,9 @@ jobs:
       - id: check
         run: jaunt check scenarios/demeter
       - id: stand-ins
-        run: jaunt run scenarios/demeter --env standin
+        run: jaunt run scenarios/demeter --env standin --github-masks
       - id: drills
-        run: jaunt drill scenarios/demeter
+        run: jaunt drill scenarios/demeter --github-masks
 
   checks:
     needs: unit

@@ -40,7 +40,7 @@ jobs:
         run: curl --fail --silent --show-error --create-dirs --output results/mock/calls.json "$E2E_MOCK_URL/__mock/calls"
       - id: drills
         if: ${{ !cancelled() && steps.browser.outcome == 'success' }}
-        run: jaunt drill scenarios/demeter --only j0
+        run: jaunt drill scenarios/demeter --only j0 --github-masks
       - id: mock-log
         if: always() && steps.mock.outcome == 'success'
         run: |

@@ -28,6 +28,8 @@ pub struct Project {
     pub dir: PathBuf,
     pub vars: Assignments,
     pub secrets: IndexMap<Text, Secret>,
+    /// The names from which no secret is guessed.
+    pub not_secret: Vec<Text>,
     /// The variable that holds the webhook's URL, and the prefix of alert ids.
     pub alert: Option<(Text, Text)>,
     pub limits: Limits,
@@ -113,6 +115,7 @@ impl Project {
             .iter()
             .filter_map(|entry| Some((entry.key.clone(), secret(entry, &mut compiler)?)))
             .collect();
+        self.not_secret = not_secret(root, &mut compiler);
         self.reads = std::mem::take(&mut compiler.uses);
         self.alert = root.get("alert").map(|alert| {
             (word(alert, "webhook_env").unwrap_or_default(), word(alert, "uid_prefix").unwrap_or_default())
@@ -218,6 +221,15 @@ fn entries<'n>(owner: &'n Node, key: &str) -> &'n [Entry] {
 
 fn word(owner: &Node, key: &str) -> Option<Text> {
     owner.get(key)?.text().map(Text::from)
+}
+
+fn not_secret(root: &Node, compiler: &mut Compiler) -> Vec<Text> {
+    let names = root.get("not_secret").map(Node::items).unwrap_or_default();
+    for name in names.iter().filter(|name| name.is_computed()) {
+        let place = compiler.place(name.span);
+        compiler.problems.error(place, "`not_secret` takes plain names, not expressions");
+    }
+    names.iter().filter_map(|name| name.text().map(Text::from)).collect()
 }
 
 fn variables(owner: &Node, compiler: &mut Compiler) -> Assignments {

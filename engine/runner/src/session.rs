@@ -14,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use crate::setting::Globals;
 use crate::{BoxFuture, Resources, Setting, locked};
 
+#[derive(Clone)]
 pub struct Run {
     pub id: Text,
     pub started_at: Timestamp,
@@ -23,14 +24,14 @@ pub struct Run {
     /// What all scenarios share, such as a browser's process.
     pub resources: Arc<Resources>,
     /// Where results are written, and files such as pictures beside them. A drill keeps none.
-    pub results_dir: OnceLock<PathBuf>,
+    pub results_dir: Arc<OnceLock<PathBuf>>,
     pub(crate) interest: Interest,
     /// No new step starts; clean-up goes on.
     pub(crate) stopping: CancellationToken,
     /// Clean-up ends too.
     pub(crate) giving_up: CancellationToken,
     reason: Arc<OnceLock<String>>,
-    names: Mutex<HashSet<String>>,
+    names: Arc<Mutex<HashSet<String>>>,
 }
 
 impl Run {
@@ -44,9 +45,9 @@ impl Run {
             interest: sink.interest(),
             stopping: giving_up.child_token(),
             resources: Arc::default(),
-            results_dir: OnceLock::new(),
+            results_dir: Arc::default(),
             reason: Arc::default(),
-            names: Mutex::default(),
+            names: Arc::default(),
             id,
             started_at,
             library,
@@ -64,14 +65,20 @@ impl Run {
             library: self.library.clone(),
             secrets: self.secrets.clone(),
             resources: self.resources.clone(),
-            results_dir: OnceLock::new(),
+            results_dir: Arc::default(),
             interest: sink.interest(),
             stopping: self.stopping.child_token(),
             giving_up: self.giving_up.child_token(),
             reason: self.reason.clone(),
-            names: Mutex::default(),
+            names: Arc::default(),
             sink,
         })
+    }
+
+    /// The same run, as a project sees it that wants no secret guessed from these names.
+    pub(crate) fn without_guesses_from(&self, names: &[Text]) -> Arc<Self> {
+        let secrets = self.secrets.without_guesses_from(names.iter().map(Text::to_string));
+        Arc::new(Self { secrets: Arc::new(secrets), ..self.clone() })
     }
 
     /// Ends the steps of every scenario. Their clean-ups still run. The first reason stands.

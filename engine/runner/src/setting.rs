@@ -61,6 +61,7 @@ impl Record for ProcessEnvironment {
 
 impl Setting {
     pub fn new(run: Arc<Run>, project: Arc<Project>, environment: Arc<Environment>, flags: Vec<(Text, Value)>) -> Self {
+        let run = if project.not_secret.is_empty() { run } else { run.without_guesses_from(&project.not_secret) };
         run.secrets.tell_listener();
         let is_real = |name: &Text| {
             environment.mocks.is_empty() && environment.secrets.iter().all(|(replaced, _)| replaced != name)

@@ -5,6 +5,7 @@ mod support;
 
 mod dice;
 mod guards;
+mod guesses;
 mod hostile;
 mod kills;
 mod leaks;

@@ -188,7 +188,7 @@ impl CleanupRun<'_> {
     fn identifying_values(&self, frame: &Frame, cx: Cx) -> Vec<String> {
         let describe = |name: &Text| {
             let text = frame.value(name)?.text().ok()?;
-            let may_be_shown = !jaunt_redact::is_secret_name(name)
+            let may_be_shown = !cx.session.run.secrets.is_secret_name(name)
                 && text.len() <= 200
                 && cx.session.run.secrets.held_in(text.as_bytes()).is_empty();
             may_be_shown.then(|| format!("{name} {text}"))

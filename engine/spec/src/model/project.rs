@@ -17,6 +17,10 @@ pub struct ProjectFile {
     pub vars: Option<Variables>,
     /// Secrets by name, read as `secrets.NAME`.
     pub secrets: Option<IndexMap<String, Secret>>,
+    /// Fields, headers, cookies and variables that are no secrets, though their names or values look like it. Letter
+    /// case is ignored. Declared secrets stay secret.
+    #[schemars(example = serde_json::json!(["session", "share_token"]))]
+    pub not_secret: Option<Vec<String>>,
     /// Where `--alert` posts failed results.
     pub alert: Option<Alert>,
     /// Limits on sizes and work.
