@@ -119,8 +119,13 @@ impl Instance {
             state: self.state.clone(),
             reply: Mutex::default(),
         };
-        let effects = if is_control { Vec::new() } else { self.effects(mock, &handling) };
-        let (reply, errors) = match self.reply(mock, route, &handling, &effects).await {
+        let effects = if is_control { Ok(Vec::new()) } else { self.effects(mock, &handling) };
+        let replied = match &effects {
+            Ok(effects) => self.reply(mock, route, &handling, effects).await,
+            Err(error) => Err(vec![Mismatch::clone(error)]),
+        };
+        let effects = effects.unwrap_or_default();
+        let (reply, errors) = match replied {
             Ok(reply) => (reply, Vec::new()),
             // A route that was still waiting when its mock stopped has done nothing wrong.
             Err(_) if self.session.has_ended() => (None, Vec::new()),
@@ -173,26 +178,29 @@ impl Instance {
         }
     }
 
-    fn effects(&self, mock: &Mock, handling: &Handling) -> Vec<Effect> {
+    fn effects(&self, mock: &Mock, handling: &Handling) -> Result<Vec<Effect>, Box<Mismatch>> {
         let Request { method, url, .. } = &*handling.request;
         let applies = |fault: &Fault| {
-            let holds = |condition: &jaunt_eval::Condition| {
-                with_scope(&self.session, handling, |scope| condition.holds(scope).unwrap_or(false))
-            };
-            fault.mock.as_ref().is_none_or(|name| *name == mock.name)
-                && fault.pattern.take(method, url.path()).is_some()
-                && fault.condition.as_ref().is_none_or(holds)
+            let is_for_it = fault.mock.as_ref().is_none_or(|name| *name == mock.name)
+                && fault.pattern.take(method, url.path()).is_some();
+            let Some(condition) = fault.condition.as_ref().filter(|_| is_for_it) else { return Ok(is_for_it) };
+            with_scope(&self.session, handling, |scope| condition.holds(scope)).map_err(|error| {
+                // The condition was compiled from a bare text, so its place is in no file.
+                let error = Mismatch { place: None, ..error.into() };
+                let message = format!("the `if` of the fault on `{}`: {}", fault.route, error.message);
+                Box::new(Mismatch { message, ..error })
+            })
         };
         // Faults that take the place of the answer queue up: one strikes only when none before it has.
         let (mut effects, replaces): (Vec<Effect>, _) = (Vec::new(), |effect: &Effect| {
             matches!(effect, Effect::Respond(..) | Effect::DropBefore | Effect::DropAfter)
         });
-        for fault in locked(&self.faults).iter_mut().filter(|fault| applies(fault)) {
-            if !(replaces(&fault.effect) && effects.iter().any(replaces)) && fault.strikes() {
+        for fault in locked(&self.faults).iter_mut() {
+            if applies(fault)? && !(replaces(&fault.effect) && effects.iter().any(replaces)) && fault.strikes() {
                 effects.push(fault.effect.clone());
             }
         }
-        effects
+        Ok(effects)
     }
 
     /// Nothing when the connection is to be dropped.

@@ -83,3 +83,15 @@ fn a_wrong_fault_is_refused_with_the_reason() {
     }
     assert_eq!(served.get("/count").0, 200);
 }
+
+#[test]
+fn an_error_in_a_faults_if_fails_the_mock() {
+    for condition in ["request.jsno.kind == 1", "state.count", "request.method > 3"] {
+        let fault = json!({"route": "GET /count", "if": condition, "respond": 503});
+        let steps = format!(
+            "- post: {{url: 'https://api.invalid/__mock/fault', json: {fault}}}\n\
+             - {{get: 'https://api.invalid/count', on_fail: ignore}}"
+        );
+        run(&project(COUNTER), &steps).exits(1).says("the `if` of the fault on `GET /count`");
+    }
+}
