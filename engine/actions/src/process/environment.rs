@@ -1,5 +1,7 @@
 //! The environment variables that a program gets.
 
+use std::ffi::OsString;
+
 use jaunt_net::Authority;
 use jaunt_runner::{Context, Refused};
 use tokio::process::Command;
@@ -36,5 +38,18 @@ pub fn point_at_mocks(command: &mut Command, context: &Context) -> Result<(), Re
         .envs(PROXY_VARIABLES.map(|name| (name, format!("http://{door}"))))
         .envs(AUTHORITY_VARIABLES.map(|name| (name, &authority)));
     command.env_remove("no_proxy").env_remove("NO_PROXY");
+    point_node(command, context)
+}
+
+/// Node heeds the proxy variables only when it is told to, and an older one only through a script that it loads first.
+fn point_node(command: &mut Command, context: &Context) -> Result<(), Refused> {
+    let script = context.session.dir()?.join(".node-fetch.cjs");
+    if !script.exists() {
+        std::fs::write(&script, include_str!("node-fetch.cjs"))?;
+    }
+    // Node reads quotes and backslashes in this variable as JSON does.
+    let mut options = OsString::from(format!("--require {} ", serde_json::to_string(&script)?));
+    options.extend(std::env::var_os("NODE_OPTIONS"));
+    command.env("NODE_USE_ENV_PROXY", "1").env("NODE_OPTIONS", options);
     Ok(())
 }

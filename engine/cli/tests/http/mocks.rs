@@ -93,3 +93,19 @@ fn every_other_host_is_refused_unless_it_is_allowed() {
     run(&format!("allow = ['{}']", server.url), &format!("- get: {redirected}")).exits(0);
     assert_eq!(server.calls(), ["GET /"]);
 }
+
+#[test]
+fn nodes_fetch_reaches_the_mocks_and_nothing_else() {
+    let outside = Server::start(|_| Reply::new(200, ""));
+    let sandbox = project("");
+    let script = r#"
+const status = (url) => fetch(url).then((answer) => answer.status, () => 403);
+const back = await fetch("https://api.invalid/back", { method: "POST", body: "there" });
+const urls = ["http://api.invalid/echo/a", "https://a.ports.invalid/echo/b", process.argv[2]];
+console.log(JSON.stringify([await back.text(), ...(await Promise.all(urls.map(status))), process.title]));"#;
+    let steps = "- exec: [node, client.mjs, '${{ api }}']\n  expect: {$: [there, 201, 201, 403, kept]}";
+    sandbox.write("client.mjs", script).write("a \"b\"/.keep", "").write("scenario.yaml", scenario(steps));
+    let mut jaunt = sandbox.command(&["run", "scenario.yaml", "--var", &outside.var()]);
+    Ran::of(jaunt.env("NODE_OPTIONS", "--title=kept").env("TMPDIR", sandbox.path("a \"b\""))).exits(0);
+    assert_eq!(outside.calls(), [""; 0]);
+}
