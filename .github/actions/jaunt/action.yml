@@ -27,7 +27,10 @@ inputs:
   args:
     description: More arguments of `jaunt run`, one a line. No shell reads them.
   sweep:
-    description: A project whose unfinished clean-ups are tried again after a run that did not pass.
+    description: The project whose unfinished clean-ups are tried again after a run that did not pass. By default that of `path`; `false` for none.
+  grace:
+    description: The seconds that a cancelled run gets to finish its clean-ups, before it is ended and swept.
+    default: "60"
   binary:
     description: A jaunt that is built already. By default it is built from this action's own commit.
 
@@ -61,10 +64,12 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
       run: exec "$GITHUB_ACTION_PATH/run.sh"
 
-    # The journal of what is owed is lost with the runner.
     - id: sweep
-      if: always() && inputs.sweep != '' && contains(fromJSON('["failure", "cancelled"]'), steps.run.outcome)
+      if: always() && contains(fromJSON('["failure", "cancelled"]'), steps.run.outcome)
       shell: bash
       env:
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_ENV: ${{ inputs.env }}
         INPUT_SWEEP: ${{ inputs.sweep }}
-      run: exec jaunt sweep -- "$INPUT_SWEEP"
+        INPUT_GRACE: ${{ inputs.grace }}
+      run: exec "$GITHUB_ACTION_PATH/sweep.sh"

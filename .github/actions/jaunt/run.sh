@@ -40,9 +40,12 @@ each_line "$INPUT_PATH"
 # A cancelled job signals this script alone. jaunt must hear it to clean up, and only once: twice means give up.
 trap 'trap : INT TERM; kill -TERM "$!"' INT TERM
 jaunt run "${arguments[@]}" &
+# For sweep.sh, should this script be killed.
+echo "$!" >"$RUNNER_TEMP/jaunt.pid"
 while :; do
   wait "$!" && code=0 || code=$?
   kill -0 "$!" 2>/dev/null || break
 done
+rm -f "$RUNNER_TEMP/jaunt.pid"
 echo "exit-code=$code" >>"$GITHUB_OUTPUT"
 exit "$code"

@@ -21,12 +21,31 @@ impl Received {
     }
 }
 
+/// False for a hang-up that jaunt was started to ignore, as by `nohup`. An ignored SIGINT is still heeded: a shell
+/// ignores it for every `&` in a script without being asked, and the script's `kill -INT` must start the clean-up.
+#[allow(unsafe_code, reason = "no library that jaunt uses reads a signal's disposition")]
+pub fn is_heeded(kind: SignalKind) -> bool {
+    if kind != SignalKind::hangup() {
+        return true;
+    }
+    // SAFETY: All zeros are a valid `sigaction`, and without a new action the call only fills in the present one.
+    let present = unsafe {
+        let mut present: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &raw mut present);
+        present
+    };
+    present.sa_sigaction != libc::SIG_IGN
+}
+
 /// Call it inside the runtime, before anything is sent.
 pub fn watch(run: &Arc<Run>) -> std::io::Result<Received> {
     let (received, first_at) = (Received::default(), Arc::new(OnceLock::new()));
     for (kind, name) in
         [(SignalKind::interrupt(), "SIGINT"), (SignalKind::terminate(), "SIGTERM"), (SignalKind::hangup(), "SIGHUP")]
     {
+        if !is_heeded(kind) {
+            continue;
+        }
         let (mut signals, run, received, first_at) = (signal(kind)?, run.clone(), received.clone(), first_at.clone());
         tokio::spawn(async move {
             while signals.recv().await.is_some() {

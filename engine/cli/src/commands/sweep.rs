@@ -7,7 +7,7 @@ use jaunt_report::terminal::text::{counted, inert};
 use jaunt_report::terminal::{Terminal, eprint, print};
 use jaunt_report::{Options, Reporter};
 use jaunt_runner::Project;
-use jaunt_runner::journal::{self, Pending};
+use jaunt_runner::journal::{self, Held, Journals, Pending};
 use jaunt_spec::{Diagnostic, Problems, display_path};
 use jaunt_suite::{Site, Sites};
 
@@ -19,20 +19,25 @@ use crate::shell;
 pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
     let (Surroundings { env, variables }, mut problems) = (&arguments.surroundings, Problems::default());
     app.notice_secrets(variables);
-    let (mut journals, mut unreadable) = (Vec::new(), Vec::new());
+    let mut journals = Vec::new();
+    // Why a journal cannot be swept.
+    let mut obstacles = Vec::new();
     for project in projects(&arguments.path, app)? {
-        let (pending, why) = journal::pending(&project);
-        let wanted = pending.into_iter().filter(|journal| env.as_ref().is_none_or(|env| env == journal.env()));
+        let Journals { pending, held, unreadable } = Journals::of(&project);
+        let is_wanted = |other: &str| env.as_ref().is_none_or(|env| env == other);
+        let wanted = pending.into_iter().filter(|journal| is_wanted(journal.env()));
         journals.extend(wanted.map(|journal| (project.clone(), journal)));
-        unreadable.extend(why);
+        obstacles.extend(unreadable.into_iter().map(Diagnostic::new));
+        let held = held.iter().filter(|held| held.header.as_ref().is_none_or(|header| is_wanted(&header.env)));
+        obstacles.extend(held.map(still_held));
     }
-    unreadable.iter().for_each(|why| _ = app.fail(Exit::Failed, Diagnostic::new(why)));
-    let all_read = if unreadable.is_empty() { Ok(()) } else { Err(Exit::Failed) };
+    let all_read = if obstacles.is_empty() { Ok(()) } else { Err(Exit::Failed) };
+    obstacles.into_iter().for_each(|problem| _ = app.fail(Exit::Failed, problem));
     if !arguments.forget.is_empty() {
         return forget(&arguments.forget, &mut journals, app);
     }
     if journals.is_empty() || arguments.dry_run {
-        print(&if journals.is_empty() && unreadable.is_empty() {
+        print(&if journals.is_empty() && all_read.is_ok() {
             "nothing to sweep\n".into()
         } else {
             listing("would clean up", journals.iter().map(|(_, journal)| journal), app)
@@ -73,6 +78,14 @@ pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
     }
     print(&format!("\n{kept}Sweep again, or remove these by hand and then run `jaunt sweep --forget ID`.\n"));
     Err(Exit::Failed)
+}
+
+fn still_held(Held { path, header }: &Held) -> Diagnostic {
+    let whose = header.as_ref().map(|header| format!(" of {} in {}", header.scenario, header.env)).unwrap_or_default();
+    Diagnostic {
+        hint: Some("let it end, or stop it, and then sweep again".into()),
+        ..Diagnostic::new(format!("a jaunt that is still running holds the clean-ups{whose} ({})", display_path(path)))
+    }
 }
 
 /// The project that `path` is in, and those below it.
@@ -120,7 +133,7 @@ fn forget(ids: &[String], journals: &mut [(Arc<Project>, Pending)], app: &App) -
 
 /// Tells a run's user what earlier runs still owe.
 pub fn mention_pending(project: &Project) {
-    let (pending, unreadable) = journal::pending(project);
+    let Journals { pending, unreadable, .. } = Journals::of(project);
     let count = pending.iter().map(|journal| journal.entries().len()).sum::<usize>() + unreadable.len();
     if count > 0 {
         eprint(&format!(

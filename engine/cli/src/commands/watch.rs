@@ -81,6 +81,9 @@ async fn watch(arguments: &Run) -> std::io::Result<Signal> {
 fn signals() -> std::io::Result<mpsc::UnboundedReceiver<Signal>> {
     let (sender, receiver) = mpsc::unbounded_channel();
     for kind in [Signal::INT, Signal::TERM, Signal::HUP] {
+        if !crate::signals::is_heeded(SignalKind::from_raw(kind.as_raw())) {
+            continue;
+        }
         let (mut heard, sender) = (signal(SignalKind::from_raw(kind.as_raw()))?, sender.clone());
         tokio::spawn(async move { while heard.recv().await.is_some() && sender.send(kind).is_ok() {} });
     }

@@ -154,3 +154,23 @@ fn each_pass_try_and_flow_owes_its_own_clean_up() {
     sandbox.run(&scenario(&steps), &[]).exits(1);
     assert_eq!(store.server.calls()[5..], [5, 4, 3, 2, 1].map(|number| format!("DELETE /things/t{number}")));
 }
+
+#[test]
+fn a_hang_up_is_ignored_under_nohup() {
+    for more in [&[][..], &["--watch"]] {
+        let (store, sandbox) = Store::with_project("");
+        sandbox.write("scenario.yaml", scenario(&[MAKE, WAIT]));
+        let mut nohup = std::process::Command::new("nohup");
+        nohup.args([env!("CARGO_BIN_EXE_jaunt"), "run", "scenario.yaml"]).args(more);
+        let running = Running::start(nohup.current_dir(sandbox.path("")).env_clear().stdin(Stdio::null()));
+        store.wait_for("GET /waiting");
+        running.signal(Signal::HUP);
+        // Linux shows that the hang-up was dropped, and not merely heard after the signal that follows.
+        if let Ok(status) = std::fs::read_to_string(format!("/proc/{}/status", running.id())) {
+            let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap();
+            assert_eq!(u64::from_str_radix(ignored.trim(), 16).unwrap() & 1, 1);
+        }
+        running.signal(Signal::TERM);
+        running.finish().exits(143).never_says("SIGHUP");
+    }
+}

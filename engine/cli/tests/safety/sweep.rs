@@ -191,7 +191,8 @@ fn a_live_runs_journal_is_private_and_left_alone() {
     let (store, sandbox) = project();
     let _running = Running::scenario(&sandbox, &scenario(&[MAKE, WAIT]), &[]);
     store.wait_for("GET /waiting");
-    sandbox.jaunt(&["sweep"]).exits(0).says("nothing to sweep");
+    sandbox.jaunt(&["sweep"]).exits(1).says("still running holds the clean-ups of s in").never_says("nothing to sweep");
+    sandbox.jaunt(&["sweep", "--env", "other"]).exits(0);
     assert_eq!(store.things(), ["t1"]);
     let folder = sandbox.path(".jaunt/journal");
     let file = folder.read_dir().unwrap().next().unwrap().unwrap().path();

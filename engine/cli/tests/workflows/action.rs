@@ -1,11 +1,12 @@
 //! The composite action and the shared scripts, with the real binary.
 
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use crate::support::{Ran, Reply, Server, repository, repository_text, wait_until};
+use crate::support::{Ran, Reply, Running, Server, repository, repository_text, wait_until};
 use crate::{Runner, step, workflow, yaml};
 
 impl Runner {
@@ -102,6 +103,44 @@ fn a_cancelled_step_cleans_up_and_a_sweep_finishes_what_failed() {
     runner.0.write("mended", "");
     Ran::of(&mut runner.action_step("sweep", &[("sweep", ".")])).exits(0);
     assert_eq!(count("DELETE /"), tried + 1);
+}
+
+/// GitHub sends the step's shell SIGINT, then SIGTERM, then kills it alone, and goes on to the steps that always run.
+#[test]
+fn after_githubs_cancel_nothing_is_left_however_slow_the_clean_up() {
+    for is_stuck in [false, true] {
+        let runner = Runner::with_jaunt();
+        let (released, is_first) = (runner.0.path("released"), AtomicBool::new(true));
+        let server = Server::start(move |request| {
+            if request.path() == "/slow" && is_first.swap(false, Ordering::SeqCst) {
+                if is_stuck {
+                    return Reply::stalled("");
+                }
+                wait_until("the clean-up may end", || released.exists());
+            }
+            Reply::new(200, "")
+        });
+        let scenario = "name: a\nsteps:\n- {post: URL/1, cleanup: [{delete: URL/1}]}\n\
+            - {post: URL/2, cleanup: [{delete: URL/slow, timeout: 10m}]}\n- {get: URL/waiting}\n- {sleep: 10m}";
+        runner.0.write("jaunt.toml", "[env.ci]").write("a.yaml", scenario.replace("URL", &server.url));
+        let has_come = |call: &str| server.calls().iter().any(|made| made == call);
+        let inputs = [("path", "a.yaml"), ("env", "ci"), ("grace", if is_stuck { "1" } else { "600" })];
+
+        let step = Running::start(&mut runner.action_step("run", &inputs));
+        wait_until("both are made", || has_come("GET /waiting"));
+        step.signal(Signal::INT);
+        step.signal(Signal::TERM);
+        wait_until("the clean-up starts", || has_come("DELETE /slow"));
+        step.kill();
+
+        let sweep = Running::start(&mut runner.action_step("sweep", &inputs));
+        sweep.wait_to_say("Waiting up to");
+        runner.0.write("released", "");
+        sweep.finish().exits(0);
+        assert!(has_come("DELETE /1") && runner.0.journals().is_empty());
+        assert_eq!(server.calls().iter().filter(|call| *call == "DELETE /slow").count(), 1 + usize::from(is_stuck));
+        assert_eq!(runner.0.result("a")["ok"], false);
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
-use std::io::{Read, Write};
+use std::io::{BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
@@ -124,33 +124,58 @@ pub struct Pending {
     path: PathBuf,
 }
 
-/// The project's unpaid journals, newest first, and why any could not be read. A live run's are left out.
-pub fn pending(project: &Project) -> (Vec<Pending>, Vec<String>) {
-    let folder = project.dir.join(".jaunt/journal").read_dir().into_iter().flatten().flatten();
-    let mut paths: Vec<_> =
-        folder.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|it| it == "jsonl")).collect();
-    paths.sort_by(|a, b| b.cmp(a));
-    let (mut found, mut unreadable) = (Vec::new(), Vec::new());
-    for path in paths {
-        match Pending::open(&path) {
-            Ok(journal) => found.extend(journal),
-            Err(why) => unreadable.push(format!("cannot read the journal {}: {why}", jaunt_spec::display_path(&path))),
-        }
-    }
-    found.sort_by(|a, b| b.header.started_at.cmp(&a.header.started_at));
-    (found, unreadable)
+/// A journal that a live process has locked: its scenario is still running, or is being swept.
+pub struct Held {
+    pub path: PathBuf,
+    /// Nothing until its first line has been written.
+    pub header: Option<Header>,
 }
 
-impl Pending {
-    fn open(path: &Path) -> Result<Option<Self>, String> {
-        let mut file = match File::options().read(true).append(true).open(path) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+/// A project's journals.
+#[derive(Default)]
+pub struct Journals {
+    /// Those that still owe something, newest first.
+    pub pending: Vec<Pending>,
+    pub held: Vec<Held>,
+    /// Why the others could not be read.
+    pub unreadable: Vec<String>,
+}
+
+impl Journals {
+    pub fn of(project: &Project) -> Self {
+        let folder = project.dir.join(".jaunt/journal").read_dir().into_iter().flatten().flatten();
+        let mut paths: Vec<_> =
+            folder.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|it| it == "jsonl")).collect();
+        paths.sort_by(|a, b| b.cmp(a));
+        let mut journals = Self::default();
+        for path in paths {
+            if let Err(why) = journals.add(&path) {
+                journals.unreadable.push(format!("cannot read the journal {}: {why}", jaunt_spec::display_path(&path)));
+            }
+        }
+        journals.pending.sort_by(|a, b| b.header.started_at.cmp(&a.header.started_at));
+        journals
+    }
+
+    fn add(&mut self, path: &Path) -> Result<(), String> {
+        let file = match File::options().read(true).append(true).open(path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(()),
             opened => opened.map_err(|error| error.to_string())?,
         };
         match file.try_lock() {
-            Err(TryLockError::WouldBlock) => return Ok(None),
-            locked => locked.map_err(|error| error.to_string())?,
+            Ok(()) => self.pending.extend(Pending::read(file, path)?),
+            Err(TryLockError::WouldBlock) => {
+                let mut lines = serde_json::Deserializer::from_reader(BufReader::new(file)).into_iter::<Header>();
+                self.held.push(Held { path: path.into(), header: lines.next().and_then(Result::ok) });
+            }
+            Err(error) => return Err(error.to_string()),
         }
+        Ok(())
+    }
+}
+
+impl Pending {
+    fn read(mut file: File, path: &Path) -> Result<Option<Self>, String> {
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(|error| error.to_string())?;
         // A kill may have cut the last line short. Its request had not left.

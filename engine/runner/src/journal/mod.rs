@@ -19,7 +19,7 @@ use foldhash::HashSet;
 use jaunt_eval::{Binding, Map, Scope, Text, Value};
 use jaunt_spec::Source;
 
-pub use format::{Pending, Role, pending};
+pub use format::{Held, Journals, Pending, Role};
 pub use sweep::sweep;
 
 use self::conceal::{Concealer, Origins};
