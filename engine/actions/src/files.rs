@@ -132,6 +132,8 @@ impl Action for Read {
                 content.notice_secrets(context.secrets());
                 Outcome::of(File { path, content })
             }
+            // That would be a fault of this machine, which `error.kind` must not take for a missing file.
+            Err(why) if jaunt_net::open_files::are_used_up() => return Err(why.into()),
             Err(why) => Outcome {
                 lost: true,
                 ..Outcome::of(map! {"error" => map! {"kind" => "unreadable"}}).troubled("error.kind", why)

@@ -310,6 +310,9 @@ async fn conclude(
             Verdict::Unanswered(NoAnswer { cause, ..NoAnswer::timeout("") }),
         ));
     }
+    if let Some((_, Verdict::Unanswered(why))) = seen.navigation.as_ref().filter(|_| has_acted) {
+        jaunt_actions::network::refuse_local(why, context)?;
+    }
     let status =
         seen.fields.get("status").and_then(Value::as_integer).filter(|status| name == "open" && *status >= 400);
     let outcome = seen.into_outcome(failure, context.timeout)?;

@@ -142,6 +142,9 @@ pub fn no_answer(error: &str) -> Option<NoAnswer> {
     let has = |words: &[&str]| words.iter().any(|word| error.contains(word));
     let kind = match () {
         () if has(&["ERR_ABORTED", "ERR_HTTP_RESPONSE_CODE_FAILURE"]) => return None,
+        () if has(&["INSUFFICIENT_RESOURCES", "OUT_OF_MEMORY", "NO_BUFFER_SPACE", "NO_SPACE", "ACCESS_DENIED"]) => {
+            NoAnswerKind::Local
+        }
         () if has(&["NAME_"]) => NoAnswerKind::Dns,
         () if has(&["REFUSED", "UNREACHABLE", "TUNNEL", "PROXY", "UNSAFE_PORT", "DISCONNECTED"]) => {
             NoAnswerKind::Refused

@@ -90,9 +90,6 @@ impl App {
 
     /// One scenario is fastest on one thread, where no answer has to cross to another.
     fn runtime(&self, overlapping: usize) -> Result<tokio::runtime::Runtime, Exit> {
-        if overlapping > 1 {
-            raise_file_limit();
-        }
         let mut builder = if overlapping > 1 {
             tokio::runtime::Builder::new_multi_thread()
         } else {
@@ -111,14 +108,4 @@ pub async fn reported<T>(reporter: &Arc<Reporter>, work: impl Future<Output = T>
         reporter.keep_up();
     });
     work.await
-}
-
-/// Each scenario holds sockets, and the usual soft limit is 256 or 1,024 files.
-fn raise_file_limit() {
-    use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let wanted = maximum.map_or(10_240, |maximum| maximum.min(65_536));
-    if current.is_some_and(|current| current < wanted) {
-        setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum }).ok();
-    }
 }

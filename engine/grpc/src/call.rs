@@ -101,6 +101,9 @@ impl Channel {
         {
             answer.ending = Err(NoAnswer::timeout(context.timeout));
         }
+        if let Err(failure) = &answer.ending {
+            jaunt_actions::network::refuse_local(failure, context)?;
+        }
         Ok(answer)
     }
 }

@@ -131,7 +131,7 @@ impl Instance {
                 "too_large",
                 format!("the body is larger than {limit} (limits.body_size)"),
             ),
-            Err(Undecodable::Broken(why)) => {
+            Err(Undecodable::Cut(why) | Undecodable::Broken(why)) => {
                 Reply::error(StatusCode::BAD_REQUEST, "undecodable", format!("the body cannot be decoded: {why}"))
             }
         };

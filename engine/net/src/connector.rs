@@ -10,7 +10,7 @@ use url::Url;
 use crate::client::Client;
 use crate::guard::{Guard, Refusal};
 use crate::route::{Route, Way};
-use crate::{ClientOptions, HostPattern, NoAnswer, Outgoing, Stream, TlsOptions, proxy};
+use crate::{ClientOptions, HostPattern, NoAnswer, Outgoing, Stream, TlsOptions, open_files, proxy};
 
 /// Past this many origins the earliest loses its idle connections, so that a loop over hosts runs out of no sockets.
 const MOST_CLIENTS: usize = 64;
@@ -92,6 +92,7 @@ impl Net {
             Some(mocks) if self.is_mocked_host(url) && !self.is_mock_address(url) => {
                 Url::parse(&format!("http://{}", mocks.door)).map(Way::StandIn).map_err(|error| error.to_string())
             }
+            Some(_) if self.is_mock_address(url) => Ok(Way::Mock),
             Some(_) => Ok(Way::Direct),
             None => Ok(proxy::for_url(url)?.map_or(Way::Direct, Way::Proxy)),
         }
@@ -120,7 +121,9 @@ impl Net {
         if clients.len() == MOST_CLIENTS {
             clients.remove(0);
         }
-        Ok(clients.push_mut(Arc::new(Client::new(url, self.way(url)?, options)?)).clone())
+        let client = Arc::new(Client::new(url, self.way(url)?, options)?);
+        open_files::watch(Arc::<Client>::downgrade(&client));
+        Ok(clients.push_mut(client).clone())
     }
 
     /// A plain connection to the URL's host and port, inside TLS if its scheme is `https`. It is guarded, proxied and

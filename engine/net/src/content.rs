@@ -15,6 +15,8 @@ const MOST_ENCODINGS: usize = 5;
 #[derive(Debug)]
 pub enum Undecodable {
     TooLarge,
+    /// The compressed stream stops before its end. The text is as for `Broken`.
+    Cut(String),
     /// Names the encoding and what is wrong.
     Broken(String),
 }
@@ -50,7 +52,11 @@ pub fn decompress(mut body: Bytes, headers: &HeaderMap, limit: usize) -> Result<
         let mut decoded = Vec::new();
         decoder.take((limit as u64).saturating_add(1)).read_to_end(&mut decoded).map_err(|error| {
             let name = if encoding == "br" { "br (brotli)" } else { &encoding };
-            Undecodable::Broken(format!("it is not valid {name}: {error}"))
+            let why = format!("it is not valid {name}: {error}");
+            match error.kind() {
+                std::io::ErrorKind::UnexpectedEof => Undecodable::Cut(why),
+                _ => Undecodable::Broken(why),
+            }
         })?;
         if decoded.len() > limit {
             return Err(Undecodable::TooLarge);

@@ -3,7 +3,10 @@
 use std::error::Error;
 use std::{fmt, io};
 
+use rustix::io::Errno;
 use rustls::pki_types::InvalidDnsNameError;
+
+use crate::open_files;
 
 /// What scenarios read as `error.kind`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,6 +16,8 @@ pub enum NoAnswerKind {
     Tls,
     Timeout,
     Reset,
+    /// This machine is at fault, which says nothing of the server. No scenario can expect it.
+    Local,
 }
 
 impl NoAnswerKind {
@@ -23,6 +28,7 @@ impl NoAnswerKind {
             Self::Tls => "tls",
             Self::Timeout => "timeout",
             Self::Reset => "reset",
+            Self::Local => "local",
         }
     }
 }
@@ -63,6 +69,7 @@ impl NoAnswer {
         for cause in causes {
             innermost = cause;
             kind = match cause.downcast_ref::<io::Error>().map(io::Error::kind) {
+                _ if cause.downcast_ref().is_some_and(is_local) => Some(NoAnswerKind::Local),
                 _ if cause.is::<rustls::Error>() => Some(NoAnswerKind::Tls),
                 _ if cause.is::<InvalidDnsNameError>() => Some(NoAnswerKind::Dns),
                 // TLS 1.3 turns a client's certificate away after the handshake, and HTTP/2 keeps only the words.
@@ -79,6 +86,16 @@ impl NoAnswer {
         }
         let kind = kind.unwrap_or(if connecting { NoAnswerKind::Refused } else { NoAnswerKind::Reset });
         Self { kind, cause: with_advice(innermost.to_string()), maybe_sent: !connecting }
+    }
+}
+
+/// Whether this machine lacked the means, or the permission, to connect or send.
+fn is_local(error: &io::Error) -> bool {
+    match Errno::from_io_error(error) {
+        Some(Errno::NOBUFS | Errno::NOMEM | Errno::NOSPC | Errno::PERM | Errno::ACCESS | Errno::ADDRINUSE) => true,
+        // It means that the ports are used up, but also that a host's IPv6 address was tried on a machine without IPv6.
+        Some(Errno::ADDRNOTAVAIL) => std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0)).is_err(),
+        _ => open_files::is_shortage(error),
     }
 }
 

@@ -11,6 +11,7 @@ mod cookies;
 mod door;
 mod failure;
 mod guard;
+pub mod open_files;
 mod operator;
 mod pattern;
 mod proxy;

@@ -15,6 +15,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tower_service::Service;
 use url::Url;
 
+use crate::open_files::{self, Socket};
 use crate::{NoAnswer, NoAnswerKind, TlsOptions, tls};
 
 /// Keeps a router from forgetting a connection that waits for a slow answer.
@@ -26,6 +27,8 @@ impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
 
 pub(crate) enum Way {
     Direct,
+    /// Directly to a mock's own listener.
+    Mock,
     Proxy(Url),
     /// Through the door at this URL.
     StandIn(Url),
@@ -36,6 +39,8 @@ pub(crate) struct Route {
     pub proxy: Option<Url>,
     /// Nothing for a target in plain text.
     tls: Option<Arc<ClientConfig>>,
+    /// How many open files a connection takes. One to a mock has both of its ends in this process.
+    files: usize,
 }
 
 impl Route {
@@ -43,11 +48,12 @@ impl Route {
     pub fn new(target: &Url, way: Way, options: &TlsOptions, alpn: &[&str]) -> Result<Self, String> {
         let is_mocked = matches!(way, Way::StandIn(_));
         let tls = (target.scheme() == "https").then(|| tls::config(options, is_mocked, alpn)).transpose()?;
+        let files = if is_mocked || matches!(way, Way::Mock) { 2 } else { 1 };
         let proxy = match way {
-            Way::Direct => None,
+            Way::Direct | Way::Mock => None,
             Way::Proxy(proxy) | Way::StandIn(proxy) => Some(proxy),
         };
-        Ok(Self { target: target.clone(), proxy, tls: tls.map(Arc::new) })
+        Ok(Self { target: target.clone(), proxy, tls: tls.map(Arc::new), files })
     }
 
     /// A connection to the target, and whether its handshake chose HTTP/2.
@@ -64,7 +70,7 @@ impl Route {
 
     /// A connection to the proxy, or without one a socket to the target.
     pub async fn first_hop(&self) -> Result<Box<dyn Stream>, NoAnswer> {
-        let stream = dial(self.proxy.as_ref().unwrap_or(&self.target)).await?;
+        let stream = dial(self.proxy.as_ref().unwrap_or(&self.target), self.files).await?;
         let Some(proxy) = self.proxy.as_ref().filter(|proxy| proxy.scheme() == "https") else { return Ok(stream) };
         let config =
             tls::config(&TlsOptions::default(), false, &[]).map_err(|why| unconnected(std::io::Error::other(why)))?;
@@ -104,16 +110,31 @@ fn host_and_port(url: &Url) -> String {
 }
 
 /// hyper's connector tries a host's IPv6 and IPv4 addresses side by side.
-async fn dial(url: &Url) -> Result<Box<dyn Stream>, NoAnswer> {
+async fn dial(url: &Url, files: usize) -> Result<Box<dyn Stream>, NoAnswer> {
     let mut connector = HttpConnector::new();
     connector.set_nodelay(true);
     connector.set_keepalive(Some(KEEP_ALIVE));
     let address: Uri = format!("http://{}", host_and_port(url)).parse().map_err(|error| NoAnswer::dns(&error))?;
-    match connector.call(address).await {
-        Ok(stream) => Ok(Box::new(stream.into_inner())),
+    let reservation = open_files::reserve(files).await;
+    loop {
+        let error = match connector.call(address.clone()).await {
+            Ok(stream) => return Ok(Box::new(Socket { stream: stream.into_inner(), _reservation: reservation })),
+            Err(error) => error,
+        };
+        // Files that nobody reserved, such as inherited ones, can use up the limit too.
+        let cause = std::error::Error::source(&error).and_then(|cause| cause.downcast_ref());
+        if cause.is_some_and(open_files::is_shortage) || open_files::are_used_up() {
+            open_files::make_room().await;
+            continue;
+        }
         // Its error has a message, and no kind.
-        Err(error) if error.to_string() == "dns error" => Err(NoAnswer::dns(&unconnected(error).cause)),
-        Err(error) => Err(unconnected(error)),
+        let is_lookup = error.to_string() == "dns error";
+        let failure = unconnected(error);
+        return Err(if is_lookup && failure.kind != NoAnswerKind::Local {
+            NoAnswer::dns(&failure.cause)
+        } else {
+            failure
+        });
     }
 }
 

@@ -18,10 +18,10 @@ pub enum Verdict {
 
 impl Verdict {
     pub fn of(headers: &HeaderMap) -> Option<Self> {
-        use NoAnswerKind::{Dns, Refused, Reset, Timeout, Tls};
+        use NoAnswerKind::{Dns, Local, Refused, Reset, Timeout, Tls};
         let text = percent_decode(headers.get(HEADER)?.as_bytes()).decode_utf8_lossy();
         let (word, cause) = text.split_once(' ')?;
-        Some(match [Dns, Refused, Tls, Timeout, Reset].into_iter().find(|kind| kind.name() == word) {
+        Some(match [Dns, Refused, Tls, Timeout, Reset, Local].into_iter().find(|kind| kind.name() == word) {
             Some(kind) => Self::Unanswered(NoAnswer { kind, cause: cause.into(), maybe_sent: true }),
             None => Self::Refused(Refusal(cause.into())),
         })

@@ -15,6 +15,7 @@ use super::arguments::Arguments;
 use super::jars;
 use super::request::Request;
 use crate::Payload;
+use crate::network::refuse_local;
 
 pub async fn run(
     mut request: Request,
@@ -43,6 +44,8 @@ pub async fn run(
         let (url, mut response) = match response {
             Ok(response) => (&exchange.hops.push_mut((sent, Some(response.status()))).0.url, response),
             Err(failure) => {
+                refuse_local(&failure, context)
+                    .map_err(|local| Refused { after_sending: after_sending || local.after_sending, ..local })?;
                 let message = format!("no answer from {} ({failure})", shown(&sent.url));
                 let had_no_effect = !failure.maybe_sent && !after_sending;
                 exchange.hops.push((sent, None));
@@ -85,6 +88,9 @@ pub async fn run(
         let version = response.version();
         let body = read_body(response.into_body(), &headers, context).await;
         let (bytes, unread) = body.map_or_else(|unread| (Bytes::new(), Some(unread)), |bytes| (bytes, None));
+        if let Some(failure) = unread.as_ref().and_then(|unread| unread.failure.as_ref()) {
+            refuse_local(failure, context)?;
+        }
         let answer = Answer {
             status,
             version,
@@ -137,10 +143,11 @@ async fn read_body(mut received: Received, headers: &http::HeaderMap, context: &
         Ok(true)
     };
     let read = timeout_at(context.deadline, reading).await.unwrap_or_else(|_| Err(NoAnswer::timeout(context.timeout)));
+    let length = body.len();
     let cut_short = |failure: NoAnswer| {
         let verb = if failure.kind == NoAnswerKind::Timeout { "stalled" } else { "was cut short" };
         Unread {
-            message: format!("the body did not finish: it {verb} after {} bytes ({failure})", body.len()),
+            message: format!("the body did not finish: it {verb} after {length} bytes ({failure})"),
             failure: Some(failure),
         }
     };
@@ -149,6 +156,7 @@ async fn read_body(mut received: Received, headers: &http::HeaderMap, context: &
     }
     content::decompress(body.freeze(), headers, limit.bytes()).map_err(|problem| match problem {
         Undecodable::TooLarge => too_large(),
+        Undecodable::Cut(cause) => cut_short(NoAnswer { kind: NoAnswerKind::Reset, cause, maybe_sent: true }),
         Undecodable::Broken(why) => Unread { message: format!("the body cannot be decoded: {why}"), failure: None },
     })
 }
@@ -161,9 +169,11 @@ fn conclude(mut exchange: Exchange, answer: Answer, unread: Option<Unread>, star
     if let Some(Err(error)) = &answer.location {
         troubles.push(("headers.location", format!("the Location header is not a URL: {error}")));
     }
-    // A body that stalls fails only what reads it. One that is too large or corrupt is a wrong answer.
+    // A body that stalls fails only what reads it. One that is cut short, too large or corrupt is a wrong answer.
     let failure = unread.and_then(|Unread { message, failure }| {
-        troubles.extend(failure.is_none().then_some(("error.kind", message)));
+        if !failure.as_ref().is_some_and(|failure| failure.kind == NoAnswerKind::Timeout) {
+            troubles.push(("error.kind", message));
+        }
         failure
     });
     let had_no_effect = exchange.hops[0].1.is_some_and(|status| status.is_client_error() && status.as_u16() != 408);

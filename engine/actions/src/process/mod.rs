@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use jaunt_eval::Data;
+use jaunt_net::{NoAnswer, open_files};
 use jaunt_runner::{Action, Context, Description, Outcome, Refused};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,6 +17,9 @@ use tokio::process::Command;
 pub use environment::withhold_secrets;
 pub use group::Group;
 use program::{Program, Seen};
+
+/// Its three pipes, its group's, and the handles by which it and the group's leader are awaited.
+const FILES_OF_A_PROGRAM: usize = 6;
 
 const FIELDS: &[(&str, &str)] = &[
     ("code", "The exit code, or 128 plus the number of the signal that ended it."),
@@ -86,10 +90,16 @@ impl Action for Exec {
     }
 
     async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, Refused> {
+        let reserving = tokio::time::timeout_at(context.deadline, open_files::reserve(FILES_OF_A_PROGRAM)).await;
+        let _reservation = reserving
+            .map_err(|_| format!("timed out after {} while jaunt was waiting to open more files", context.timeout))?;
         let program = arguments.spawn(context)?;
         let over = program.wait_for(|progress| progress.code.is_some() || progress.overflowed);
         let timed_out = tokio::time::timeout_at(context.deadline, over).await.is_err();
         program.end(timed_out).await;
+        if timed_out {
+            crate::network::refuse_local(&NoAnswer::timeout(context.timeout), context)?;
+        }
         let progress = program.progress();
         if progress.overflowed {
             let message =

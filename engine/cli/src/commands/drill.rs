@@ -47,7 +47,7 @@ pub fn run(arguments: &Drill, app: &App) -> Result<(), Exit> {
     let reporter = Reporter::new(Options { results: None, terminal: Terminal::new(arguments.verbose, Some(rerun)) });
     let run = app.new_run(reporter.clone());
     arguments.browser.apply(&run).map_err(|problem| app.fail(Exit::Invalid, problem))?;
-    let jobs = arguments.jobs.get().min(aimed.len());
+    let jobs = arguments.jobs.get().min(aimed.len()).min(jaunt_net::open_files::most_scenarios());
     let ended = app.drive(&run, jobs, reported(&reporter, run_drills(aimed, &files, jobs, &run)));
     reporter.finish();
     let drilled = ended?;

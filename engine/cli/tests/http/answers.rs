@@ -146,7 +146,7 @@ steps:
         .says("cut short after 5 bytes");
     assert_eq!(
         [1, 2, 3, 4].map(|row| sandbox.result(&format!("test[{row}]"))["ok"] == true),
-        [true, false, true, false]
+        [true, false, false, false]
     );
 }
 

@@ -5,7 +5,9 @@ mod support;
 
 mod answers;
 mod connections;
+mod cut_answers;
 mod mocks;
+mod open_files;
 mod proxies;
 mod redirects;
 mod requests;

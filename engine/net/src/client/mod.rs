@@ -17,6 +17,7 @@ use http::{HeaderValue, Request, Response, Uri, header};
 use hyper::body::{Frame, Incoming, SizeHint};
 use url::{Position, Url};
 
+use crate::open_files::Pool;
 use crate::route::{Route, Way};
 use crate::{NoAnswer, TlsOptions};
 
@@ -124,6 +125,12 @@ impl Client {
         let mut parts = self.origin.clone().into_parts();
         parts.path_and_query = uri.path_and_query().cloned();
         *uri = Uri::from_parts(parts).unwrap_or_else(|_| self.origin.clone());
+    }
+}
+
+impl Pool for Client {
+    fn close_idle(&self) {
+        self.idle().clear();
     }
 }
 

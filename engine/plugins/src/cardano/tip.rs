@@ -64,6 +64,9 @@ impl Action for CardanoTip {
         };
         let answer = tokio::time::timeout_at(context.deadline, asking).await;
         let answer = answer.unwrap_or_else(|_| Ok(Err(NoTip::Lost(NoAnswer::timeout(context.timeout)))))?;
+        if let Err(NoTip::Lost(failure)) = &answer {
+            jaunt_actions::network::refuse_local(failure, context)?;
+        }
         let node = shown(&url).trim_end_matches('/').to_owned();
         let outcome = match answer {
             Ok(tip) => Outcome::of(Seen::of(node, &tip, magic)),

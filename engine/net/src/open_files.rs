@@ -1,0 +1,146 @@
+//! Shares out the files that this process may have open.
+//!
+//! Connections and running programs get half of the limit, and wait their turn when that is used up. The other half is
+//! for what cannot wait: results, journals, locks and the mocks' listeners.
+
+use std::io;
+use std::pin::{Pin, pin};
+use std::sync::{LazyLock, Mutex, PoisonError, Weak};
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use rustix::io::Errno;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::TcpStream;
+use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::Instant;
+
+/// Programs inherit the limit, and some close every possible file as they start, so it is raised no further.
+const HIGHEST_LIMIT: u64 = 65_536;
+
+/// macOS reports no hard limit, and refuses a soft one above this.
+const LIMIT_WITHOUT_MAXIMUM: u64 = 10_240;
+
+/// What one scenario is taken to hold besides its connections and programs.
+const FILES_OF_A_SCENARIO: usize = 8;
+
+/// How often a wait closes the connections that have become idle.
+const PAUSE: Duration = Duration::from_millis(25);
+
+static HALF: LazyLock<usize> = LazyLock::new(|| {
+    let limit = getrlimit(Resource::Nofile).current.unwrap_or(HIGHEST_LIMIT);
+    usize::try_from(limit.min(u32::MAX.into()) / 2).unwrap_or(1).max(1)
+});
+static FREE: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(*HALF));
+static POOLS: Mutex<Vec<Weak<dyn Pool>>> = Mutex::new(Vec::new());
+static LAST_WAIT: Mutex<Option<Instant>> = Mutex::new(None);
+
+/// Raises the soft limit, which is usually 256 or 1,024. Call it before anything else here.
+pub fn raise_limit() {
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.map_or(LIMIT_WITHOUT_MAXIMUM, |maximum| maximum.min(HIGHEST_LIMIT));
+    if current.is_some_and(|current| current < wanted) {
+        setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum }).ok();
+    }
+}
+
+/// How many scenarios the limit leaves room for at once.
+pub fn most_scenarios() -> usize {
+    (*HALF / FILES_OF_A_SCENARIO).max(1)
+}
+
+/// Keeps connections open for later requests.
+pub(crate) trait Pool: Send + Sync {
+    fn close_idle(&self);
+}
+
+/// Has the pool's idle connections closed whenever something waits for a file.
+pub(crate) fn watch(pool: Weak<dyn Pool>) {
+    let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+    if pools.len() == pools.capacity() {
+        pools.retain(|pool| pool.strong_count() > 0);
+    }
+    pools.push(pool);
+}
+
+/// The right to have some files open, until it is dropped.
+pub struct Reservation {
+    _permit: Option<SemaphorePermit<'static>>,
+}
+
+/// Waits until `count` more files may be opened.
+pub async fn reserve(count: usize) -> Reservation {
+    let count = u32::try_from(count.min(*HALF)).unwrap_or(1);
+    if let Ok(permit) = FREE.try_acquire_many(count) {
+        return Reservation { _permit: Some(permit) };
+    }
+    let mut turn = pin!(FREE.acquire_many(count));
+    loop {
+        tokio::select! {
+            biased;
+            () = make_room() => {}
+            permit = &mut turn => return Reservation { _permit: permit.ok() },
+        }
+    }
+}
+
+/// Closes the idle connections, and gives those in use a moment to end.
+pub(crate) async fn make_room() {
+    *LAST_WAIT.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
+    let pools: Vec<_> = POOLS.lock().unwrap_or_else(PoisonError::into_inner).iter().filter_map(Weak::upgrade).collect();
+    pools.iter().for_each(|pool| pool.close_idle());
+    tokio::time::sleep(PAUSE).await;
+}
+
+/// Whether anything has had to wait for a file since then. A step that timed out meanwhile proves nothing of its server.
+pub fn were_short_since(start: Instant) -> bool {
+    LAST_WAIT.lock().unwrap_or_else(PoisonError::into_inner).is_some_and(|waited| waited >= start)
+}
+
+/// Whether no file can be opened just now. It explains a failure that does not give its cause, as a name lookup's does not.
+pub fn are_used_up() -> bool {
+    std::fs::File::open("/dev/null").is_err_and(|error| is_shortage(&error))
+}
+
+pub(crate) fn is_shortage(error: &io::Error) -> bool {
+    matches!(Errno::from_io_error(error), Some(Errno::MFILE | Errno::NFILE))
+}
+
+/// A socket that gives its reservation back as it closes.
+pub(crate) struct Socket {
+    pub stream: TcpStream,
+    pub _reservation: Reservation,
+}
+
+impl AsyncRead for Socket {
+    fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_read(cx, buffer)
+    }
+}
+
+impl AsyncWrite for Socket {
+    fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.stream).poll_write(cx, bytes)
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        slices: &[io::IoSlice<'_>],
+    ) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.stream).poll_write_vectored(cx, slices)
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        self.stream.is_write_vectored()
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_flush(cx)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_shutdown(cx)
+    }
+}
