@@ -6,6 +6,7 @@ mod arguments;
 mod commands;
 mod exit;
 mod inputs;
+mod last_failed;
 mod revision;
 mod shell;
 mod signals;
@@ -24,6 +25,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
     let arguments = Arguments::parse();
+    jaunt_net::open_files::raise_limit();
     let app = App::new();
     let exit = std::panic::catch_unwind(AssertUnwindSafe(|| commands::dispatch(arguments.command, &app)))
         .unwrap_or(Exit::Broke);

@@ -3,11 +3,13 @@
 //! This crate knows neither who makes the events nor who reads them.
 
 mod file_name;
+mod identity;
 mod result;
 
 use jaunt_redact::Redacted;
 
 pub use file_name::{file_stem, stem_with_digest};
+pub use identity::Identity;
 pub use result::{Excerpt, Failure, Note, Phase, RESULT_VERSION, RunResult, Status, StepResult, Try, result_schema};
 
 /// Tells a run's scenarios apart while they overlap.

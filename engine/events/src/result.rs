@@ -5,6 +5,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
+use crate::Identity;
+
 pub const RESULT_VERSION: u32 = 1;
 
 /// The result of a scenario, or of a step with `report`.
@@ -55,6 +57,9 @@ pub struct RunResult {
     /// The run's `--shard`, such as `2/4`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Redacted>,
+    /// By this a later run knows the result, whatever is masked in `scenario` and `env`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub identity: Option<Identity>,
 }
 
 pub fn result_schema() -> serde_json::Value {
@@ -83,6 +88,11 @@ impl RunResult {
             steps,
             ..Self::default()
         }
+    }
+
+    /// A result that was stored without one is known by its names as they stand.
+    pub fn identity(&self) -> Identity {
+        self.identity.clone().unwrap_or_else(|| Identity::new(&self.scenario, &self.env))
     }
 
     /// The names of its pictures' files.

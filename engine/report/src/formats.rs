@@ -1,13 +1,16 @@
 //! The reports that `--report` asks for: one file for each format, beside the results.
 
-use std::io;
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
 use jaunt_events::RunResult;
 
-use crate::results::{remove_if_there, write_atomically};
 use crate::terminal::text::counted;
-use crate::{ctrf, html, junit};
+use crate::{ctrf, files, html, junit};
+
+/// A report says within this many bytes that jaunt wrote it.
+const HEAD: u64 = 16 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -25,22 +28,54 @@ impl Format {
         }
     }
 
-    /// Removes an earlier run's report, which must not speak for a run that ends before it writes its own.
-    pub fn remove_stale(self, dir: &Path) -> io::Result<()> {
-        remove_if_there(&dir.join(self.file_name()))
+    /// What only jaunt's reports of this format hold near their start.
+    fn signature(self) -> &'static str {
+        match self {
+            Self::Junit => "?>\n<testsuites name=\"jaunt\"",
+            Self::Html => "<title>jaunt report</title>",
+            Self::Ctrf => "\"generatedBy\": \"jaunt\"",
+        }
     }
 
-    pub(crate) fn write(self, dir: &Path, ended: Ended) -> Result<(), String> {
+    /// The usual path, and then those with a digest for when another program's file has it. They never end.
+    fn paths(self, dir: &Path) -> impl Iterator<Item = PathBuf> {
+        let (stem, extension) = self.file_name().split_once('.').unwrap_or_default();
+        files::stems(stem).map(move |stem| dir.join(format!("{stem}.{extension}")))
+    }
+
+    fn is_own(self, path: &Path) -> bool {
+        let mut head = Vec::new();
+        files::is_plain_file(path)
+            && File::open(path).and_then(|file| file.take(HEAD).read_to_end(&mut head)).is_ok()
+            && String::from_utf8_lossy(&head).contains(self.signature())
+    }
+
+    /// Removes an earlier run's report, which must not speak for a run that ends before it writes its own.
+    pub(crate) fn remove_earlier(self, dir: &Path) -> io::Result<()> {
+        // The file that held the usual name may have gone since, so the second name is looked at in any case.
+        let paths = self.paths(dir).enumerate().take_while(|(at, path)| *at < 2 || !files::is_free(path));
+        paths.filter(|(_, path)| self.is_own(path)).try_for_each(|(_, path)| files::remove_if_there(&path))
+    }
+
+    pub(crate) fn write(self, dir: &Path, ended: Ended) -> Result<Written, String> {
         let bytes = match self {
             Self::Junit => junit::report(ended),
             Self::Html => html::report(ended, dir),
             Self::Ctrf => ctrf::report(ended),
         };
-        let path = dir.join(self.file_name());
+        let path = self.paths(dir).find(|path| files::is_free(path) || self.is_own(path)).unwrap_or_default();
         bytes
-            .and_then(|bytes| write_atomically(&path, &bytes))
-            .map_err(|error| format!("cannot write {}: {error}", path.display()))
+            .and_then(|bytes| files::write_atomically(&path, &bytes))
+            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+        Ok(Written { in_place_of: Some(dir.join(self.file_name())).filter(|usual| *usual != path), path })
     }
+}
+
+/// Where a report went.
+pub(crate) struct Written {
+    pub path: PathBuf,
+    /// The usual path, if another program's file has it.
+    pub in_place_of: Option<PathBuf>,
 }
 
 /// What reports are made from.

@@ -4,6 +4,7 @@
 
 mod alert;
 mod ctrf;
+mod files;
 mod formats;
 pub mod github;
 mod html;
@@ -12,11 +13,13 @@ mod manifest;
 mod merge;
 mod reporter;
 pub mod results;
+mod scope;
 pub mod stored;
 pub mod terminal;
 
 pub use alert::Alert;
 pub use formats::Format;
-pub use manifest::Manifest;
+pub use manifest::{Manifest, Part};
 pub use merge::Merged;
 pub use reporter::{Options, Reporter, Summary};
+pub use scope::Scope;

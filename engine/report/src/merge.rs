@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use jaunt_events::RunResult;
+use jaunt_events::{Identity, RunResult};
 use jaunt_redact::Secrets;
 
-use crate::{Manifest, stored};
+use crate::{Manifest, Part, files, stored};
 
 /// The result that says what is missing.
 const NAME: &str = "merge";
@@ -20,61 +20,93 @@ pub struct Merged {
 
 impl Merged {
     pub fn read(dirs: &[PathBuf]) -> Self {
-        let (mut merged, mut manifests, mut plain) = (Self::default(), Vec::new(), Vec::new());
+        let mut merged = Self::default();
+        let mut parts = Vec::new();
+        let mut earlier_failures = Vec::new();
         for dir in dirs {
-            match Manifest::all_in(dir).and_then(|found| Ok((found, stored::results(dir)?))) {
-                Err(why) => merged.gaps.push(why),
-                Ok((found, results)) if found.is_empty() && results.is_empty() => {
-                    merged.gaps.push(format!("there is no result in {}", dir.display()));
+            let (manifests, results) = match Manifest::all_in(dir).and_then(|found| Ok((found, stored::results(dir)?)))
+            {
+                Ok(read) => read,
+                Err(why) => {
+                    merged.gaps.push(why);
+                    continue;
                 }
-                Ok((found, mut results)) => {
-                    plain.extend(found.is_empty().then_some(dir));
-                    // A shard's folder may still hold results from before.
-                    results
-                        .retain(|result| found.is_empty() || found.iter().any(|shard| shard.run_id == result.run_id));
-                    found.iter().for_each(|shard| merged.check_shard(shard, &results));
-                    merged.results.extend(results.into_iter().map(|result| (result, dir.clone())));
-                    manifests.extend(found);
-                }
+            };
+            let is_sharded = manifests.iter().any(|manifest| manifest.part.is_some());
+            if manifests.is_empty() && results.is_empty() {
+                merged.gaps.push(format!("there is no result in {}", dir.display()));
             }
-        }
-        merged.check_together(&manifests);
-        // Results that say they are a shard's, with no manifest, are those of a shard that was killed.
-        for dir in plain {
-            if merged.results.iter().any(|(result, from)| from == dir && result.shard.is_some()) {
+            // A shard of jaunt 0.1.0 wrote its manifest only as it ended.
+            if manifests.is_empty() && results.iter().any(|result| result.shard.is_some()) {
                 merged.gaps.push(format!("the shard in {} did not finish: it left no manifest", dir.display()));
             }
+            // A shard's folder may still hold results from before.
+            let is_current =
+                |result: &RunResult| !is_sharded || manifests.iter().any(|run| run.run_id == result.run_id);
+            let (current, earlier): (Vec<_>, Vec<_>) = results.into_iter().partition(is_current);
+            manifests.iter().for_each(|manifest| merged.check_run(manifest, &current));
+            merged.results.extend(current.into_iter().map(|result| (result, dir.clone())));
+            earlier_failures
+                .extend(earlier.into_iter().filter(|result| !result.ok).map(|result| (result, dir.clone())));
+            parts.extend(manifests.into_iter().filter_map(|manifest| manifest.part));
         }
+        merged.check_together(&parts);
+        // An earlier failure stands, unless its scenario has since run in another shard.
+        let current: HashSet<_> = merged.results.iter().map(|(result, _)| result.identity()).collect();
+        merged.results.extend(earlier_failures.into_iter().filter(|(result, _)| !current.contains(&result.identity())));
         merged.results.sort_by(|(a, _), (b, _)| a.name.cmp(&b.name));
         merged
     }
 
-    fn check_shard(
-        &mut self,
-        Manifest { shard, of, run_id, scenarios, results: written, is_whole, .. }: &Manifest,
-        results: &[RunResult],
-    ) {
-        let own = || results.iter().filter(|result| result.run_id == *run_id);
-        let (names, ran): (HashSet<_>, HashSet<_>) = own().map(|result| (&result.name, &result.scenario)).unzip();
-        let lost = written.iter().filter(|name| !names.contains(name));
-        let mut absent: Vec<_> =
-            scenarios.iter().filter(|name| !ran.contains(name)).chain(lost).map(|name| name.as_str()).collect();
+    /// A run first removes its scenarios' passes, so one that another run left for them is from a later retry.
+    fn check_run(&mut self, manifest: &Manifest, results: &[RunResult]) {
+        let run = match &manifest.part {
+            Some(Part { shard, of, .. }) => format!("shard {shard}/{of}"),
+            None => format!("the run of {}", manifest.path.display()),
+        };
+        let mut by_identity: HashMap<Identity, &RunResult> = HashMap::new();
+        let mut by_name: HashMap<&str, &RunResult> = HashMap::new();
+        for result in results {
+            by_identity.insert(result.identity(), result);
+            by_name.insert(&result.scenario, result);
+        }
+        let mut absent = Vec::new();
+        let mut was_retried = false;
+        for (at, scenario) in manifest.scenarios.iter().enumerate() {
+            let found = match manifest.identities.get(at) {
+                Some(identity) => by_identity.get(identity),
+                None => by_name.get(scenario.as_str()),
+            };
+            match found {
+                Some(result) => was_retried |= result.ok && result.run_id != manifest.run_id,
+                None => absent.push(scenario.as_str()),
+            }
+        }
+        // A retry may give results of other names, and finishes what a stopped run did not.
+        if !was_retried {
+            let names: HashSet<_> = results.iter().map(|result| &result.name).collect();
+            absent.extend(manifest.results.iter().filter(|name| !names.contains(name)).map(|name| name.as_str()));
+            if manifest.is_unfinished {
+                self.gaps.push(format!("{run} did not finish: it was killed, or is still running"));
+            } else if !manifest.is_whole {
+                self.gaps.push(format!("{run} was stopped, or broke outside its steps"));
+            }
+        }
         absent.sort_unstable();
         absent.dedup();
-        self.gaps.extend(
-            (!absent.is_empty()).then(|| format!("shard {shard}/{of} has no result for {}", absent.join(", "))),
-        );
-        self.gaps.extend((!is_whole).then(|| format!("shard {shard}/{of} was stopped, or broke outside its steps")));
+        if !absent.is_empty() {
+            self.gaps.push(format!("{run} has no result for {}", absent.join(", ")));
+        }
     }
 
-    fn check_together(&mut self, manifests: &[Manifest]) {
-        let Some(Manifest { of, plan, .. }) = manifests.first() else { return };
-        if manifests.iter().any(|other| other.plan != *plan || other.of != *of) {
+    fn check_together(&mut self, parts: &[Part]) {
+        let Some(Part { of, plan, .. }) = parts.first() else { return };
+        if parts.iter().any(|other| other.plan != *plan || other.of != *of) {
             let why = "the shards did not divide the same scenarios in the same way: give each the same files, environment, selection, number of shards and --timings";
             return self.gaps.push(why.into());
         }
         for shard in 1..=*of {
-            match manifests.iter().filter(|manifest| manifest.shard == shard).count() {
+            match parts.iter().filter(|part| part.shard == shard).count() {
                 0 => self.gaps.push(format!("shard {shard}/{of} is missing")),
                 1 => {}
                 times => self.gaps.push(format!("shard {shard}/{of} is given {times} times")),
@@ -87,18 +119,19 @@ impl Merged {
         self.copy_pictures(dir, secrets);
         self.tell_apart(secrets);
         let like = self.results.first().map(|(result, _)| result.env.clone()).unwrap_or_default();
-        let gaps = self.gaps.iter().map(|gap| ("Every shard is whole".into(), secrets.redact(gap)));
+        let gaps = self.gaps.iter().map(|gap| ("Every run is whole".into(), secrets.redact(gap)));
         let gaps = (!self.gaps.is_empty()).then(|| RunResult::failing(NAME.into(), like, gaps));
         // The merged folder has no manifest, so a result that still named its shard would pass for a killed one's.
         self.results.into_iter().map(|(result, _)| RunResult { shard: None, ..result }).chain(gaps).collect()
     }
 
     fn copy_pictures(&mut self, dir: &Path, secrets: &Secrets) {
-        let mut taken = HashSet::new();
+        let present = files::names_ending(dir, "").unwrap_or_default();
+        let mut taken = present.iter().map(|name| name.to_lowercase()).collect();
         for (result, from) in &mut self.results {
             for note in result.steps.iter_mut().flat_map(|step| &mut step.notes) {
                 // A link could put any file of this machine into the report.
-                let is_there = |name: &&str| from.join(name).symlink_metadata().is_ok_and(|found| found.is_file());
+                let is_there = |name: &&str| files::is_plain_file(&from.join(name));
                 let Some(name) = note.picture().filter(is_there).map(str::to_owned) else {
                     note.file = None;
                     continue;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use jaunt_events::{Event, Interest, RunResult, ScenarioId, Sink};
 
-use crate::formats::Ended;
+use crate::formats::{Ended, Written};
 use crate::github;
 use crate::results::Results;
 use crate::terminal::Terminal;
@@ -26,6 +26,8 @@ pub struct Summary {
     pub results: Vec<RunResult>,
     /// Whether some output could not be written.
     pub is_incomplete: bool,
+    /// The folder that the results went to.
+    pub folder: Option<Results>,
 }
 
 pub struct Reporter {
@@ -62,6 +64,13 @@ impl Reporter {
         Arc::new(Self { interest, inbox: Mutex::default(), writer: Mutex::new(Some(writer)) })
     }
 
+    /// Gives it a folder for results. A run has one only once it has its id, for which it needs its reporter.
+    pub fn write_to(&self, results: Results) {
+        if let Some(writer) = &mut *self.writer.lock().unwrap_or_else(PoisonError::into_inner) {
+            writer.results = Some(results);
+        }
+    }
+
     /// From now on, writes events as they come.
     pub fn keep_up(self: Arc<Self>) {
         std::thread::spawn(move || self.write_batches());
@@ -71,7 +80,7 @@ impl Reporter {
     pub fn finish(&self) -> Summary {
         // A panic has poisoned the lock, and has lost an event.
         let Some(mut writer) = self.writer.lock().ok().and_then(|mut writer| writer.take()) else {
-            return Summary { results: Vec::new(), is_incomplete: true };
+            return Summary { is_incomplete: true, ..Summary::default() };
         };
         self.take_events().into_iter().for_each(|event| writer.take(event));
         writer.finish()
@@ -115,7 +124,7 @@ struct Writer {
 impl Writer {
     fn take(&mut self, mut event: Event) {
         if let (Event::Finished { results: ended, .. }, Some(files)) = (&mut event, &mut self.results) {
-            for why in ended.iter_mut().filter_map(|result| files.write(result).err()) {
+            for why in files.write(ended) {
                 self.terminal.warn(&why);
                 self.is_incomplete = true;
             }
@@ -134,11 +143,21 @@ impl Writer {
         terminal.finish(&all);
         if let Some(files) = &results {
             for written in files.write_reports(ended) {
-                is_incomplete |= written.is_err();
-                written.map_or_else(|why| terminal.warn(&why), |path| terminal.mention_report(&path));
+                match written {
+                    Ok(Written { path, in_place_of }) => {
+                        if let Some(usual) = in_place_of {
+                            terminal.warn(&format!("jaunt did not write {}, so it stays as it is", usual.display()));
+                        }
+                        terminal.mention_report(&path);
+                    }
+                    Err(why) => {
+                        terminal.warn(&why);
+                        is_incomplete = true;
+                    }
+                }
             }
             github::append_summary(ended).unwrap_or_else(|why| terminal.warn(&why));
         }
-        Summary { results: all, is_incomplete }
+        Summary { results: all, is_incomplete, folder: results }
     }
 }

@@ -1,29 +1,17 @@
-//! Result files: `DIR/NAME.json`.
+//! Result files, `DIR/NAME.json`, and which of the earlier ones they replace.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use jaunt_events::{RunResult, file_stem, stem_with_digest};
+use jaunt_events::{Identity, RunResult};
 use jaunt_redact::Redacted;
 
-use crate::formats::{Ended, Format};
-use crate::{Manifest, stored};
-
-/// A reader sees the old file or the new one, never a part.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let draft = path.with_file_name(format!(".{name}.{}.tmp", std::process::id()));
-    std::fs::write(&draft, bytes)
-        .and_then(|()| std::fs::rename(&draft, path))
-        .inspect_err(|_| _ = std::fs::remove_file(&draft))
-}
-
-pub(crate) fn remove_if_there(path: &Path) -> io::Result<()> {
-    std::fs::remove_file(path)
-        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
-}
+use crate::files::{is_free, stems, write_atomically};
+use crate::formats::{Ended, Format, Written};
+use crate::stored::OwnResult;
+use crate::{Manifest, Scope};
 
 pub struct Results {
     dir: PathBuf,
@@ -31,15 +19,40 @@ pub struct Results {
     shard: Option<Redacted>,
     /// In lower case, for file systems that ignore it.
     taken: HashSet<String>,
+    /// The earlier failures of this run's scenarios. Each stays until its scenario has a newer result.
+    failures: HashMap<Identity, Vec<OwnResult>>,
 }
 
 impl Results {
-    /// Makes the folder, and removes what an earlier run left there for these scenarios and reports.
-    pub fn open(dir: &Path, scenarios: &HashSet<&str>, formats: &[Format]) -> io::Result<Self> {
+    /// For a run, which it announces by `manifest`. It removes the earlier passes in `scope`, and the earlier reports.
+    pub fn begin(dir: &Path, scope: &Scope, formats: &[Format], manifest: &mut Manifest) -> io::Result<Self> {
         std::fs::create_dir_all(dir)?;
-        remove_stale(dir, scenarios, formats)?;
-        let taken = HashSet::from([Format::Ctrf.file_name().trim_end_matches(".json").to_owned()]);
-        Ok(Self { dir: dir.into(), formats: formats.into(), shard: None, taken })
+        let earlier = OwnResult::all_in(dir)?;
+        // In this order, since beside the new manifest an earlier pass would count as a retry's.
+        remove_passes_among(&earlier, dir, scope, formats)?;
+        manifest.begin(dir, scope, &earlier)?;
+        let mut results = Self::new(dir, formats);
+        for own in earlier.into_iter().filter(|own| !own.result.ok) {
+            let identity = own.result.identity();
+            if scope.has(&identity) {
+                results.failures.entry(identity).or_default().push(own);
+            }
+        }
+        Ok(results)
+    }
+
+    /// For a merge. It removes every result, picture, report and manifest that jaunt wrote.
+    pub fn afresh(dir: &Path, formats: &[Format]) -> io::Result<Self> {
+        std::fs::create_dir_all(dir)?;
+        Format::value_variants().iter().try_for_each(|format| format.remove_earlier(dir))?;
+        Manifest::remove_where(dir, |_| true)?;
+        OwnResult::all_in(dir)?.iter().try_for_each(|own| own.remove(dir))?;
+        Ok(Self::new(dir, formats))
+    }
+
+    fn new(dir: &Path, formats: &[Format]) -> Self {
+        let taken = HashSet::from([Format::Ctrf.file_name().to_owned()]);
+        Self { dir: dir.into(), formats: formats.into(), shard: None, taken, failures: HashMap::new() }
     }
 
     /// Has every result say which shard it is from.
@@ -47,22 +60,41 @@ impl Results {
         Self { shard, ..self }
     }
 
-    /// Gives each report's path, or why it could not be written.
-    pub(crate) fn write_reports(&self, ended: Ended) -> impl Iterator<Item = Result<PathBuf, String>> {
-        self.formats
-            .iter()
-            .map(move |format| format.write(&self.dir, ended).map(|()| self.dir.join(format.file_name())))
+    /// Gives where each report went, or why it could not be written.
+    pub(crate) fn write_reports(&self, ended: Ended) -> impl Iterator<Item = Result<Written, String>> {
+        self.formats.iter().map(move |format| format.write(&self.dir, ended))
     }
 
-    pub(crate) fn write(&mut self, result: &mut RunResult) -> Result<(), String> {
+    /// Writes a scenario's results in the place of its earlier failures, which go only once all are written.
+    pub(crate) fn write(&mut self, results: &mut [RunResult]) -> Vec<String> {
+        let mut replaced: Vec<_> =
+            results.iter().filter_map(|result| self.failures.remove(&result.identity())).flatten().collect();
+        replaced.retain(|own| own.is_still_in(&self.dir));
+        let mut errors: Vec<_> =
+            results.iter_mut().filter_map(|result| self.write_one(result, &replaced).err()).collect();
+        if !errors.is_empty() {
+            return errors;
+        }
+        // A new picture has an old one's name only where somebody had removed the old one.
+        let pictures: HashSet<_> = results.iter().flat_map(RunResult::pictures).collect();
+        for mut own in replaced {
+            let notes = own.result.steps.iter_mut().map(|step| &mut step.notes);
+            notes.for_each(|notes| notes.retain(|note| note.picture().is_some_and(|name| !pictures.contains(name))));
+            let removed =
+                if own.is_still_in(&self.dir) { own.remove(&self.dir) } else { own.remove_pictures(&self.dir) };
+            errors.extend(removed.err().map(|error| self.cannot_remove(&own, &error)));
+        }
+        errors
+    }
+
+    fn write_one(&mut self, result: &mut RunResult, replaced: &[OwnResult]) -> Result<(), String> {
         result.shard = result.shard.take().or_else(|| self.shard.clone());
-        let counted = (2..).map(|count| stem_with_digest(&format!("{} {count}", result.name)));
-        let mut stems = [file_stem(&result.name)]
-            .into_iter()
-            .chain(std::iter::once_with(|| stem_with_digest(&result.name)))
-            .chain(counted);
-        let path =
-            self.dir.join(stems.find(|stem| self.taken.insert(stem.to_lowercase())).unwrap_or_default() + ".json");
+        let is_available = |file: &str| is_free(&self.dir.join(file)) || replaced.iter().any(|own| own.file == file);
+        let mut files = stems(&result.name).map(|stem| stem + ".json");
+        let file =
+            files.find(|file| !self.taken.contains(&file.to_lowercase()) && is_available(file)).unwrap_or_default();
+        self.taken.insert(file.to_lowercase());
+        let path = self.dir.join(file);
         let mut bytes = serde_json::to_vec_pretty(result).map_err(|error| error.to_string())?;
         bytes.push(b'\n');
         // A step may have removed the folder.
@@ -70,49 +102,27 @@ impl Results {
             .or_else(|_| std::fs::create_dir_all(&self.dir).and_then(|()| write_atomically(&path, &bytes)));
         written.map_err(|error| format!("cannot write {}: {error}", path.display()))
     }
+
+    /// For when every scenario has ended. The failures that are left then are those that can have no newer result:
+    /// of a `setup` that now passes, or of a row that a matrix has lost.
+    pub fn remove_outdated_failures(&mut self) -> Result<(), String> {
+        let left = std::mem::take(&mut self.failures);
+        let mut left = left.values().flatten().filter(|own| own.is_still_in(&self.dir));
+        left.try_for_each(|own| own.remove(&self.dir).map_err(|error| self.cannot_remove(own, &error)))
+    }
+
+    fn cannot_remove(&self, own: &OwnResult, error: &io::Error) -> String {
+        format!("cannot remove {}: {error}", self.dir.join(&own.file).display())
+    }
 }
 
-/// Removes every result with its pictures, and every report and manifest. Other files stay.
-pub fn clear(dir: &Path) -> io::Result<()> {
-    std::fs::create_dir_all(dir)?;
-    Format::value_variants().iter().try_for_each(|format| format.remove_stale(dir))?;
-    Manifest::remove_where(dir, |_| true)?;
-    for name in stored::files_ending(dir, ".json").map_err(io::Error::other)? {
-        if let Ok(Some(old)) = stored::result(&dir.join(&name)) {
-            old.pictures().chain([name.as_str()]).try_for_each(|name| remove_if_there(&dir.join(name)))?;
-        }
-    }
-    Ok(())
+/// For a run that cannot start: no earlier pass or report may speak for it.
+pub fn remove_passes(dir: &Path, scope: &Scope, formats: &[Format]) -> io::Result<()> {
+    remove_passes_among(&OwnResult::all_in(dir)?, dir, scope, formats)
 }
 
-/// Removes these scenarios' results and pictures, with those of their `report` steps and of matrix rows that they may
-/// have lost, so that none can pass for this run's. Other scenarios' results, and other files, stay.
-pub fn remove_stale(dir: &Path, scenarios: &HashSet<&str>, formats: &[Format]) -> io::Result<()> {
-    #[derive(serde::Deserialize)]
-    struct Owner {
-        scenario: String,
-    }
-    fn base(name: &str) -> &str {
-        name.strip_suffix(']').and_then(|name| name.rsplit_once('[')).map_or(name, |(base, _)| base)
-    }
-    formats.iter().try_for_each(|format| format.remove_stale(dir))?;
-    let own: HashSet<_> = scenarios.iter().map(|name| file_stem(name) + ".json").collect();
-    let names = dir.read_dir()?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
-    let names: HashSet<String> = names.collect::<io::Result<_>>()?;
-    let has_pictures = names.iter().any(|name| name.ends_with(".png"));
-    for name in names.iter().filter(|name| name.ends_with(".json")) {
-        let bytes = std::cell::LazyCell::new(|| std::fs::read(dir.join(name)).unwrap_or_default());
-        let belongs = || {
-            serde_json::from_slice::<Owner>(&bytes).is_ok_and(|Owner { scenario }| {
-                scenarios.contains(scenario.as_str()) || scenarios.contains(base(&scenario))
-            })
-        };
-        if !own.contains(name) && !belongs() {
-            continue;
-        }
-        let old = has_pictures.then(|| serde_json::from_slice::<RunResult>(&bytes).ok()).flatten();
-        let mut stale = old.iter().flat_map(RunResult::pictures).chain([name.as_str()]);
-        stale.try_for_each(|name| remove_if_there(&dir.join(name)))?;
-    }
-    Ok(())
+fn remove_passes_among(earlier: &[OwnResult], dir: &Path, scope: &Scope, formats: &[Format]) -> io::Result<()> {
+    formats.iter().try_for_each(|format| format.remove_earlier(dir))?;
+    let mut passes = earlier.iter().filter(|own| own.result.ok && scope.has_in_any_env(&own.result.identity()));
+    passes.try_for_each(|own| own.remove(dir))
 }

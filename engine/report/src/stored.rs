@@ -1,39 +1,101 @@
 //! Reads what earlier runs left in a results folder.
 
+use std::io;
 use std::path::Path;
 
 use jaunt_events::{RESULT_VERSION, RunResult};
+use serde::de::DeserializeOwned;
 
-/// The names of the folder's files that end this way, in order.
-pub(crate) fn files_ending(dir: &Path, ending: &str) -> Result<Vec<String>, String> {
-    let names =
-        dir.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<Result<Vec<_>, _>>());
-    let names = names.map_err(|error| format!("cannot read {}: {error}", dir.display()))?;
-    let mut names: Vec<_> =
-        names.into_iter().filter_map(|name| name.into_string().ok()).filter(|name| name.ends_with(ending)).collect();
-    names.sort();
-    Ok(names)
+use crate::files;
+
+/// How every result and manifest begins, by which a damaged one is told from another program's file.
+const START: &[u8] = b"{\n  \"version\": ";
+
+/// Why a folder, or one of jaunt's files in it, cannot be read.
+pub(crate) fn cannot_read(path: &Path, why: impl std::fmt::Display) -> String {
+    format!("cannot read {}: {why}", path.display())
 }
 
-/// Nothing for a JSON file of another kind.
-pub(crate) fn result(path: &Path) -> Result<Option<RunResult>, String> {
-    let cannot = |why: &dyn std::fmt::Display| format!("cannot read {}: {why}", path.display());
-    let bytes = std::fs::read(path).map_err(|error| cannot(&error))?;
-    let version = match serde_json::from_slice::<RunResult>(&bytes) {
-        Ok(result) if result.version <= RESULT_VERSION => return Ok(Some(result)),
-        Ok(result) => result.version.into(),
-        Err(error) => {
-            let json: serde_json::Value = serde_json::from_slice(&bytes).map_err(|error| cannot(&error))?;
-            let Some(version) = json["version"].as_u64().filter(|_| json.get("run_id").is_some()) else {
-                return Ok(None);
-            };
-            (version > RESULT_VERSION.into()).then_some(version).ok_or_else(|| cannot(&error))?
-        }
+/// Reads a result or a manifest, of at most version `newest`. Nothing for another program's file.
+pub(crate) fn read<T: DeserializeOwned>(
+    path: &Path,
+    newest: u32,
+    version_of: impl Fn(&T) -> u32,
+) -> Result<Option<T>, String> {
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let bytes = std::fs::read(path).map_err(|error| cannot_read(path, error))?;
+    let version = match serde_json::from_slice::<T>(&bytes) {
+        Ok(stored) if version_of(&stored) <= newest => return Ok(Some(stored)),
+        Ok(stored) => version_of(&stored).into(),
+        Err(error) => match serde_json::from_slice::<serde_json::Value>(&bytes) {
+            Err(error) if bytes.starts_with(START) => return Err(cannot_read(path, error)),
+            Err(_) => return Ok(None),
+            Ok(json) => {
+                let has = |key: &str| json.get(key).is_some();
+                match json["version"].as_u64().filter(|_| has("run_id") && (has("ok") || has("is_whole"))) {
+                    Some(version) if version > newest.into() => version,
+                    Some(_) => return Err(cannot_read(path, error)),
+                    None => return Ok(None),
+                }
+            }
+        },
     };
-    Err(cannot(&format_args!("it has version {version} of the result format, which needs a newer jaunt")))
+    Err(cannot_read(path, format_args!("it has version {version} of its format, which needs a newer jaunt")))
+}
+
+fn result(path: &Path) -> Result<Option<RunResult>, String> {
+    read(path, RESULT_VERSION, |result: &RunResult| result.version)
 }
 
 /// Every result in the folder. One that cannot be read is an error, as it may have been a failure.
 pub fn results(dir: &Path) -> Result<Vec<RunResult>, String> {
-    files_ending(dir, ".json")?.iter().filter_map(|name| result(&dir.join(name)).transpose()).collect()
+    let names = files::names_ending(dir, ".json").map_err(|error| cannot_read(dir, error))?;
+    names.iter().filter_map(|name| result(&dir.join(name)).transpose()).collect()
+}
+
+/// A result in a file that jaunt wrote, and may therefore replace or remove.
+pub struct OwnResult {
+    pub file: String,
+    pub result: RunResult,
+}
+
+impl OwnResult {
+    fn read(dir: &Path, file: String) -> Result<Option<Self>, String> {
+        let path = dir.join(&file);
+        let is_own = |result: &RunResult| files::is_named_after(&file, &result.name) && files::is_plain_file(&path);
+        Ok(result(&path)?.filter(is_own).map(|result| Self { file, result }))
+    }
+
+    /// A file that cannot be read is left out, since nothing shows that it is jaunt's.
+    pub(crate) fn all_in(dir: &Path) -> io::Result<Vec<Self>> {
+        let names = files::names_ending(dir, ".json")?;
+        Ok(names.into_iter().filter_map(|file| Self::read(dir, file).ok()?).collect())
+    }
+
+    /// Whether the file still holds this result. A step or another run may have written to it since it was read.
+    pub(crate) fn is_still_in(&self, dir: &Path) -> bool {
+        let now = Self::read(dir, self.file.clone()).ok().flatten();
+        now.is_some_and(|now| now.result.run_id == self.result.run_id)
+    }
+
+    pub(crate) fn remove_pictures(&self, dir: &Path) -> io::Result<()> {
+        let paths = self.result.pictures().map(|name| dir.join(name));
+        paths.filter(|path| files::is_plain_file(path)).try_for_each(|path| files::remove_if_there(&path))
+    }
+
+    pub(crate) fn remove(&self, dir: &Path) -> io::Result<()> {
+        self.remove_pictures(dir)?;
+        files::remove_if_there(&dir.join(&self.file))
+    }
+}
+
+/// The failures that stand in the folder. A result that cannot be read is an error, as it may have been one.
+pub fn failures(dir: &Path) -> Result<Vec<OwnResult>, String> {
+    let mut failures = Vec::new();
+    for file in files::names_ending(dir, ".json").map_err(|error| cannot_read(dir, error))? {
+        failures.extend(OwnResult::read(dir, file)?.filter(|own| !own.result.ok));
+    }
+    Ok(failures)
 }

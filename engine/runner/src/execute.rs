@@ -4,7 +4,7 @@ use std::fs::File;
 use std::sync::{Arc, Mutex};
 
 use jaunt_eval::{Map, Text, Value};
-use jaunt_events::{Event, RESULT_VERSION, RunResult, ScenarioId, Status};
+use jaunt_events::{Event, Identity, RESULT_VERSION, RunResult, ScenarioId, Status};
 use jaunt_spec::model::OnFail;
 use jaunt_spec::{Place, Source, display_path};
 use jiff::Timestamp;
@@ -188,6 +188,7 @@ impl<'a> Execution<'a> {
             file: publisher.text(&display_path(&self.subject.place.source.path)),
             tags: self.subject.tags.iter().map(|tag| publisher.text(tag)).collect(),
             shard: None,
+            identity: Some(Identity::new(&self.subject.name, &self.session.setting.environment.name)),
             run_id: publisher.text(&self.session.run.id),
         }
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use jaunt_eval::Text;
+use jaunt_events::Identity;
 use jaunt_runner::plan::Scenario;
 use jaunt_runner::{Job, Run};
 use jaunt_spec::{Diagnostic, Problems, quoted_list};
@@ -87,6 +88,10 @@ impl Files {
 }
 
 impl Chosen {
+    pub fn identity(&self) -> Identity {
+        Identity::new(&self.name, &self.site.environment.name)
+    }
+
     /// Readies each site once, and gives the jobs in order.
     pub fn into_jobs(chosen: Vec<Self>, run: &Arc<Run>) -> Result<Vec<Job>, Diagnostic> {
         let mut ready = HashMap::new();

@@ -34,14 +34,15 @@ impl FromStr for Shard {
 impl Shard {
     /// Keeps this shard's scenarios, and gives a digest of the whole division. `earlier` results balance it by time.
     pub fn keep(self, chosen: &mut Vec<Chosen>, earlier: &[RunResult]) -> String {
-        let mut times: HashMap<&str, u64> = HashMap::new();
+        let mut times: HashMap<String, u64> = HashMap::new();
         for result in earlier {
-            times.entry(&result.scenario).and_modify(|ms| *ms = result.ms().max(*ms)).or_insert(result.ms());
+            times.entry(result.identity().scenario).and_modify(|ms| *ms = result.ms().max(*ms)).or_insert(result.ms());
         }
         let usual = times.values().sum::<u64>().checked_div(times.len() as u64).unwrap_or(0);
         // One is added so that scenarios that take no time are spread too.
-        let weight =
-            |group: &[&Chosen]| group.iter().map(|one| times.get(&*one.name).unwrap_or(&usual) + 1).sum::<u64>();
+        let weight = |group: &[&Chosen]| {
+            group.iter().map(|one| times.get(&one.identity().scenario).unwrap_or(&usual) + 1).sum::<u64>()
+        };
         let mut groups = by_locks(chosen);
         groups.sort_by_cached_key(|group| (std::cmp::Reverse(weight(group)), group[0].name.clone()));
         let (mut loads, mut digest, mut own) = (vec![0; self.of], Sha256::new(), std::collections::HashSet::new());

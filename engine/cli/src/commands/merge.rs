@@ -1,7 +1,7 @@
 //! `jaunt merge`.
 
 use jaunt_events::{Event, ScenarioId, Sink};
-use jaunt_report::results::{self, Results};
+use jaunt_report::results::Results;
 use jaunt_report::terminal::Terminal;
 use jaunt_report::{Merged, Options, Reporter};
 use jaunt_spec::Diagnostic;
@@ -17,9 +17,8 @@ pub fn run(Merge { dirs, output }: &Merge, app: &App) -> Result<(), Exit> {
         return Err(app.fail(Exit::Invalid, Diagnostic::new(why)));
     }
     let merged = Merged::read(dirs);
-    let files = results::clear(&output.results)
-        .and_then(|()| Results::open(&output.results, &Default::default(), &output.report))
-        .map_err(|error| app.cannot_write(&output.results, &error))?;
+    let files =
+        Results::afresh(&output.results, &output.report).map_err(|error| app.cannot_write(&output.results, &error))?;
     let results = merged.into_results(&output.results, &app.secrets);
     let reporter = Reporter::new(Options { results: Some(files), terminal: Terminal::of_stored_results() });
     reporter.emit(Event::Finished { id: ScenarioId(0), results });

@@ -1,11 +1,13 @@
 //! `jaunt run`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::sync::Arc;
 
-use jaunt_events::{Event, RunResult, ScenarioId, Status};
+use jaunt_events::{Event, Identity, RunResult, ScenarioId, Status};
+use jaunt_net::open_files;
 use jaunt_report::results::{self, Results};
 use jaunt_report::terminal::{Rerun, Terminal, eprint};
-use jaunt_report::{Manifest, Options, Reporter, stored};
+use jaunt_report::{Manifest, Options, Part, Reporter, Scope, stored};
 use jaunt_runner::{Job, Schedule};
 use jaunt_spec::{Diagnostic, Place, Problems, display_path};
 use jaunt_suite::{Chosen, Sites};
@@ -15,7 +17,7 @@ use crate::alerts::Alerts;
 use crate::app::{App, reported};
 use crate::arguments::{Output, Run, Surroundings};
 use crate::exit::Exit;
-use crate::shell;
+use crate::{last_failed, shell};
 
 const FORCE_FAIL: &str = "force-fail";
 
@@ -35,46 +37,48 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     );
     let alerts =
         arguments.alert.then(|| Alerts::of(&chosen).map_err(|problem| _ = problems.push(problem)).ok()).flatten();
-    let env = chosen.first().map(|one| app.secrets.redact(&one.site.environment.name)).unwrap_or_default();
-    let plan = narrow(&mut chosen, arguments).unwrap_or_else(|why| {
+    let env = chosen.first().map(|one| one.site.environment.name.clone()).unwrap_or_default();
+    let part = narrow(&mut chosen, arguments).unwrap_or_else(|problem| {
         chosen.clear();
-        problems.push(Diagnostic::new(why));
+        problems.push(problem);
         None
     });
-    let names = owners(&chosen, arguments);
-    let names: HashSet<_> = names.iter().map(String::as_str).collect();
-    arguments.shard.map(|shard| Manifest::remove_stale(dir, shard.index, shard.of));
+    let scope = scope(&chosen, arguments);
     if let Err(exit) = app.report(problems) {
-        // Yesterday's pass must not speak for a file that is now invalid. Failures stay, for the next try at them.
-        if !arguments.last_failed {
-            results::remove_stale(dir, &names, formats).ok();
+        // Yesterday's pass must not speak for a file that is now invalid.
+        results::remove_passes(dir, &scope, if arguments.last_failed { &[] } else { formats }).ok();
+        if let Some(shard) = arguments.shard {
+            Manifest::remove_shard(dir, shard.index, shard.of).ok();
         }
         return Err(exit);
     }
-    let results = Results::open(dir, &names, formats).map_err(|error| app.cannot_write(dir, &error))?;
-    let results =
-        results.of_shard(arguments.shard.map(|shard| app.secrets.redact(&format!("{}/{}", shard.index, shard.of))));
     let rerun = rerun(&chosen, &arguments.surroundings, app);
     let mut projects: Vec<_> = chosen.iter().map(|one| one.site.project.clone()).collect();
     projects.sort_by(|a, b| a.dir.cmp(&b.dir));
     projects.dedup_by(|a, b| a.dir == b.dir);
-    let reporter =
-        Reporter::new(Options { results: Some(results), terminal: Terminal::new(arguments.verbose, Some(rerun)) });
+    let reporter = Reporter::new(Options { results: None, terminal: Terminal::new(arguments.verbose, Some(rerun)) });
     let run = app.new_run(reporter.clone());
+    let run_id = app.secrets.redact(&run.id);
+    let assigned = chosen.iter().map(|one| (app.secrets.redact(&one.name), one.identity()));
+    let mut manifest = Manifest::new(run_id.clone(), part, assigned);
+    let results = Results::begin(dir, &scope, formats, &mut manifest).map_err(|error| app.cannot_write(dir, &error))?;
+    let shard = arguments.shard.map(|shard| app.secrets.redact(&format!("{}/{}", shard.index, shard.of)));
+    reporter.write_to(results.of_shard(shard));
     arguments.browser.apply(&run).map_err(|problem| app.fail(Exit::Invalid, problem))?;
     run.results_dir.get_or_init(|| dir.clone());
-    let assigned: Vec<_> = chosen.iter().filter(|_| plan.is_some()).map(|one| one.name.clone()).collect();
     let jobs =
         repeated(Chosen::into_jobs(chosen, &run).map_err(|problem| app.fail(Exit::Invalid, problem))?, arguments);
-    let schedule = Schedule { jobs: arguments.jobs.get(), fail_fast: arguments.fail_fast };
+    let schedule =
+        Schedule { jobs: arguments.jobs.get().min(open_files::most_scenarios()), fail_fast: arguments.fail_fast };
     let mut ended = app.drive(&run, jobs.len().min(schedule.jobs), reported(&reporter, schedule.run(&run, jobs)));
     if arguments.force_fail {
         let step = ("Fail on purpose".into(), "--force-fail was given, to prove that a failure is noticed".into());
+        let identity = Some(Identity::new(FORCE_FAIL, &env));
         let result =
-            RunResult { run_id: app.secrets.redact(&run.id), ..RunResult::failing(FORCE_FAIL.into(), env, [step]) };
+            RunResult { run_id, identity, ..RunResult::failing(FORCE_FAIL.into(), app.secrets.redact(&env), [step]) };
         run.sink.emit(Event::Finished { id: ScenarioId(usize::MAX), results: vec![result] });
     }
-    let summary = reporter.finish();
+    let mut summary = reporter.finish();
     // A run that somebody stopped has found nothing to wake anyone for.
     if let Some(alerts) = alerts.filter(|_| ended.is_ok()) {
         let alerting = app.new_run(reporter.clone());
@@ -95,21 +99,21 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
         Ok(_) if arguments.shard.is_some() => Ok(()),
         Ok(_) => something_ran(&summary.results, app),
     };
-    if let Some((shard, plan)) = arguments.shard.zip(plan) {
-        let manifest = Manifest {
-            version: Manifest::VERSION,
-            shard: shard.index,
-            of: shard.of,
-            run_id: app.secrets.redact(&run.id),
-            scenarios: assigned.iter().map(|name| app.secrets.redact(name)).collect(),
-            results: summary.results.iter().map(|result| result.name.clone()).collect(),
-            is_whole: matches!(exit, Ok(()) | Err(Exit::Failed)),
-            plan,
-        };
-        manifest.write(dir).map_err(|error| app.cannot_write(dir, &error))?;
+    let is_whole = matches!(exit, Ok(()) | Err(Exit::Failed));
+    if let Some(folder) = summary.folder.as_mut().filter(|_| is_whole && manifest.is_fulfilled_by(&summary.results)) {
+        folder.remove_outdated_failures().map_err(|why| app.fail(Exit::Broke, Diagnostic::new(why)))?;
     }
+    let written = summary.results.iter().map(|result| result.name.clone()).collect();
+    // A run in which everything was skipped is whole too.
+    manifest
+        .end(written, is_whole || matches!(exit, Err(Exit::Invalid)))
+        .map_err(|error| app.cannot_write(dir, &error))?;
     std::mem::forget((files, summary));
-    exit
+    exit?;
+    if arguments.last_failed {
+        last_failed::check_none_stands(dir).map_err(|problem| app.fail(Exit::Failed, problem))?;
+    }
+    Ok(())
 }
 
 /// A `setup` flow cannot be run by itself, so its command is that of a scenario which needs it.
@@ -141,33 +145,21 @@ pub fn something_ran(results: &[RunResult], app: &App) -> Result<(), Exit> {
     }
 }
 
-/// Applies `--last-failed` or `--shard`. For a shard, it gives the digest of the division.
-fn narrow(chosen: &mut Vec<Chosen>, arguments: &Run) -> Result<Option<String>, String> {
+/// Applies `--last-failed` or `--shard`.
+fn narrow(chosen: &mut Vec<Chosen>, arguments: &Run) -> Result<Option<Part>, Diagnostic> {
     if arguments.last_failed {
-        let earlier = stored::results(&arguments.output.results)?;
-        let failed: HashSet<_> =
-            earlier.iter().filter(|result| !result.ok).map(|result| result.scenario.as_str()).collect();
-        // No scenario runs after a failed `setup`.
-        chosen.retain(|one| {
-            failed.contains(&*one.name) || one.site.environment.setup.is_some() && failed.contains("setup")
-        });
-        if chosen.is_empty() {
-            return Err(format!(
-                "nothing to run: no selected scenario has a failed result in {}",
-                arguments.output.results.display()
-            ));
-        }
+        last_failed::narrow(chosen, &arguments.output.results)?;
     }
     let Some(shard) = arguments.shard else { return Ok(None) };
     let earlier = match &arguments.timings {
-        Some(dir) if dir.exists() => stored::results(dir)?,
+        Some(dir) if dir.exists() => stored::results(dir).map_err(Diagnostic::new)?,
         Some(dir) => {
             eprint(&format!("there are no timings in {} yet, so the shards are balanced by count\n", dir.display()));
             Vec::new()
         }
         None => Vec::new(),
     };
-    Ok(Some(shard.keep(chosen, &earlier)))
+    Ok(Some(Part { shard: shard.index, of: shard.of, plan: shard.keep(chosen, &earlier) }))
 }
 
 fn repeated(jobs: Vec<Job>, arguments: &Run) -> Vec<Job> {
@@ -175,20 +167,29 @@ fn repeated(jobs: Vec<Job>, arguments: &Run) -> Vec<Job> {
     (1..=times).flat_map(|round| jobs.iter().map(move |job| Job { round: Some(round), ..job.clone() })).collect()
 }
 
-/// The scenarios whose earlier results this run replaces. A whole matrix goes by its bare name.
-fn owners(chosen: &[Chosen], arguments: &Run) -> Vec<String> {
+/// The scenarios whose earlier results this run replaces.
+fn scope(chosen: &[Chosen], arguments: &Run) -> Scope {
     let selection = jaunt_suite::Selection::from(&arguments.choice);
     let is_narrowed = arguments.last_failed || arguments.shard.is_some();
-    let mut names = vec![FORCE_FAIL.to_owned()];
+    let mut scope = Scope::default();
+    let mut sites = Vec::new();
     for Chosen { scenario, name, site, .. } in chosen {
-        let is_whole =
+        let env = &site.environment.name;
+        scope.add(name, env);
+        let has_every_row =
             !is_narrowed && (selection.only.is_empty() || selection.only.iter().any(|only| scenario.name == only));
-        names.extend(
-            [Some(name.as_str()), is_whole.then_some(&scenario.name), site.environment.setup.as_ref().map(|_| "setup")]
-                .into_iter()
-                .flatten()
-                .map(str::to_owned),
-        );
+        if has_every_row && scenario.name != *name {
+            scope.add(&scenario.name, env);
+        }
+        if scenario.skip.is_none() && !sites.iter().any(|known| Arc::ptr_eq(known, site)) {
+            sites.push(site.clone());
+        }
     }
-    names
+    for site in sites {
+        scope.add(FORCE_FAIL, &site.environment.name);
+        if site.environment.setup.is_some() {
+            scope.add(last_failed::SETUP, &site.environment.name);
+        }
+    }
+    scope
 }

@@ -53,6 +53,7 @@ fn every_name_gets_a_file_of_its_own_inside_the_folder() {
         .read_dir()
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .filter(|file| !file.ends_with(".manifest"))
         .collect();
     let name_in =
         |file: &String| sandbox.result(file.strip_suffix(".json").unwrap())["name"].as_str().unwrap().to_owned();

@@ -178,7 +178,10 @@ fn an_invalid_file_is_annotated_and_leaves_no_earlier_report() {
 fn outside_actions_nothing_is_annotated_and_no_report_is_written_unasked() {
     let sandbox = suite(&[("a", FAIL)]);
     assert_eq!(commands(sandbox.jaunt(&["run", "suite"]).exits(1)), [""; 0]);
-    assert_eq!(crate::files(&sandbox, "results"), ["a.json"]);
+    assert_eq!(
+        crate::files(&sandbox, "results").iter().filter(|file| !file.ends_with(".manifest")).collect::<Vec<_>>(),
+        ["a.json"]
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod support;
 mod alerts;
 mod formats;
 mod merge;
+mod ownership;
 mod page;
 mod reruns;
 mod shards;

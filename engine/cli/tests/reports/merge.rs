@@ -84,9 +84,7 @@ fn a_lost_damaged_or_newer_file_fails_the_merge() {
 
 #[test]
 fn a_killed_or_stopped_shard_fails_the_merge_despite_an_earlier_pass() {
-    for (signal, why) in
-        [(Signal::KILL, "did not finish: it left no manifest"), (Signal::TERM, "shard 1/2 was stopped")]
-    {
+    for (signal, why) in [(Signal::KILL, "shard 1/2 did not finish"), (Signal::TERM, "shard 1/2 was stopped")] {
         let sandbox = sharded(PASS);
         sandbox.write("suite/c.yaml", "name: c\nsteps: [{sleep: 10m}]");
         std::fs::remove_file(sandbox.path("one/a.json")).unwrap();
@@ -145,4 +143,51 @@ fn a_folder_is_not_merged_into_itself() {
     let sandbox = sharded(PASS);
     sandbox.jaunt(&["merge", "one", "two", "--results", "./two/"]).exits(2).says("another folder");
     assert_eq!(results(&sandbox, "two"), ["b"]);
+}
+
+#[test]
+fn a_killed_run_fails_the_merge_until_its_scenarios_have_run() {
+    let sandbox = suite(&[("a", PASS), ("b", "steps: [{sleep: 10m}]"), ("c", PASS)]);
+    let run = |path: &str| sandbox.command(&["run", path, "--only", "a,b", "--results", "eu"]);
+    let running = Running::start(&mut run("suite"));
+    wait_until("a has passed", || sandbox.path("eu/a.json").exists());
+    running.kill();
+    sandbox.jaunt(&["run", "suite/c.yaml", "--results", "eu"]).exits(0);
+    sandbox.jaunt(&["merge", "eu"]).exits(1).says("did not finish").says("has no result for b");
+    sandbox.write("suite/b.yaml", format!("name: b\n{PASS}"));
+    Ran::of(&mut run("suite")).exits(0);
+    sandbox.jaunt(&["merge", "eu"]).exits(0).says("3 passed");
+    assert_eq!(files(&sandbox, "eu").iter().filter(|file| file.ends_with(".manifest")).count(), 1);
+}
+
+#[test]
+fn a_shard_of_version_1_that_left_no_manifest_was_killed() {
+    let sandbox = Sandbox::new();
+    sample(&sandbox, "2", "2");
+    std::fs::remove_file(sandbox.path("2/shard-2-of-2.manifest")).unwrap();
+    sandbox.jaunt(&["merge", "2"]).exits(1).says("did not finish: it left no manifest");
+}
+
+#[test]
+fn the_retries_of_a_shard_merge() {
+    let sandbox = suite(&[("a", FAIL), ("b", PASS), ("c", FAIL)]);
+    shard(&sandbox, "1/2", "one").exits(1);
+    shard(&sandbox, "2/2", "two").exits(0);
+    for (mended, code, counts) in [("a", 1, "2 passed, 1 failed"), ("c", 0, "3 passed, 0 failed")] {
+        sandbox.write(&format!("suite/{mended}.yaml"), format!("name: {mended}\n{PASS}"));
+        sandbox.jaunt(&["run", "suite", "--last-failed", "--results", "one"]).exits(code);
+        sandbox.jaunt(&["merge", "one", "two"]).exits(code).says(counts);
+    }
+    sandbox.jaunt(&["merge", "one"]).exits(1).says("shard 2/2 is missing");
+}
+
+#[test]
+fn an_earlier_failure_in_a_shards_folder_counts_unless_it_ran_elsewhere() {
+    let sandbox = suite(&[("a", PASS), ("b", FAIL), ("z", FAIL)]);
+    sandbox.jaunt(&["run", "suite", "--results", "one"]).exits(1);
+    std::fs::remove_file(sandbox.path("suite/z.yaml")).unwrap();
+    sandbox.write("suite/b.yaml", format!("name: b\n{PASS}"));
+    shard(&sandbox, "1/2", "one").exits(0);
+    shard(&sandbox, "2/2", "two").exits(0);
+    sandbox.jaunt(&["merge", "one", "two"]).exits(1).says("failed: z\n").says("2 passed, 1 failed");
 }

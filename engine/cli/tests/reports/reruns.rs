@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::support::{Reply, Server};
+use crate::support::{Ran, Reply, Sandbox, Server};
 use crate::{FAIL, PASS, results, suite};
 
 #[test]
@@ -45,4 +45,72 @@ fn repeat_names_what_both_passes_and_fails() {
     run(&[]).exits(1).never_says("flaky:");
     assert_eq!(results(&sandbox, "results"), ["bad", "good", "shaky"]);
     run(&["--repeat", "0"]).exits(2);
+}
+
+fn mend(sandbox: &Sandbox, name: &str) {
+    sandbox.write(&format!("suite/{name}.yaml"), format!("name: {name}\n{PASS}"));
+}
+
+#[test]
+fn a_failure_stays_until_its_scenario_has_a_newer_result() {
+    let sandbox = suite(&[("a", FAIL), ("b", FAIL), ("c", FAIL)]);
+    let run = |more: &[&str]| sandbox.jaunt(&[&["run", "suite", "-j", "1"], more].concat());
+    run(&[]).exits(1);
+    run(&["--fail-fast"]).exits(1).says("2 not started");
+    mend(&sandbox, "a");
+    run(&["--last-failed", "--only", "a"]).exits(1).says("other failures stand: `b`").says("results/c.json");
+    sandbox.write("suite/b.yaml", "name: b\nsteps: [{slep: 1s}]");
+    run(&[]).exits(2);
+    mend(&sandbox, "b");
+    run(&["--last-failed"]).exits(1).says("1 passed, 1 failed");
+    mend(&sandbox, "c");
+    run(&["--last-failed"]).exits(0).says("1 passed");
+}
+
+#[test]
+fn a_result_is_known_whatever_is_masked_in_its_name() {
+    let sandbox = suite(&[("admin-login", FAIL), ("guest-login", PASS)]);
+    sandbox.write("jaunt.toml", "[secrets.a]\nenv = 'A'\n[secrets.b]\nenv = 'B'\n[env.ci]");
+    let run = |more: &[&str]| {
+        Ran::of(sandbox.command(&[&["run", "suite"], more].concat()).envs([("A", "admin"), ("B", "guest")]))
+    };
+    run(&[]).exits(1);
+    run(&["--only", "guest-login"]).exits(0);
+    assert_eq!(results(&sandbox, "results"), ["***-login", "***-login"]);
+    run(&["--last-failed"]).exits(1).says("0 passed, 1 failed");
+    mend(&sandbox, "admin-login");
+    run(&["--last-failed"]).exits(0);
+    sandbox.jaunt(&["merge", "results", "--results", "all"]).exits(0).says("2 passed");
+}
+
+#[test]
+fn a_failure_belongs_to_its_environment() {
+    let sandbox = suite(&[("a", "steps: [{expect: {good: true}}]")]);
+    let run = |env: &str, good: &str, more: &[&str]| {
+        sandbox.write("jaunt.toml", format!("vars.good = {good}\n[env.eu]\n[env.us]"));
+        sandbox.jaunt(&[&["run", "suite", "--env", env], more].concat())
+    };
+    run("eu", "false", &[]).exits(1);
+    run("us", "true", &["--last-failed"]).exits(2).says("failed in the environment `eu`");
+    run("us", "true", &[]).exits(0);
+    assert_eq!((results(&sandbox, "results").len(), &sandbox.result("a")["env"]), (2, &"eu".into()));
+    sandbox.jaunt(&["merge", "results", "--results", "all"]).exits(1).says("1 passed, 1 failed");
+    run("us", "false", &[]).exits(1);
+    run("us", "true", &["--last-failed"]).exits(1).says("other failures stand: `a` in `eu`");
+    run("eu", "true", &["--last-failed"]).exits(0);
+}
+
+#[test]
+fn failures_that_can_have_no_newer_result_go_after_a_whole_run() {
+    let rows = |rows: &str| format!("name: rows\nmatrix: {rows}\nsteps: [{{expect: {{n: 1}}}}]");
+    let sandbox = Sandbox::new();
+    sandbox.write("jaunt.toml", "[env.ci]\nsetup = 'setup.yaml'");
+    let run = |setup: &str| sandbox.write("setup.yaml", format!("flow: setup\n{setup}")).jaunt(&["run", "suite"]);
+    sandbox.write("suite/rows.yaml", rows("[{n: 1}, {n: 2}]"));
+    run(PASS).exits(1);
+    sandbox.write("suite/rows.yaml", rows("[{n: 1}]"));
+    run(FAIL).exits(1);
+    assert_eq!(results(&sandbox, "results"), ["rows[2]", "setup"]);
+    run(PASS).exits(0);
+    assert_eq!(results(&sandbox, "results"), ["rows[1]"]);
 }
