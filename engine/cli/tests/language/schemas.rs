@@ -115,3 +115,9 @@ fn what_would_accept_anything_is_refused() {
     }
     judge("${{ load('api.yaml') }}", "1").exits(1).says("describes a whole API");
 }
+
+#[test]
+fn a_uri_template_may_expand_to_a_path() {
+    judge("{format: uri-template}", "'https://example.com/{user}/gists{/id}{?page}'").exits(0);
+    judge("{format: uri-template}", "'https://example.com/{a{b}}'").exits(1);
+}

@@ -23,6 +23,7 @@ impl Schema {
         }
         let mut compiler = boon::Compiler::new();
         compiler.enable_format_assertions();
+        compiler.register_format(boon::Format { name: "uri-template", func: check_uri_template });
         let location = match home {
             Some(home) => {
                 compiler.use_loader(Box::new(Loader));
@@ -64,6 +65,12 @@ impl Schema {
     pub fn complaints(&self, value: &Value) -> Vec<String> {
         self.0.validate(&value.to_serde_json(), self.1).err().as_ref().map(complaints).unwrap_or_default()
     }
+}
+
+/// The validator's own check refuses a `/` between braces, as in `/users/ada/gists{/id}`, which RFC 6570 allows.
+fn check_uri_template(value: &serde_json::Value) -> Result<(), Box<dyn std::error::Error>> {
+    let braces: String = value.as_str().unwrap_or_default().matches(['{', '}']).collect();
+    if braces.replace("{}", "").is_empty() { Ok(()) } else { Err("its braces are nested or not in pairs".into()) }
 }
 
 fn file_url(path: &Path) -> Result<Url> {
