@@ -9,7 +9,7 @@ use jaunt_runner::{Found, PROJECT_FILE, Project, discover};
 use jaunt_spec::{Diagnostic, FileKind, Problems, display_path};
 use rayon::prelude::*;
 
-use crate::{Drill, Engine, drills};
+use crate::{Drill, Engine, drills, misplaced};
 
 pub struct File {
     pub path: PathBuf,
@@ -79,7 +79,12 @@ impl Engine {
                 FileKind::Flow => Content::Flow(self.checker.flow(&document, limits).into()),
                 FileKind::Mock => Content::Mock(Mock::check(&document, &self.checker, &self.protocols, limits).into()),
                 FileKind::Drills => Content::Drills(drills::compile(&document, &self.checker.library, &mut problems)),
-                FileKind::Data => Content::Data,
+                FileKind::Data => {
+                    if unclear.is_empty() {
+                        misplaced::check(&document, &self.checker.actions, &mut unclear);
+                    }
+                    Content::Data
+                }
             },
         };
         if *is_named && matches!(content, Content::Data) && unclear.is_empty() {

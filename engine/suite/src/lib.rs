@@ -7,6 +7,7 @@ mod drills;
 mod engine;
 mod files;
 mod jobs;
+mod misplaced;
 mod reference;
 mod schemas;
 mod selection;

@@ -5,6 +5,7 @@ mod support;
 
 mod completions;
 mod init;
+mod misplaced;
 mod output;
 mod results;
 mod scheduling;
