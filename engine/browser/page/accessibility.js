@@ -1,5 +1,5 @@
 // Roles, names and text as a person or a screen reader meets them (WAI-ARIA, HTML-AAM and accname).
-/* exported collapse, is, childrenOf, hasNoBox, everyElement, parentOf, isVisible, isExposed, isEnabled, roleOf, nameOf, labelsOf, textOf */
+/* exported collapse, is, childrenOf, hasNoBox, everyElement, parentOf, isInside, isVisible, isExposed, isEnabled, roleOf, nameOf, labelsOf, referencedBy, noTexts, textOf */
 
 /** @param {string | null | undefined} text */
 const collapse = (text) => (text ?? "").replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
@@ -15,17 +15,30 @@ const is = (element, selector) => Element.prototype.matches.call(element, select
 const hasNoBox = (element) => getComputedStyle(element).display === "contents";
 
 /**
- * Every element below `root`, through open shadow roots, in the document's order.
+ * Every element below `root`, through open shadow roots and their slots, in the document's order.
  * @param {Document | Element | ShadowRoot} root
  * @returns {Element[]}
  */
 function everyElement(root) {
-  const all = root instanceof Element && root.shadowRoot ? everyElement(root.shadowRoot) : [];
-  for (const element of root.querySelectorAll("*")) {
-    all.push(element);
-    if (element.shadowRoot) for (const inner of everyElement(element.shadowRoot)) all.push(inner);
+  /** @type {Set<Element>} */
+  const all = new Set();
+  /** @type {HTMLSlotElement[]} */
+  const slots = root instanceof HTMLSlotElement ? [root] : [];
+  const add = (/** @type {Element} */ element) => {
+    all.add(element);
+    if (element instanceof HTMLSlotElement) slots.push(element);
+    if (element.shadowRoot) element.shadowRoot.querySelectorAll("*").forEach(add);
+  };
+  if (root instanceof Element) root.shadowRoot?.querySelectorAll("*").forEach(add);
+  root.querySelectorAll("*").forEach(add);
+  // When `root` is part of a component, what its slots show is written outside it.
+  for (const slot of slots) {
+    for (const element of slot.assignedElements().filter((slotted) => !all.has(slotted))) {
+      add(element);
+      element.querySelectorAll("*").forEach(add);
+    }
   }
-  return all;
+  return [...all];
 }
 
 /**
@@ -57,18 +70,86 @@ function isInside(element, selector) {
 }
 
 /**
+ * Whether an element keeps the text directly in it from being drawn. The browser may still give that text boxes.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @returns {boolean}
+ */
+function hidesOwnText(element, style) {
+  const { display } = style;
+  if (display === "contents") {
+    const parent = parentOf(element);
+    return !parent || hidesOwnText(parent, getComputedStyle(parent));
+  }
+  const skipsContents = display !== "inline" && style.contentVisibility === "hidden";
+  return skipsContents || (element instanceof HTMLDetailsElement && !element.open) || !element.checkVisibility();
+}
+
+/** One range serves for all text, because the browser updates every range that exists whenever the page changes. */
+const MEASURE = new Range();
+
+/**
+ * @param {Node} text
+ * @param {Element} parent As the page is drawn.
+ */
+function isTextDrawn(text, parent) {
+  const style = getComputedStyle(parent);
+  if (style.visibility !== "visible" || hidesOwnText(parent, style)) return false;
+  // A field draws its own text, which has no boxes in the page.
+  if (parent instanceof HTMLTextAreaElement) return true;
+  MEASURE.selectNodeContents(text);
+  const { width, height } = MEASURE.getBoundingClientRect();
+  return width > 0 && height > 0;
+}
+
+/**
+ * Whether an element has no room, and cuts off what does not fit, as a folded panel does.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function isFolded(element, style) {
+  // The overflow of `html` and `body` is the window's.
+  if (style.overflow === "visible" || is(element, "html, body") || ["inline", "contents"].includes(style.display)) return false;
+  const { width, height } = element.getBoundingClientRect();
+  return (width === 0 && style.overflowX !== "visible") || (height === 0 && style.overflowY !== "visible");
+}
+
+/**
+ * Whether a folded element holds this one. One that is positioned escapes those that do not position it.
+ * @param {Element} element
+ */
+function isFoldedAway(element) {
+  let { position } = getComputedStyle(element);
+  for (let at = parentOf(element); at && position !== "fixed"; at = parentOf(at)) {
+    const style = getComputedStyle(at);
+    if (position === "absolute" && style.position === "static") continue;
+    if (isFolded(at, style)) return !isInside(element, ":modal, :popover-open");
+    position = style.position;
+  }
+  return false;
+}
+
+/**
  * @param {Element} element
  * @returns {boolean}
  */
 function isVisible(element) {
   const select = element instanceof HTMLOptionElement && element.closest("select");
-  if (select) return isVisible(select);
+  if (select) return isVisible(select) && [element, element.parentElement].every((it) => it && getComputedStyle(it).display !== "none");
   if (hasNoBox(element)) {
-    return childrenOf(element).some((child) => (child instanceof Element ? isVisible(child) : collapse(child.nodeValue) !== ""));
+    const isShown = (/** @type {Node} */ child) =>
+      child instanceof Element ? isVisible(child) : isWriting(child) && isTextDrawn(child, element) && !isFoldedAway(element);
+    return childrenOf(element).some(isShown);
   }
   const { width, height } = element.getBoundingClientRect();
-  return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
+  return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true }) && !isFoldedAway(element);
 }
+
+/**
+ * Whether a node is text, and more than white space.
+ * @param {Node} node
+ */
+const isWriting = (node) => node.nodeType === Node.TEXT_NODE && /\S/.test(node.nodeValue ?? "");
 
 /** @param {Element} element */
 function isExposed(element) {
@@ -143,12 +224,19 @@ const NAMED_BY_CONTENT = new Set(
   ).split(" "),
 );
 
-/** @param {Element} element */
-function referencedLabels(element) {
-  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  const ids = collapse(element.getAttribute("aria-labelledby")).split(" ");
-  return ids.map((id) => root.getElementById(id)).filter((label) => label !== null);
+/**
+ * The elements whose ids an attribute lists.
+ * @param {Element} element
+ * @param {string} attribute
+ */
+function referencedBy(element, attribute) {
+  const root = /** @type {Document | ShadowRoot} */ (element.isConnected ? element.getRootNode() : document);
+  const ids = collapse(element.getAttribute(attribute)).split(" ");
+  return ids.map((id) => root.getElementById(id)).filter((found) => found !== null);
 }
+
+/** @param {Element} element */
+const referencedLabels = (element) => referencedBy(element, "aria-labelledby");
 
 /** @param {Element} element */
 const nativeLabels = (element) => (element instanceof HTMLFormElement ? [] : [...(/** @type {HTMLInputElement} */ (element).labels ?? [])]);
@@ -226,26 +314,71 @@ function labelsOf(element) {
   return [referenced.join(" "), element.getAttribute("aria-label"), ...native].map(collapse).filter((label) => label !== "");
 }
 
+/** @typedef {{ drawn: Map<Element, string>, written: Map<Element, string> }} Texts */
+
+/**
+ * An empty memory of the texts worked out in one look at the page.
+ * @returns {Texts}
+ */
+const noTexts = () => ({ drawn: new Map(), written: new Map() });
+
 /**
  * The text in an element as it is written, less what is not displayed, with a space between blocks.
+ * An element that is itself hidden gives the text that it would show.
  * @param {Element} element
- * @param {Map<Element, string>} known
- * @returns {string}
+ * @param {Texts} known
  */
 function textOf(element, known) {
-  let text = known.get(element);
+  const drawn = drawnText(element, known);
+  if (/\S/.test(drawn)) return drawn;
+  // An option is drawn by its list, so its text has no boxes in the page.
+  return is(element, "option, optgroup") || !isVisible(element) ? writtenText(element, known) : "";
+}
+
+/**
+ * Joins the text of an element's children.
+ * @param {Element} element
+ * @param {(text: Node) => boolean} counts
+ * @param {(child: Element, style: CSSStyleDeclaration) => string} textOfChild
+ */
+function joinText(element, counts, textOfChild) {
+  if (is(element, "head, head *, script, style, template, noscript")) return "";
+  if (element instanceof HTMLInputElement) return ["button", "submit", "reset"].includes(element.type) ? element.value : "";
+  const parts = childrenOf(element).map((child) => {
+    if (!(child instanceof Element)) return child.nodeType === Node.TEXT_NODE && counts(child) ? child.nodeValue : "";
+    const style = getComputedStyle(child);
+    const { display } = style;
+    if (display === "none") return "";
+    const text = textOfChild(child, style);
+    return /^(inline|contents)/.test(display) && child.localName !== "br" ? text : ` ${text} `;
+  });
+  return parts.join("");
+}
+
+/**
+ * @param {Element} element
+ * @param {Texts} known
+ * @returns {string}
+ */
+function drawnText(element, known) {
+  let text = known.drawn.get(element);
   if (text !== undefined) return text;
-  if (is(element, "head, head *, script, style, template, noscript")) text = "";
-  else if (element instanceof HTMLInputElement) text = ["button", "submit", "reset"].includes(element.type) ? element.value : "";
+  if (element instanceof HTMLSelectElement || element instanceof HTMLInputElement) text = isVisible(element) ? writtenText(element, known) : "";
   else {
-    const parts = childrenOf(element).map((child) => {
-      if (!(child instanceof Element)) return child.nodeType === Node.TEXT_NODE ? child.nodeValue : "";
-      const { display, visibility } = getComputedStyle(child);
-      if (display === "none" || (visibility !== "visible" && getComputedStyle(element).visibility === "visible")) return "";
-      return /^(inline|contents)/.test(display) && child.localName !== "br" ? textOf(child, known) : ` ${textOf(child, known)} `;
-    });
-    text = parts.join("");
+    const counts = (/** @type {Node} */ child) => !isWriting(child) || isTextDrawn(child, element);
+    text = joinText(element, counts, (child, style) => (isFolded(child, style) ? "" : drawnText(child, known)));
   }
-  known.set(element, text);
+  known.drawn.set(element, text);
+  return text;
+}
+
+/**
+ * @param {Element} element
+ * @param {Texts} known
+ * @returns {string}
+ */
+function writtenText(element, known) {
+  const text = known.written.get(element) ?? joinText(element, () => true, (child) => writtenText(child, known));
+  known.written.set(element, text);
   return text;
 }

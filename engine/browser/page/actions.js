@@ -1,5 +1,5 @@
 // What the engine asks of a page. It runs in a world of its own, which the page's scripts cannot see or change.
-/* global collapse, find, textsFor, describe, childrenOf, hasNoBox, isEnabled, parentOf, textOf, roleOf */
+/* global collapse, find, hasChanged, longerText, textsFor, describe, childrenOf, hasNoBox, isEnabled, parentOf, noTexts, textOf, roleOf, beginChoice */
 
 /** @typedef {{ x: number, y: number }} Point */
 
@@ -145,7 +145,7 @@ function announce(element) {
 function read(element) {
   const control = /** @type {HTMLInputElement} */ (controlOf(element));
   return {
-    text: collapse(textOf(element, new Map())).toWellFormed(),
+    text: collapse(textOf(element, noTexts())).toWellFormed(),
     value: typeof control.value === "string" ? control.value.toWellFormed() : null,
     attributes: Object.fromEntries(element.getAttributeNames().map((name) => [name, element.getAttribute(name)?.toWellFormed()])),
     checked: isTicked(control),
@@ -170,7 +170,22 @@ const engine = {
     const found = find(locator, false);
     const wanted = all || found.matches.length === 1 ? found.matches : [];
     const items = wanted.map((element) => ({ ...read(element), html: withHtml ? element.outerHTML.toWellFormed() : null }));
-    return { ...engine.page(), ...tally(found), items };
+    return { ...engine.page(), ...tally(found), items, hasChanged: found.matches.length === 0 && hasChanged(locator) };
+  },
+
+  /**
+   * As `see`, with all that could make a count of none mean less than "it is not there".
+   * @param {Locator} locator
+   * @param {boolean} all
+   * @param {boolean} withHtml
+   */
+  seeAbsence(locator, all, withHtml) {
+    const seen = engine.see(locator, all, withHtml);
+    if (seen.count > 0) return seen;
+    // A frame holds an empty document until its own has begun to come.
+    const isEmpty = location.href === "about:blank" && !document.body?.hasChildNodes();
+    const lacksContainer = locator.within !== undefined && find(locator.within, false).matches.length === 0;
+    return { ...seen, isLoading: isEmpty || document.readyState === "loading", lacksContainer, longer: longerText(locator) };
   },
 
   /**
@@ -267,6 +282,9 @@ const engine = {
     announce(select);
     return null;
   },
+
+  /** For a target that is no `<select>`: notes which options can be its own, and tells whether they show already. */
+  beginChoice: () => target !== null && beginChoice(target),
 
   origin: () => origin,
 

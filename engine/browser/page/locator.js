@@ -1,46 +1,40 @@
 // Finds the elements that a locator means. The engine has already turned each matcher into the texts that satisfy it.
-/* global collapse, is, everyElement, isVisible, isExposed, roleOf, nameOf, labelsOf, textOf, parentOf */
-/* exported find, textsFor, describe */
+/* global collapse, is, everyElement, isVisible, isExposed, roleOf, nameOf, labelsOf, noTexts, textOf, parentOf, optionsOfControl */
+/* exported find, hasChanged, longerText, textsFor, describe */
 
 /**
  * @typedef {"name" | "label" | "text" | "placeholder" | "testid"} Property
  * @typedef {{ role?: string, css?: string, xpath?: string, within?: Locator, nth?: number, hidden?: boolean }
+ *   & { byMatcher?: Property[], ofControl?: boolean }
  *   & { [property in Property]?: string[] }} Locator
  */
 
 /** @type {Property[]} */
 const PROPERTIES = ["testid", "placeholder", "label", "name", "text"];
 
-/** A container's text is all of its children's again. Past this length it is not offered to a matcher. */
-const LONGEST_CONTAINER_TEXT = 5000;
-
 /**
  * @param {Element} element
  * @param {Property} property
- * @param {Map<Element, string>} known
+ * @param {Texts} known
  * @returns {string[]}
  */
 function valuesOf(element, property, known) {
-  if (property === "label") return labelsOf(element);
-  if (property === "name") return [nameOf(element)];
+  if (property === "label") return labelsOf(element).map((label) => label.toWellFormed());
+  if (property === "name") return [nameOf(element).toWellFormed()];
   const value = property === "text" ? textOf(element, known) : element.getAttribute(property === "testid" ? "data-testid" : property);
-  return value === null ? [] : [collapse(value)];
+  return value === null ? [] : [collapse(value).toWellFormed()];
 }
 
 /**
- * The distinct texts on the page for one property, for the engine's matchers and for naming near misses.
+ * The distinct texts that a locator's candidates have for one property, for the engine's matchers and for naming near misses.
  * @param {Property} property
- * @param {string | null} role
+ * @param {Locator} locator
+ * @param {number | null} longest
  */
-function textsFor(property, role) {
-  const [known, texts] = [new Map(), new Set()];
-  for (const element of everyElement(document)) {
-    if (role && roleOf(element) !== role) continue;
-    for (const text of valuesOf(element, property, known)) {
-      if (text.length <= LONGEST_CONTAINER_TEXT || element.childElementCount === 0) texts.add(text.toWellFormed());
-    }
-  }
-  return [...texts];
+function textsFor(property, locator, longest) {
+  const known = noTexts();
+  const texts = new Set(candidates(locator).flatMap((element) => valuesOf(element, property, known)));
+  return [...texts].filter((text) => longest === null || text.length <= longest);
 }
 
 /**
@@ -53,28 +47,80 @@ function byXPath(root, xpath) {
   return Array.from({ length: found.snapshotLength }, (_, at) => found.snapshotItem(at)).filter((node) => node instanceof Element);
 }
 
+/** @param {Locator} locator */
+const isTextAlone = (locator) =>
+  !locator.role && !locator.css && !locator.xpath && PROPERTIES.every((property) => Boolean(locator[property]) === (property === "text"));
+
+/**
+ * The elements that fit all of a locator but its texts.
+ * @param {Locator} locator
+ */
+function candidates(locator) {
+  const { role, css, xpath } = locator;
+  const containers = locator.within && find(locator.within, false).matches;
+  const inside = (containers ?? [document]).flatMap((root) => (xpath ? byXPath(root, xpath) : everyElement(root)));
+  // A text that stands directly in the container is within it too.
+  let all = [...new Set(containers && isTextAlone(locator) ? [...containers, ...inside] : inside)];
+  if (css) all = all.filter((element) => is(element, css));
+  if (role) all = all.filter((element) => roleOf(element) === role);
+  return locator.ofControl ? optionsOfControl(all) : all;
+}
+
+/**
+ * @param {Locator} locator
+ * @param {Property} property
+ */
+const isPlainText = (locator, property) => property !== "testid" && Boolean(locator[property]?.[0]) && !locator.byMatcher?.includes(property);
+
+/**
+ * A text on the page that holds one of the locator's plain texts, in an element that fits the rest of it.
+ * @param {Locator} locator
+ */
+function longerText(locator) {
+  const plain = PROPERTIES.filter((property) => isPlainText(locator, property));
+  const [element] = plain.length > 0 ? find(locator, false, true).matches : [];
+  for (const property of element ? plain : []) {
+    const [written] = locator[property] ?? [];
+    const text = valuesOf(element, property, noTexts()).find((value) => value !== written && value.includes(written));
+    if (text) return { property, written, text };
+  }
+  return null;
+}
+
+/**
+ * Whether a text that a matcher chose a moment ago is gone. Its element may now have a text that nobody has judged.
+ * @param {Locator} locator
+ * @returns {boolean}
+ */
+function hasChanged(locator) {
+  const hasLostText = (/** @type {Property} */ property) => {
+    const chosen = locator[property] ?? [];
+    const present = new Set(chosen.length > 0 ? textsFor(property, locator, null) : []);
+    return chosen.some((text) => !present.has(text));
+  };
+  return (locator.byMatcher ?? []).some(hasLostText) || (locator.within !== undefined && hasChanged(locator.within));
+}
+
 /**
  * The matches, and how many more there are that a person does not see.
  * @param {Locator} locator
  * @param {boolean} mustShow Whether even a `hidden` locator needs its element to be on the screen.
+ * @param {boolean} inPart Whether a plain text also matches a longer one that holds it.
  * @returns {{ matches: Element[], unseen: number }}
  */
-function find(locator, mustShow) {
-  const roots = locator.within ? find(locator.within, false).matches : [document];
-  const { role, css, xpath } = locator;
-  let all = [...new Set(roots.flatMap((root) => (xpath ? byXPath(root, xpath) : everyElement(root))))];
-  if (css) all = all.filter((element) => is(element, css));
-  if (role) all = all.filter((element) => roleOf(element) === role);
-  const known = new Map();
+function find(locator, mustShow, inPart = false) {
+  const known = noTexts();
+  let all = candidates(locator);
   for (const property of PROPERTIES.filter((property) => locator[property])) {
     const wanted = new Set(locator[property]);
-    all = all.filter((element) => valuesOf(element, property, known).some((value) => wanted.has(value)));
+    const [part] = inPart && isPlainText(locator, property) ? wanted : [];
+    all = all.filter((element) => valuesOf(element, property, known).some((value) => (part ? value.includes(part) : wanted.has(value))));
   }
   const isSeen = (/** @type {Element} */ element) =>
-    locator.hidden ? !mustShow || isVisible(element) : isVisible(element) && (!role || isExposed(element));
+    locator.hidden ? !mustShow || isVisible(element) : isVisible(element) && (!locator.role || isExposed(element));
   let matches = all.filter(isSeen);
   const unseen = all.length - matches.length;
-  if (locator.text && !role && !css && !xpath && PROPERTIES.every((property) => property === "text" || !locator[property])) {
+  if (isTextAlone(locator)) {
     // Text alone means the innermost element that has it.
     const outer = new Set();
     for (const match of matches) for (let at = parentOf(match); at && !outer.has(at); at = parentOf(at)) outer.add(at);
@@ -90,5 +136,5 @@ function find(locator, mustShow) {
 function describe(element) {
   const attributes = ["id", "class", "role", "name", "type", "href", "data-testid"].filter((name) => element.hasAttribute(name));
   const written = attributes.slice(0, 3).map((name) => ` ${name}="${element.getAttribute(name)?.split("?")[0]}"`);
-  return `<${element.localName}${written.join("")}>${collapse(textOf(element, new Map())).slice(0, 2000)}`.toWellFormed();
+  return `<${element.localName}${written.join("")}>${collapse(textOf(element, noTexts())).slice(0, 2000)}`.toWellFormed();
 }

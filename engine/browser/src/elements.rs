@@ -48,29 +48,38 @@ impl Visit<'_> {
     /// The locator as our script takes it. Matchers are judged here, on the texts that the page has.
     pub fn for_page<'v>(&'v self, locator: &'v Locator, world: &'v World) -> BoxFuture<'v, Result<Json, Stop>> {
         async move {
-            let mut plain = json!({"role": locator.role, "css": locator.css, "xpath": locator.xpath, "nth": locator.nth, "hidden": locator.hidden});
+            let mut plain = json!({"role": locator.role, "css": locator.css, "xpath": locator.xpath, "nth": locator.nth, "hidden": locator.hidden, "ofControl": locator.of_control});
             plain.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
-            for wanted in &locator.texts {
-                plain[wanted.property] = match &wanted.matcher {
-                    None => json!([wanted.written]),
-                    Some(matcher) => {
-                        let texts = self.texts(wanted, locator, world).await?.into_iter();
-                        let admitted = texts.filter_map(|text| matcher.admits(&Value::from(&text), self.scope).map(|fits| fits.then_some(text)).transpose());
-                        admitted.collect::<Result<Json, _>>()?
-                    }
-                };
-            }
             if let Some(within) = &locator.within {
                 plain["within"] = self.for_page(within, world).await?;
             }
+            for wanted in &locator.texts {
+                plain[wanted.property] = if wanted.matcher.is_some() { json!([]) } else { json!([wanted.written]) };
+            }
+            let mut by_matcher = Vec::new();
+            for wanted in &locator.texts {
+                let Some(matcher) = &wanted.matcher else { continue };
+                let texts = self.texts(wanted, plain.clone(), None, world).await?.into_iter();
+                let admitted = texts.filter_map(|text| matcher.admits(&Value::from(&text), self.scope).map(|fits| fits.then_some(text)).transpose());
+                plain[wanted.property] = admitted.collect::<Result<Json, _>>()?;
+                by_matcher.push(wanted.property);
+            }
+            plain["byMatcher"] = by_matcher.into();
             Ok(plain)
         }
         .boxed()
     }
 
-    async fn texts(&self, wanted: &Wanted, locator: &Locator, world: &World) -> Result<Vec<String>, Stop> {
-        Ok(serde_json::from_value(self.call(world, "textsFor", &[wanted.property.into(), json!(locator.role)]).await?)
-            .unwrap_or_default())
+    /// The texts of the elements that fit all of `among`, a locator for the page, but its own texts.
+    async fn texts(
+        &self,
+        wanted: &Wanted,
+        among: Json,
+        longest: Option<usize>,
+        world: &World,
+    ) -> Result<Vec<String>, Stop> {
+        let texts = self.call(world, "textsFor", &[wanted.property.into(), among, json!(longest)]).await?;
+        serde_json::from_value(texts).map_err(|_| Stop::Unready("the page's texts could not be read".into()))
     }
 
     /// Waits until exactly one element matches and is ready for `purpose`.
@@ -126,11 +135,13 @@ impl Visit<'_> {
             let text = text.to_lowercase();
             (1e3 * (strsim::sorensen_dice(&text, &literal) + f64::from(u8::from(text.contains(&literal))) / 2.0)) as i64
         };
-        let mut texts = self.texts(wanted, locator, world).await.unwrap_or_default();
-        texts.retain(|text| (1..300).contains(&text.len()));
+        let among = json!({"role": locator.role, "ofControl": locator.of_control});
+        let mut texts = self.texts(wanted, among, Some(300), world).await.unwrap_or_default();
+        texts.retain(|text| !text.is_empty());
         texts.sort_by_cached_key(|text| -likeness(text));
         let nearest: Vec<_> = texts.iter().take(3).map(|text| format!("\"{}\"", self.brief(text, 80))).collect();
         match (&locator.role, nearest.is_empty()) {
+            (_, true) if locator.of_control => "its list has no options, or has not opened".into(),
             (Some(role), true) => format!("the page has no {role} with a {}", wanted.property),
             (None, true) => "nothing matches".into(),
             _ => format!("nothing matches; the nearest: {}", nearest.join(", ")),

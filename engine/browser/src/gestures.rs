@@ -127,11 +127,14 @@ impl Visit<'_> {
         }
     }
 
-    /// Picks from a `<select>`. Anything else is clicked open, and then the option of that name is.
+    /// Picks from a `<select>`. Anything else is clicked open, and then its own option of that name is.
     pub async fn select(&self, locator: &Locator, values: &[String]) -> Result<(), Stop> {
         let first = self.ready(locator, "focus").await?;
         if first.facts["kind"] != "select" {
-            self.click(locator, None).await?;
+            let is_open = self.call(&first.world, "beginChoice", &[]).await? == true;
+            if !is_open {
+                self.click(locator, None).await?;
+            }
             for value in values {
                 let name = Wanted { property: "name", written: collapse(value).into(), matcher: None };
                 self.click(
@@ -139,6 +142,7 @@ impl Visit<'_> {
                         role: Some("option".into()),
                         texts: vec![name],
                         frame: locator.frame.clone(),
+                        of_control: true,
                         ..Locator::default()
                     },
                     None,

@@ -30,6 +30,8 @@ pub struct Locator {
     pub texts: Vec<Wanted>,
     pub within: Option<Box<Locator>>,
     pub frame: Option<Box<Locator>>,
+    /// Only the options of the control that `select` is working on.
+    pub of_control: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -93,6 +95,7 @@ impl Locator {
             texts: texts.collect::<Result<_>>()?,
             within,
             frame,
+            of_control: false,
         })
     }
 
@@ -159,6 +162,7 @@ impl fmt::Display for Locator {
             .chain(selectors)
             .chain(texts)
             .chain(self.nth.map(|nth| format!("[{nth}]")))
+            .chain(self.of_control.then(|| "in the control's own list".to_owned()))
             .chain(around)
             .collect();
         f.write_str(&words.join(" "))

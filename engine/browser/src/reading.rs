@@ -82,13 +82,26 @@ impl Visit<'_> {
         if locator.frame.is_none() && page["url"] == "about:blank" {
             return Ok(Some("no page has been opened".into()));
         }
-        let Some(within) = &locator.within else { return Ok(None) };
+        if page["url"].as_str().is_some_and(|url| url.starts_with("chrome-error:")) {
+            return Ok(Some("the page did not load".into()));
+        }
+        if page["isLoading"] == true {
+            return Ok(Some("the page is empty or still loading".into()));
+        }
+        let Some(within) = locator.within.as_ref().filter(|_| page["lacksContainer"] == true) else { return Ok(None) };
         let found = self.call(world, "see", &[self.for_page(within, world).await?, false.into(), false.into()]).await?;
-        Ok(if found["count"] == 0 {
-            Some(format!("for its `within`, {}", self.shortfall(within, world, &found).await))
-        } else {
-            None
-        })
+        Ok(Some(format!("for its `within`, {}", self.shortfall(within, world, &found).await)))
+    }
+
+    /// `Error` is hardly absent beside "Error: card declined", so the author must say which is meant.
+    fn longer_text(&self, found: &Json) -> Option<String> {
+        let longer = &found["longer"];
+        let (property, written) = (longer["property"].as_str()?, &longer["written"]);
+        Some(format!(
+            "it is part of \"{}\"; write `{property}: {{equals: {written}}}` to mean only that whole text, \
+             or `{property}: {{contains: {written}}}` to mean any text that holds it",
+            self.brief(longer["text"].as_str()?, 160)
+        ))
     }
 
     /// The page's facts, the element's fields, and what is still awaited of it.
@@ -101,7 +114,12 @@ impl Visit<'_> {
     ) -> Result<(Json, Map, Option<String>), Stop> {
         let worlds = self.worlds(locator).await?;
         let world = &worlds[worlds.len() - 1];
-        let found = self.call(world, "see", &[self.for_page(locator, world).await?, all.into(), html.into()]).await?;
+        let function = if absent { "seeAbsence" } else { "see" };
+        let found =
+            self.call(world, function, &[self.for_page(locator, world).await?, all.into(), html.into()]).await?;
+        if found["hasChanged"] == true {
+            return Err(Stop::Unready("a text that matches keeps changing".into()));
+        }
         let (count, items) = (found["count"].as_u64().unwrap_or(0), Value::from_serialize(&found["items"]));
         let (items, mut fields) = (items.as_list().unwrap_or_default(), Map::from_iter([("count", count)]));
         for item in items.iter().filter(|item| {
@@ -119,7 +137,8 @@ impl Visit<'_> {
         }
         let awaiting = match (absent, count) {
             (true, 0) => {
-                self.lack_of_a_place(locator, world, &found).await?.map(|why| format!("{locator} to be absent: {why}"))
+                let lack = self.lack_of_a_place(locator, world, &found).await?;
+                lack.or_else(|| self.longer_text(&found)).map(|why| format!("{locator} to be absent: {why}"))
             }
             (false, 1) => None,
             (false, 2..) if all => None,

@@ -13,6 +13,7 @@ const WORLD: &str = "jaunt";
 const SCRIPT: &str = concat!(
     "(() => {\n",
     include_str!("../page/accessibility.js"),
+    include_str!("../page/listbox.js"),
     include_str!("../page/locator.js"),
     include_str!("../page/actions.js"),
     "})()"

@@ -19,6 +19,11 @@ fn locators_find_what_a_person_would() {
 }
 
 #[test]
+fn only_what_is_drawn_is_seen_and_nothing_is_absent_or_selected_by_accident() {
+    Table::new(include_str!("cases/visibility.txt")).judge(&[]);
+}
+
+#[test]
 fn gestures_wait_and_then_act_once() {
     Table::new(include_str!("cases/gestures.txt")).judge(&[]);
 }
