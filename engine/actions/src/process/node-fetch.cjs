@@ -54,3 +54,11 @@ if (proxy && !knowsProxies && typeof fetch === "function") {
     return plainFetch(...given);
   };
 }
+
+// Node 22 warns of NODE_USE_ENV_PROXY in every program, whose standard error a scenario may expect to be empty.
+if (knowsProxies && Number.parseInt(process.versions.node) < 24) {
+  for (const print of process.listeners("warning")) {
+    process.off("warning", print);
+    process.on("warning", (warning) => warning.code === "UNDICI-EHPA" || print(warning));
+  }
+}
