@@ -261,7 +261,10 @@ async fn act(
         }
         ("screenshot", _) => {
             let word = argument::<Option<String>>(arguments, "name")?.map(|word| {
-                format!("-{}", jaunt_events::file_stem(&context.secrets().redact(word.trim_end_matches(".png"))))
+                format!(
+                    "-{}",
+                    jaunt_events::file_stem(&context.secrets().redact_computed_name(word.trim_end_matches(".png")))
+                )
             });
             let path = visit
                 .screenshot(&format!("{}{}", context.file_stem(), word.unwrap_or_default()), context.session)

@@ -7,7 +7,7 @@ use std::time::Duration;
 use jaunt_eval::{Text, Value};
 use jaunt_events::{Event, Sink};
 use jaunt_redact::Secrets;
-use jaunt_report::{Reporter, terminal};
+use jaunt_report::{LateSecrets, Reporter, terminal};
 use jaunt_runner::Run;
 use jaunt_spec::{Diagnostic, Problems};
 use jaunt_suite::Engine;
@@ -43,6 +43,10 @@ impl App {
             self.secrets.notice(&name.to_string_lossy(), &value.to_string_lossy());
         }
         variables.iter().for_each(|(name, value)| value.notice_secrets(name, &self.secrets));
+    }
+
+    pub fn late_secrets(&self) -> LateSecrets {
+        LateSecrets::from_now_on(self.secrets.clone())
     }
 
     pub fn new_run(&self, sink: Arc<dyn Sink>) -> Arc<Run> {

@@ -1,20 +1,19 @@
 //! Commands that jaunt suggests, ready to paste.
 
 use jaunt_events::RunResult;
-use jaunt_redact::{MASK, is_secret_name};
+use jaunt_redact::{MASK, Secrets};
 use jaunt_report::terminal::Rerun;
 
-use crate::app::App;
 use crate::arguments::Surroundings;
 
 /// `shares_its_file` tells when the file alone would run more than the result.
 pub fn rerun(
     command: &'static str,
     surroundings: &Surroundings,
-    app: &App,
+    secrets: Secrets,
     shares_its_file: fn(&RunResult) -> bool,
 ) -> Rerun {
-    let (env, variables, secrets) = (surroundings.env.clone(), surroundings.variables.clone(), app.secrets.clone());
+    let (env, variables) = (surroundings.env.clone(), surroundings.variables.clone());
     Box::new(move |result| {
         let mut words = vec!["jaunt".to_owned(), command.into(), result.file.to_string()];
         words.extend(
@@ -22,8 +21,11 @@ pub fn rerun(
         );
         words.extend(env.iter().flat_map(|env| ["--env".into(), env.clone()]));
         for (name, value) in &variables {
-            let value =
-                if is_secret_name(name) { MASK.into() } else { secrets.redact(value.as_str().unwrap_or_default()) };
+            let value = if secrets.is_secret_name(name) {
+                MASK.into()
+            } else {
+                secrets.redact(value.as_str().unwrap_or_default())
+            };
             words.extend(["--var".into(), format!("{name}={value}")]);
         }
         words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")

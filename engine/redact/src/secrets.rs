@@ -224,6 +224,12 @@ impl Secrets {
         Redacted(self.mask(text, limit, |joint| joint != Joint::Colon).into_owned())
     }
 
+    /// Redacts, and also hides whatever may yet turn out to be a secret: all but words, short numbers and durations.
+    pub fn redact_all_but_words(&self, text: &str, limit: usize) -> Redacted {
+        let text = self.mask(text, limit, |joint| joint != Joint::Colon);
+        Redacted(masked(&text, usize::MAX, shapes::token_like(&text).collect()).into_owned())
+    }
+
     /// Redacts a line of a file or a list of headers, where `name: value` is a pair and not prose.
     pub fn redact_pairs(&self, text: &str, limit: usize) -> Redacted {
         Redacted(self.mask(text, limit, |_| true).into_owned())
@@ -238,16 +244,30 @@ impl Secrets {
         let cut = text.floor_char_boundary(limit);
         let searched = &text[..text.floor_char_boundary(cut.saturating_add(LOOK_AHEAD))];
         let mut hidden = self.spans_in(searched);
+        hidden.extend(self.placed_values(searched, &is_pair));
+        // A message shows bytes in base64, where a short password stands beside its name too.
+        let in_base64 = views::search_decoded(searched.as_bytes(), &|decoded| {
+            let values = self.placed_values(std::str::from_utf8(decoded).unwrap_or_default(), &is_pair);
+            values.into_iter().map(|range| (range, ())).collect()
+        });
+        hidden.extend(in_base64.into_iter().map(|(range, ())| range));
+        masked(text, limit, hidden)
+    }
+
+    /// The values that are secret by where they stand: beside a secret's name, or as a URL's password.
+    fn placed_values(&self, text: &str, is_pair: &impl Fn(Joint) -> bool) -> Vec<Range<usize>> {
         // An expression or a subject under a secret's name is the way to the secret, not the secret.
         let is_value = |value: &str, joint| {
             let leads_there =
                 value.contains("${{") || value.starts_with("$.") || value.starts_with("$[") || value.contains(" | ");
             is_pair(joint) && !leads_there && (joint != Joint::Colon || !value.starts_with(['{', '[']))
         };
-        let named = names::named_values(searched).into_iter().filter(|(name, ..)| !self.is_exempt(&text[name.clone()]));
-        hidden.extend(named.filter(|(_, value, joint)| is_value(&text[value.clone()], *joint)).map(|pair| pair.1));
-        hidden.extend(shapes::url_passwords(searched.as_bytes()).filter(|value| !text[value.clone()].contains("${{")));
-        masked(text, limit, hidden)
+        let mut named = names::named_values(text);
+        named.retain(|(name, value, joint)| {
+            !self.is_exempt(&text[name.clone()]) && is_value(&text[value.clone()], *joint)
+        });
+        let passwords = shapes::url_passwords(text.as_bytes()).filter(|value| !text[value.clone()].contains("${{"));
+        named.into_iter().map(|(_, value, _)| value).chain(passwords).collect()
     }
 
     /// Where `text` shows one of the secrets that `counts` takes, by their number and themselves, or a piece of one.

@@ -82,6 +82,20 @@ pub fn is_plain_phrase(value: &str) -> bool {
     is_time || value.split(|c: char| !c.is_alphanumeric()).all(|word| is_plain_word(word) || is_number(word))
 }
 
+/// Where `text` holds something that could be a token or a code.
+pub fn token_like(text: &str) -> impl Iterator<Item = Range<usize>> {
+    const SHORTEST: usize = 6;
+    let is_duration =
+        |word: &str| word.ends_with(['s', 'm']) && word.chars().all(|c| c.is_ascii_digit() || ".hms".contains(c));
+    let mut next = 0;
+    text.split([' ', '\n', '"', '`', ',', ':', ';', '/']).filter_map(move |word| {
+        let range = next..next + word.len();
+        next = range.end + 1;
+        let is_ordinary = word.len() < SHORTEST || word.starts_with("$.") || is_duration(word) || is_plain_phrase(word);
+        (!is_ordinary).then_some(range)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::url_passwords;

@@ -21,6 +21,11 @@ pub fn search<T>(text: &[u8], search: &impl Fn(&[u8]) -> Vec<(Range<usize>, T)>)
     search_layers(text, search, LAYERS)
 }
 
+/// Calls `search` only on the texts that runs of base64 hold.
+pub fn search_decoded<T>(text: &[u8], search: &impl Fn(&[u8]) -> Vec<(Range<usize>, T)>) -> Vec<(Range<usize>, T)> {
+    search_base64(text, search, 1)
+}
+
 fn search_layers<T>(
     text: &[u8],
     search: &impl Fn(&[u8]) -> Vec<(Range<usize>, T)>,

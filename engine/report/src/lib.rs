@@ -9,6 +9,7 @@ mod formats;
 pub mod github;
 mod html;
 mod junit;
+mod late_secrets;
 mod manifest;
 mod merge;
 mod reporter;
@@ -19,6 +20,7 @@ pub mod terminal;
 
 pub use alert::Alert;
 pub use formats::Format;
+pub use late_secrets::LateSecrets;
 pub use manifest::{Manifest, Part};
 pub use merge::Merged;
 pub use reporter::{Options, Reporter, Summary};

@@ -141,7 +141,7 @@ impl Merged {
                     self.gaps.push(format!("cannot copy {}: {error}", from.join(name).display()));
                 }
                 (note.text, note.file) =
-                    (secrets.redact(&dir.join(&free).to_string_lossy()), Some(secrets.redact(&free)));
+                    (secrets.redact_written(&dir.join(&free).to_string_lossy()), Some(secrets.redact_written(&free)));
             }
         }
     }
@@ -156,7 +156,7 @@ impl Merged {
         let mut taken = counts.keys().map(|name| name.to_lowercase()).collect();
         for (result, from) in self.results.iter_mut().filter(|(result, _)| counts[result.name.as_str()] > 1) {
             let name = format!("{} ({})", result.name, from.components().as_path().display());
-            result.name = secrets.redact(&first_free(&name, |count| format!("{name} {count}"), &mut taken));
+            result.name = secrets.redact_written(&first_free(&name, |count| format!("{name} {count}"), &mut taken));
         }
     }
 }

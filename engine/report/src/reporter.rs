@@ -135,7 +135,23 @@ impl Writer {
         }
     }
 
-    fn finish(self) -> Summary {
+    /// A scenario's results were masked as it ended, and another may have learnt a secret since.
+    fn hide_late_secrets(&mut self) {
+        if self.finished.len() < 2 {
+            return;
+        }
+        for (number, result) in self.finished.iter_mut().flat_map(|(_, results)| results).enumerate() {
+            if self.terminal.late_secrets.hide_in_result(result)
+                && let Some(Err(why)) = self.results.as_ref().map(|files| files.write_numbered(number, result))
+            {
+                self.terminal.warn(&why);
+                self.is_incomplete = true;
+            }
+        }
+    }
+
+    fn finish(mut self) -> Summary {
+        self.hide_late_secrets();
         let Self { results, mut terminal, mut finished, mut is_incomplete } = self;
         finished.sort_by_key(|(id, _)| *id);
         let all: Vec<_> = finished.into_iter().flat_map(|(_, results)| results).collect();

@@ -19,6 +19,8 @@ pub struct Results {
     shard: Option<Redacted>,
     /// In lower case, for file systems that ignore it.
     taken: HashSet<String>,
+    /// The file of each result, in the order in which they came.
+    paths: Vec<PathBuf>,
     /// The earlier failures of this run's scenarios. Each stays until its scenario has a newer result.
     failures: HashMap<Identity, Vec<OwnResult>>,
 }
@@ -52,7 +54,14 @@ impl Results {
 
     fn new(dir: &Path, formats: &[Format]) -> Self {
         let taken = HashSet::from([Format::Ctrf.file_name().to_owned()]);
-        Self { dir: dir.into(), formats: formats.into(), shard: None, taken, failures: HashMap::new() }
+        Self {
+            dir: dir.into(),
+            formats: formats.into(),
+            shard: None,
+            taken,
+            paths: Vec::new(),
+            failures: HashMap::new(),
+        }
     }
 
     /// Has every result say which shard it is from.
@@ -94,12 +103,18 @@ impl Results {
         let file =
             files.find(|file| !self.taken.contains(&file.to_lowercase()) && is_available(file)).unwrap_or_default();
         self.taken.insert(file.to_lowercase());
-        let path = self.dir.join(file);
+        self.paths.push(self.dir.join(file));
+        self.write_numbered(self.paths.len() - 1, result)
+    }
+
+    /// Writes the file of the result that came `number`th, from 0.
+    pub(crate) fn write_numbered(&self, number: usize, result: &RunResult) -> Result<(), String> {
+        let path = &self.paths[number];
         let mut bytes = serde_json::to_vec_pretty(result).map_err(|error| error.to_string())?;
         bytes.push(b'\n');
         // A step may have removed the folder.
-        let written = write_atomically(&path, &bytes)
-            .or_else(|_| std::fs::create_dir_all(&self.dir).and_then(|()| write_atomically(&path, &bytes)));
+        let written = write_atomically(path, &bytes)
+            .or_else(|_| std::fs::create_dir_all(&self.dir).and_then(|()| write_atomically(path, &bytes)));
         written.map_err(|error| format!("cannot write {}: {error}", path.display()))
     }
 

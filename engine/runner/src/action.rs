@@ -124,7 +124,7 @@ impl Context<'_> {
     /// How the names of this step's files beside the results begin: the result's, and the step's number.
     pub fn file_stem(&self) -> String {
         let number = locked(&self.sheet.rows).iter().filter(|row| row.ran).count() + 1;
-        format!("{}-{number:02}", jaunt_events::file_stem(&self.secrets().redact(&self.sheet.name)))
+        format!("{}-{number:02}", jaunt_events::file_stem(&self.secrets().redact_computed_name(&self.sheet.name)))
     }
 
     /// An argument that the step gives itself, and does not have from `defaults`.

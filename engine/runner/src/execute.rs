@@ -1,12 +1,12 @@
 //! What surrounds the steps of a scenario, a `setup` or a sweep: locks and mocks before, results after.
 
 use std::fs::File;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use jaunt_eval::{Map, Text, Value};
 use jaunt_events::{Event, Identity, RESULT_VERSION, RunResult, ScenarioId, Status};
 use jaunt_spec::model::OnFail;
-use jaunt_spec::{Place, Source, display_path};
+use jaunt_spec::{Place, display_path};
 use jiff::Timestamp;
 
 use crate::check::Needs;
@@ -44,10 +44,9 @@ impl<'a> Execution<'a> {
         id: ScenarioId,
     ) -> Self {
         let (run, resources) = (&setting.run, Resources::default());
-        run.sink.emit(Event::Started { id, name: run.secrets.redact(&subject.name) });
+        run.sink.emit(Event::Started { id, name: run.secrets.redact_written(&subject.name) });
         let sources = || std::iter::once(&subject.place.source).chain(subject.needs.flow_sources());
         sources().for_each(|source| run.secrets.add_public(source.clone()));
-        book.held_back = sources().any(marks_secrets).then(Mutex::default);
         book.journal = (!setting.beside_mocks()).then(|| Journal::new(setting.clone(), &subject));
         let opening = async {
             let Some(stage) = stage else { return Ok((Vec::new(), Value::Null)) };
@@ -125,12 +124,9 @@ impl<'a> Execution<'a> {
     }
 
     pub async fn finish(self) -> Vec<RunResult> {
-        let (cx, closed) = (self.cx(), self.session.resources.close().await);
+        let closed = self.session.resources.close().await;
         for (name, mismatches) in closed.failures {
             self.sheet.push(Row::failing(name, &Failed::of(mismatches, Cause::Final)));
-        }
-        for (step, notes) in self.book.held_back.iter().flat_map(|held_back| std::mem::take(&mut *locked(held_back))) {
-            cx.emit_exchange(&step, &notes);
         }
         self.open_unreached_reports();
         self.session.end();
@@ -171,10 +167,11 @@ impl<'a> Execution<'a> {
             rows.insert(0, Row::failing("No step ran", &failed));
         }
         let ok = rows.iter().all(|row| row.ok);
+        let secrets = publisher.secrets;
         RunResult {
             version: RESULT_VERSION,
-            name: publisher.text(&sheet.name),
-            env: publisher.text(&self.session.setting.environment.name),
+            name: secrets.redact_computed_name(&sheet.name),
+            env: secrets.redact_written(&self.session.setting.environment.name),
             started_at: sheet.started_at,
             finished_at,
             ok,
@@ -184,17 +181,12 @@ impl<'a> Execution<'a> {
             skipped: marks.skipped.as_ref().filter(|_| ok).map(|reason| publisher.text(reason)),
             left_behind: marks.left_behind.iter().map(|left| publisher.text(left)).collect(),
             notes: notes.iter().filter(|_| !ok).map(|note| publisher.note(note)).collect(),
-            scenario: publisher.text(&self.subject.name),
-            file: publisher.text(&display_path(&self.subject.place.source.path)),
-            tags: self.subject.tags.iter().map(|tag| publisher.text(tag)).collect(),
+            scenario: secrets.redact_written(&self.subject.name),
+            file: secrets.redact_written(&display_path(&self.subject.place.source.path)),
+            tags: self.subject.tags.iter().map(|tag| secrets.redact_written(tag)).collect(),
             shard: None,
             identity: Some(Identity::new(&self.subject.name, &self.session.setting.environment.name)),
-            run_id: publisher.text(&self.session.run.id),
+            run_id: secrets.redact_written(&self.session.run.id),
         }
     }
-}
-
-/// Whether the file has a `| secret`, which may reach back to what an earlier step showed.
-fn marks_secrets(source: &Arc<Source>) -> bool {
-    source.text.split('|').skip(1).any(|after| after.trim_start().starts_with("secret"))
 }

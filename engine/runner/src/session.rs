@@ -170,7 +170,11 @@ impl Session {
     /// Says what the scenario is waiting for, or with nothing that the wait is over.
     pub fn doing(&self, what: Option<&str>) {
         if let Some(id) = self.id {
-            self.run.sink.emit(Event::Doing { id, what: what.map(|what| self.run.secrets.redact_within(what, 300)) });
+            let secrets = &self.run.secrets;
+            // A live line is drawn over, but a log keeps it, and a later step may show that it held a secret.
+            let redact =
+                if self.run.interest.every_step { Secrets::redact_within } else { Secrets::redact_all_but_words };
+            self.run.sink.emit(Event::Doing { id, what: what.map(|what| redact(secrets, what, 300)) });
         }
     }
 }

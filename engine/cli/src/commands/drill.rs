@@ -43,8 +43,11 @@ pub fn run(arguments: &Drill, app: &App) -> Result<(), Exit> {
         problems.push(Diagnostic::new(format!("nothing to run: there is no drill in {}", files.paths)));
     }
     app.report(problems)?;
-    let rerun = shell::rerun("drill", &arguments.surroundings, app, |_| true);
-    let reporter = Reporter::new(Options { results: None, terminal: Terminal::new(arguments.verbose, Some(rerun)) });
+    let rerun = shell::rerun("drill", &arguments.surroundings, app.secrets.without_guesses_from([]), |_| true);
+    let reporter = Reporter::new(Options {
+        results: None,
+        terminal: Terminal::new(arguments.verbose, Some(rerun), app.late_secrets()),
+    });
     let run = app.new_run(reporter.clone());
     arguments.browser.apply(&run).map_err(|problem| app.fail(Exit::Invalid, problem))?;
     let jobs = arguments.jobs.get().min(aimed.len()).min(jaunt_net::open_files::most_scenarios());

@@ -38,7 +38,7 @@ pub fn run(arguments: &List, app: &App) -> Result<(), Exit> {
     print(
         &rows
             .iter()
-            .map(|(name, rest)| inert(&app.secrets.redact(&format!("{name:width$}  {rest}"))) + "\n")
+            .map(|(name, rest)| inert(&app.secrets.redact_written(&format!("{name:width$}  {rest}"))) + "\n")
             .collect::<String>(),
     );
     Ok(())

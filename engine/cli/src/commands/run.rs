@@ -56,13 +56,16 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     let mut projects: Vec<_> = chosen.iter().map(|one| one.site.project.clone()).collect();
     projects.sort_by(|a, b| a.dir.cmp(&b.dir));
     projects.dedup_by(|a, b| a.dir == b.dir);
-    let reporter = Reporter::new(Options { results: None, terminal: Terminal::new(arguments.verbose, Some(rerun)) });
+    let reporter = Reporter::new(Options {
+        results: None,
+        terminal: Terminal::new(arguments.verbose, Some(rerun), app.late_secrets()),
+    });
     let run = app.new_run(reporter.clone());
-    let run_id = app.secrets.redact(&run.id);
-    let assigned = chosen.iter().map(|one| (app.secrets.redact(&one.name), one.identity()));
+    let run_id = app.secrets.redact_written(&run.id);
+    let assigned = chosen.iter().map(|one| (app.secrets.redact_written(&one.name), one.identity()));
     let mut manifest = Manifest::new(run_id.clone(), part, assigned);
     let results = Results::begin(dir, &scope, formats, &mut manifest).map_err(|error| app.cannot_write(dir, &error))?;
-    let shard = arguments.shard.map(|shard| app.secrets.redact(&format!("{}/{}", shard.index, shard.of)));
+    let shard = arguments.shard.map(|shard| app.secrets.redact_written(&format!("{}/{}", shard.index, shard.of)));
     reporter.write_to(results.of_shard(shard));
     arguments.browser.apply(&run).map_err(|problem| app.fail(Exit::Invalid, problem))?;
     run.results_dir.get_or_init(|| dir.clone());
@@ -74,8 +77,11 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     if arguments.force_fail {
         let step = ("Fail on purpose".into(), "--force-fail was given, to prove that a failure is noticed".into());
         let identity = Some(Identity::new(FORCE_FAIL, &env));
-        let result =
-            RunResult { run_id, identity, ..RunResult::failing(FORCE_FAIL.into(), app.secrets.redact(&env), [step]) };
+        let result = RunResult {
+            run_id,
+            identity,
+            ..RunResult::failing(FORCE_FAIL.into(), app.secrets.redact_written(&env), [step])
+        };
         run.sink.emit(Event::Finished { id: ScenarioId(usize::MAX), results: vec![result] });
     }
     let mut summary = reporter.finish();
@@ -118,14 +124,18 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
 
 /// A `setup` flow cannot be run by itself, so its command is that of a scenario which needs it.
 fn rerun(chosen: &[Chosen], surroundings: &Surroundings, app: &App) -> Rerun {
-    let command = shell::rerun("run", surroundings, app, |result| result.scenario.ends_with(']'));
-    let file = |place: &Place| app.secrets.redact(&display_path(&place.source.path));
+    // Every scenario gets the same `--var`, so it shows only where all their projects say that it is no secret.
+    let listed = chosen.first().into_iter().flat_map(|one| &one.site.project.not_secret);
+    let exempt = listed.filter(|name| chosen.iter().all(|one| one.site.project.not_secret.contains(name)));
+    let secrets = app.secrets.without_guesses_from(exempt.map(ToString::to_string));
+    let command = shell::rerun("run", surroundings, secrets, |result| result.scenario.ends_with(']'));
+    let file = |place: &Place| app.secrets.redact_written(&display_path(&place.source.path));
     let mut by_setup = HashMap::new();
     for Chosen { scenario, name, site, .. } in chosen.iter().filter(|one| one.scenario.skip.is_none()) {
         if let Some(setup) = &site.environment.setup {
             by_setup.entry(file(&setup.place).to_string()).or_insert_with(|| RunResult {
                 file: file(&scenario.place),
-                scenario: app.secrets.redact(name),
+                scenario: app.secrets.redact_written(name),
                 ..RunResult::default()
             });
         }

@@ -59,7 +59,8 @@ pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
         }
     }
     app.report(problems)?;
-    let reporter = Reporter::new(Options { results: None, terminal: Terminal::new(arguments.verbose, None) });
+    let reporter =
+        Reporter::new(Options { results: None, terminal: Terminal::new(arguments.verbose, None, app.late_secrets()) });
     let run = app.new_run(reporter.clone());
     arguments.browser.apply(&run).map_err(|problem| app.fail(Exit::Invalid, problem))?;
     let sweeping = async {

@@ -141,3 +141,19 @@ fn not_secret_turns_a_guess_off_in_its_own_project_only() {
 
     sandbox.write("open/jaunt.toml", "not_secret = 'cart'").jaunt(&["check", "open"]).exits(2).says("not_secret");
 }
+
+#[test]
+fn no_guess_changes_a_name_but_a_report_named_after_a_token() {
+    let sandbox = Sandbox::new();
+    let steps = "
+  - {report: 'stage ${{ env.STAGE }}', sleep: 1ms}
+  - {report: 'with ${{ env.API_TOKEN }}', sleep: 1ms}
+  - fail: no shop-db-2024";
+    sandbox.write("shop-db-2024.yaml", format!("name: shop-db-2024 token=new\ntags: [shop-db-2024]\nsteps:{steps}"));
+    let variables = [("DB_PASSWORD", "shop-db-2024"), ("STAGE", "shop-db-2024"), ("API_TOKEN", JWT)];
+    let ran = Ran::of(sandbox.command(&["run", "."]).envs(variables));
+    ran.exits(1).says("no ***").says("jaunt run shop-db-2024.yaml").says("with ***").never_says("Qm7v");
+    let result = sandbox.result("shop-db-2024 token=new");
+    assert_eq!([&result["file"], &result["tags"][0]], ["shop-db-2024.yaml", "shop-db-2024"]);
+    assert_eq!(sandbox.result("stage shop-db-2024")["ok"], true);
+}

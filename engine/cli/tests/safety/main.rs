@@ -8,6 +8,7 @@ mod guards;
 mod guesses;
 mod hostile;
 mod kills;
+mod late_secrets;
 mod leaks;
 mod limits;
 mod locks;

@@ -1,5 +1,6 @@
 //! Output for a person: results on standard output, problems and notices on standard error.
 
+mod backlog;
 mod progress;
 pub mod render;
 mod request_log;
@@ -8,13 +9,15 @@ pub mod text;
 use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use jaunt_events::{Event, Finding, Interest, RunResult};
+use jaunt_events::{Event, Finding, Interest, RunResult, ScenarioId};
 
 pub use self::request_log::RequestLog;
 
+use self::backlog::{Backlog, Exchange, Waiting};
 use self::progress::Progress;
 use self::text::{Palette, counted, indented, inert};
 use crate::github;
+use crate::late_secrets::{LateSecrets, note_texts};
 
 /// Writes to standard output. A closed one must not stop a run that has things to clean up.
 pub fn print(text: &str) {
@@ -46,6 +49,8 @@ pub struct Terminal {
     rerun: Option<Rerun>,
     palette: Palette,
     progress: Progress,
+    backlog: Backlog,
+    pub(crate) late_secrets: LateSecrets,
     /// Nothing when the results were made elsewhere.
     started: Option<Instant>,
     /// Whether the last thing printed was a block that a blank line has closed.
@@ -53,7 +58,7 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn new(verbose: bool, rerun: Option<Rerun>) -> Self {
+    pub fn new(verbose: bool, rerun: Option<Rerun>, late_secrets: LateSecrets) -> Self {
         let stdout = std::io::stdout();
         let is_live = stdout.is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb");
         Self {
@@ -61,6 +66,8 @@ impl Terminal {
             rerun,
             palette: Palette::of(&stdout),
             progress: Progress::new(is_live),
+            backlog: Backlog::new(),
+            late_secrets,
             started: Some(Instant::now()),
             is_at_gap: true,
         }
@@ -68,7 +75,7 @@ impl Terminal {
 
     /// For results that were made elsewhere, of which this process's time says nothing.
     pub fn of_stored_results() -> Self {
-        Self { started: None, ..Self::new(false, None) }
+        Self { started: None, ..Self::new(false, None, LateSecrets::default()) }
     }
 
     pub(crate) fn interest(&self) -> Interest {
@@ -106,14 +113,61 @@ impl Terminal {
             Event::Notice(text) => self.warn(text),
             Event::Mask(secret) => self.line(&github::add_mask(secret)),
             Event::Exchange { id, step, notes } => {
-                let title = self.palette.strong(&inert(&format!("{} › {step}", self.progress.name(*id))));
-                self.block(&format!("→ {title}\n{}", render::notes(render::pairs(notes), self.palette)));
+                let scenario = self.progress.name(*id).to_owned();
+                let exchange = Exchange { scenario, step: step.clone(), notes: notes.clone() };
+                if let Err(error) = self.backlog.add_exchange(*id, &exchange) {
+                    self.warn(&format!("cannot keep an exchange to show later: {error}"));
+                }
             }
             Event::Finished { id, results } => {
                 self.progress.end(*id);
-                results.iter().for_each(|result| self.show_result(result));
+                self.show_finished(*id, results);
             }
         }
+    }
+
+    /// A person who watches sees a scenario in full as it ends. A log is kept, so its details wait until the run
+    /// has learnt every secret.
+    fn show_finished(&mut self, id: ScenarioId, results: &[RunResult]) {
+        let is_last = self.progress.is_idle() && self.not_started() == 0;
+        let must_wait = !self.progress.is_live() && self.started.is_some() && !is_last;
+        for result in results {
+            if result.ok && !self.verbose {
+                self.show_result(result);
+                continue;
+            }
+            self.backlog.add_result(id, result.clone());
+            if must_wait && !result.ok {
+                self.line(&render::failed_briefly(result, self.palette));
+            }
+        }
+        let due = match (must_wait, is_last) {
+            (true, _) => Vec::new(),
+            (false, true) => self.backlog.take_all(),
+            (false, false) => self.backlog.take(id).into_iter().collect(),
+        };
+        self.show_waiting(due);
+    }
+
+    fn show_waiting(&mut self, scenarios: Vec<Waiting>) {
+        for Waiting { exchanges, results, .. } in scenarios {
+            for place in exchanges {
+                match self.backlog.read(place) {
+                    Ok(exchange) => self.show_exchange(exchange),
+                    Err(error) => self.warn(&format!("cannot read an exchange back: {error}")),
+                }
+            }
+            for mut result in results {
+                self.late_secrets.hide_in_result(&mut result);
+                self.show_result(&result);
+            }
+        }
+    }
+
+    fn show_exchange(&mut self, Exchange { scenario, mut step, mut notes }: Exchange) {
+        self.late_secrets.hide_in(note_texts(&mut notes).chain([&mut step]));
+        let title = self.palette.strong(&inert(&format!("{scenario} › {step}")));
+        self.block(&format!("→ {title}\n{}", render::notes(render::pairs(&notes), self.palette)));
     }
 
     fn show_result(&mut self, result: &RunResult) {
@@ -141,6 +195,8 @@ impl Terminal {
 
     pub(crate) fn finish(&mut self, results: &[RunResult]) {
         self.progress.clear();
+        let waiting = self.backlog.take_all();
+        self.show_waiting(waiting);
         let took = self.started.map(|started| started.elapsed());
         let summary = render::summary(results, self.not_started(), took, self.palette);
         print(if self.is_at_gap { summary.trim_start() } else { &summary });

@@ -41,6 +41,10 @@ impl Progress {
         self.live.is_some()
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.running.is_empty()
+    }
+
     pub fn start(&mut self, id: ScenarioId, name: &str) {
         let since = Instant::now();
         self.started += usize::from(id.0 < self.total);

@@ -110,6 +110,15 @@ pub fn failed(result: &RunResult, rerun: Option<&str>, palette: Palette) -> Stri
     text + &notes(lines.iter().map(|(label, text)| (*label, text.as_str())), palette)
 }
 
+pub fn failed_briefly(result: &RunResult, palette: Palette) -> String {
+    format!(
+        "{} {} {}\n",
+        palette.bad("✗"),
+        inert(&result.name),
+        palette.faint("(the details follow when the run ends)")
+    )
+}
+
 pub fn passed(result: &RunResult, palette: Palette) -> String {
     if let Some(reason) = &result.skipped {
         return format!(

@@ -38,11 +38,14 @@ pub async fn run(step: &Step, label: &str, frame: &mut Frame, cx: Cx<'_>) -> Tri
     if let Some(registered) = &registered {
         registered.complete(step, tried.ran.effects, frame, cx);
     }
+    if let Some(journal) = &cx.book.journal {
+        journal.conceal_new_secrets();
+    }
     if let Some(seen) =
         tried.ran.seen.as_ref().filter(|_| cx.session.run.interest.exchanges && matches!(step.body, Body::Action(_)))
     {
         let name = if step.name.is_some() { None } else { seen.label() };
-        cx.show_exchange(name.unwrap_or_else(|| label.to_owned()), seen.notes(true));
+        cx.show_exchange(name.as_deref().unwrap_or(label), &seen.notes(true));
     }
     tried
 }

@@ -34,8 +34,6 @@ pub struct Book {
     pub pace: Pace,
     /// The last heavy action, until it has been asked for evidence of a failure.
     pub witness: Mutex<Option<Arc<Registered>>>,
-    /// What `-v` shows, kept until the end when a later step may yet mark some of it secret.
-    pub held_back: Option<Mutex<Vec<Exchange>>>,
 }
 
 impl Book {
@@ -44,9 +42,6 @@ impl Book {
         self.round.map_or_else(|| name.to_owned(), |round| format!("{name}#{round}"))
     }
 }
-
-/// A step's name, and what it sent and saw.
-type Exchange = (String, Vec<Note>);
 
 #[derive(Clone, Copy)]
 pub struct Deadline {
@@ -230,14 +225,7 @@ impl<'a> Cx<'a> {
     }
 
     /// Shows one action in full, for `-v`.
-    pub fn show_exchange(&self, step: String, notes: Vec<Note>) {
-        match &self.book.held_back {
-            Some(held_back) => locked(held_back).push((step, notes)),
-            None => self.emit_exchange(&step, &notes),
-        }
-    }
-
-    pub fn emit_exchange(&self, step: &str, notes: &[Note]) {
+    pub fn show_exchange(&self, step: &str, notes: &[Note]) {
         let (Some(id), publisher) = (self.session.id, self.publisher()) else { return };
         let notes = notes.iter().map(|note| publisher.note(note)).collect();
         self.session.run.sink.emit(Event::Exchange { id, step: publisher.text(step), notes });

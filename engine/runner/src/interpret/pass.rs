@@ -86,7 +86,7 @@ async fn work(step: &Step, frame: &mut Frame, cx: Cx<'_>) -> Ran {
     let given_name = step.name.as_ref().map(|_| name(step, frame, cx, None));
     let label = given_name.as_deref().unwrap_or(&step.written);
     if cx.session.run.interest.every_step && !by_children {
-        cx.session.doing(Some(if cx.book.held_back.is_some() { &step.written } else { label }));
+        cx.session.doing(Some(label));
     }
     if step.stopwatch == Some(Stopwatch::Start) {
         locked(&cx.sheet.marks).stopwatch = Some(started);

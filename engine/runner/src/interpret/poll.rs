@@ -271,9 +271,7 @@ impl Polling<'_> {
             of(self.timing.r#for.or(self.timing.hold).map(|limit| limit.to_string())),
         );
         let mut what = format!("{}: try {}{tries}, {}{time}", self.label, self.count, Period(self.elapsed()));
-        if let Some(miss) =
-            last.filter(|_| self.cx.book.held_back.is_none()).and_then(|ran| ran.failed.as_ref()?.misses.first())
-        {
+        if let Some(miss) = last.and_then(|ran| ran.failed.as_ref()?.misses.first()) {
             what = format!("{what}; {}", miss.mismatch.message);
         }
         self.cx.session.doing(Some(&what));

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use jaunt_eval::{Map, Record, Text, Value};
-use jaunt_redact::is_secret_name;
 use jaunt_spec::{Document, Kind, Limits, Node, Source, Syntax};
 
 use super::format::Literal;
@@ -20,6 +19,10 @@ pub struct Origins(Vec<(String, Value)>);
 impl Origins {
     pub fn add(&mut self, expression: String, value: Value) {
         self.0.push((expression, value));
+    }
+
+    pub fn first(&self, count: usize) -> Self {
+        Self(self.0.iter().take(count).cloned().collect())
     }
 }
 
@@ -84,6 +87,19 @@ impl<'a> Concealer<'a> {
         }
     }
 
+    /// A value that [`Self::value`] gave, without the secrets that were learnt since.
+    pub fn again(&mut self, value: &Value) -> Value {
+        match value {
+            Value::Text(template) => self.text("", template, str::to_owned).into(),
+            Value::List(items) => items.iter().map(|item| self.again(item)).collect(),
+            Value::Map(map) => {
+                let entry = |(key, value): (&Text, &Value)| (self.text("", key, str::to_owned), self.again(value));
+                map.iter().map(entry).collect::<Map>().into()
+            }
+            other => self.value("", other),
+        }
+    }
+
     /// Steps as YAML on one line, with numbers spelt as they were.
     pub fn steps(&mut self, node: &Node) -> String {
         self.node("", node)
@@ -111,7 +127,9 @@ impl<'a> Concealer<'a> {
             Kind::Text(text) => {
                 Value::from(self.text(if node.is_computed() { "" } else { key }, text, str::to_owned)).to_json()
             }
-            Kind::Number(_, text) if is_secret_name(key) => Value::from(self.text(key, text, str::to_owned)).to_json(),
+            Kind::Number(_, text) if self.setting.run.secrets.is_secret_name(key) => {
+                Value::from(self.text(key, text, str::to_owned)).to_json()
+            }
             Kind::Number(_, text) if text.parse::<f64>().is_ok() => text.to_string(),
             _ => node.to_json().to_string(),
         }
@@ -127,7 +145,7 @@ impl<'a> Concealer<'a> {
     fn text(&mut self, key: &str, text: &str, plain: impl Fn(&str) -> String + Copy) -> String {
         let held = self.held(text);
         let is_cut_secret = || self.setting.run.secrets.holds_much_of_one(text.as_bytes());
-        if held.is_empty() && (!is_secret_name(key) || text.is_empty()) && !is_cut_secret() {
+        if held.is_empty() && (!self.setting.run.secrets.is_secret_name(key) || text.is_empty()) && !is_cut_secret() {
             return plain(text);
         }
         if let Some(whole) = self.origin_of(text) {

@@ -7,6 +7,7 @@
 
 mod conceal;
 mod format;
+mod rewrite;
 mod stored;
 mod sweep;
 
@@ -57,6 +58,7 @@ struct State {
     renewals: usize,
     entries: usize,
     stored: StoredValues,
+    searches: rewrite::Searches,
 }
 
 impl Journal {
@@ -168,7 +170,7 @@ impl Journal {
             version: VERSION,
             run_id: run.id.clone(),
             started_at: run.started_at.to_string(),
-            scenario: run.secrets.redact(&self.scenario).to_string(),
+            scenario: run.secrets.redact_written(&self.scenario).to_string(),
             file: self.sources[0].path.clone(),
             env: environment.name.clone(),
             locks: self.locks.clone(),
@@ -243,6 +245,9 @@ fn value_at(path: &[Text], view: &View) -> Option<Value> {
 
 impl Drop for Journal {
     fn drop(&mut self) {
+        if !locked(&self.state).owed.is_empty() {
+            self.conceal_within(|_, _| u64::MAX);
+        }
         let state = locked(&self.state);
         if let Some((_, path)) = state.file.as_ref().filter(|_| state.owed.is_empty()) {
             // If it stays, a sweep finds nothing owed in it and removes it.

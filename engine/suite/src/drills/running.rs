@@ -88,7 +88,7 @@ impl Aimed {
     /// If the drill holds, the result and name of each step that it made fail.
     async fn run(&self, id: ScenarioId, baseline: &Baseline, run: &Arc<Run>) -> Option<Vec<(String, String)>> {
         let (drill, started_at) = (&self.drill, jiff::Timestamp::now());
-        run.sink.emit(Event::Started { id, name: run.secrets.redact(&drill.name.0) });
+        run.sink.emit(Event::Started { id, name: run.secrets.redact_written(&drill.name.0) });
         let both = async {
             let (results, setting) = self.run_scenario(id, run, true).await?;
             let baseline = baseline

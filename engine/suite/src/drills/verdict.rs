@@ -128,11 +128,11 @@ impl Drill {
         };
         RunResult {
             version: RESULT_VERSION,
-            name: redact(&self.name.0),
-            env: redact(&target.site.environment.name),
-            scenario: redact(&self.name.0),
-            file: redact(&display_path(&self.name.1.source.path)),
-            run_id: redact(&run.id),
+            name: run.secrets.redact_written(&self.name.0),
+            env: run.secrets.redact_written(&target.site.environment.name),
+            scenario: run.secrets.redact_written(&self.name.0),
+            file: run.secrets.redact_written(&display_path(&self.name.1.source.path)),
+            run_id: run.secrets.redact_written(&run.id),
             steps: vec![step],
             started_at,
             finished_at,
