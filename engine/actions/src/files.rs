@@ -10,7 +10,7 @@ use jaunt_spec::{FilePath, Source, display_path};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::Payload;
+use crate::{Payload, charset};
 
 const FIELDS: &[(&str, &str)] = &[
     ("body", "The content as text."),
@@ -128,7 +128,7 @@ impl Action for Read {
         let path = context.place.source.dir().join(arguments.path.0);
         let outcome = match Source::read_bytes(&path, context.limits().file_size) {
             Ok(bytes) => {
-                let content = Payload::new(bytes, http::HeaderMap::new());
+                let content = Payload::new(bytes, charset::headers_of_file(&path));
                 content.notice_secrets(context.secrets());
                 Outcome::of(File { path, content })
             }

@@ -2,6 +2,7 @@
 //!
 //! An action acts once and says what it saw. Polling, expectations and reports are the runner's.
 
+pub mod charset;
 mod files;
 pub mod http;
 pub mod network;

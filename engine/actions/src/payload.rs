@@ -8,6 +8,8 @@ use http::HeaderMap;
 use jaunt_eval::{Binding, Error, Result, Value};
 use jaunt_redact::{Secrets, may_name_a_secret};
 
+use crate::charset;
+
 /// From this size, freeing the parsed body takes long enough to leave to another thread.
 const LARGE: usize = 1 << 20;
 
@@ -29,7 +31,7 @@ impl Payload {
     }
 
     fn decoded(&self) -> Cow<'_, str> {
-        jaunt_net::content::text(&self.bytes, &self.headers)
+        charset::body_text(&self.bytes, &self.headers)
     }
 
     pub fn text(&self) -> Value {
@@ -67,7 +69,7 @@ impl Payload {
 
     /// Its start, for a note.
     pub fn excerpt(&self) -> String {
-        let text = jaunt_net::content::text(&self.bytes[..self.bytes.len().min(EXCERPT)], &self.headers);
+        let text = charset::body_text(&self.bytes[..self.bytes.len().min(EXCERPT)], &self.headers);
         let unreadable = text.chars().take(1_000).filter(|c| *c == char::REPLACEMENT_CHARACTER).count();
         if unreadable > 8 {
             format!("({} bytes that are not text)", self.bytes.len())

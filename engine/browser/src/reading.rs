@@ -60,6 +60,7 @@ impl Visit<'_> {
             seen.fields.set("loaded", tab.stage == crate::tab::Stage::Loaded);
         }
         seen.fields.set("requests", state.traffic.to_value());
+        seen.lacks_requests = state.traffic.is_incomplete;
         seen.fields.set("dialogs", state.dialogs.clone());
         seen.fields.set(
             "downloads",

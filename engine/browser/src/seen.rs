@@ -7,6 +7,7 @@ use jaunt_net::{Verdict, shown};
 use jaunt_runner::{Note, Observation, Outcome, Refused, Trouble};
 
 use crate::reading::Reading;
+use crate::traffic::MOST_KEPT;
 
 macro_rules! page_fields_and {
     ($($more:expr),* $(,)?) => {
@@ -49,6 +50,8 @@ pub struct Seen {
     pub label: String,
     pub reading: Reading,
     pub fields: Map,
+    /// Whether `requests` holds only the newest, so that a check of all of them could pass by accident.
+    pub lacks_requests: bool,
     /// What `see` has not found yet.
     pub awaiting: Option<String>,
     /// The subresources that the guard kept from loading.
@@ -100,6 +103,11 @@ impl Seen {
 
 impl Record for Seen {
     fn field(&self, name: &str) -> Result<Option<Binding>> {
+        if name == "requests" && self.lacks_requests {
+            let message =
+                format!("the page made more than {MOST_KEPT} requests since the last action, too many to keep");
+            return Err(jaunt_eval::Error::wrong(message));
+        }
         Ok(self.fields.get(name).map(Binding::from))
     }
 

@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 use url::Url;
 
 /// A page that polls is left open for an hour; only the newest requests are kept.
-const MOST_KEPT: usize = 5_000;
+pub const MOST_KEPT: usize = 5_000;
 
 pub struct Hop {
     id: String,
@@ -28,6 +28,8 @@ pub struct Hop {
 #[derive(Default)]
 pub struct Traffic {
     pub hops: VecDeque<Hop>,
+    /// Whether older requests have been dropped.
+    pub is_incomplete: bool,
     /// The headers as they came, with cookies, which Chromium tells apart from the answers and in any order.
     raw: HashMap<String, Vec<(u16, HeaderMap)>>,
 }
@@ -60,6 +62,7 @@ impl Traffic {
                 url.query_pairs().for_each(|(name, value)| secrets.notice(&name, &value));
                 notice_headers(&header_map(&request["headers"]), secrets);
                 if self.hops.len() == MOST_KEPT {
+                    self.is_incomplete = true;
                     self.hops.pop_front().map(|oldest| self.raw.remove(&oldest.id));
                 }
                 let method = request["method"].as_str().unwrap_or_default().into();

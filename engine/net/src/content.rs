@@ -1,11 +1,10 @@
-//! A message's body: its compression and its charset.
+//! The compression of a message's body.
 
-use std::borrow::Cow;
 use std::io::Read;
 
 use bytes::Bytes;
 use http::HeaderMap;
-use http::header::{CONTENT_ENCODING, CONTENT_TYPE};
+use http::header::CONTENT_ENCODING;
 
 pub const ACCEPTED_ENCODINGS: &str = "gzip, deflate, br, zstd";
 
@@ -64,15 +63,4 @@ pub fn decompress(mut body: Bytes, headers: &HeaderMap, limit: usize) -> Result<
         body = decoded.into();
     }
     Ok(body)
-}
-
-/// The body in the charset that its byte order mark or `Content-Type` names, else in UTF-8.
-pub fn text<'b>(body: &'b [u8], headers: &HeaderMap) -> Cow<'b, str> {
-    let named = || {
-        let content_type = headers.get(CONTENT_TYPE)?.to_str().ok().filter(|value| value.contains(';'))?;
-        encoding_rs::Encoding::for_label(
-            content_type.parse::<mime::Mime>().ok()?.get_param(mime::CHARSET)?.as_str().as_bytes(),
-        )
-    };
-    named().unwrap_or(encoding_rs::UTF_8).decode(body).0
 }

@@ -4,6 +4,7 @@
 mod support;
 
 mod comparator;
+mod documents;
 mod evidence;
 mod kubeconfig;
 mod managed_lint;

@@ -90,6 +90,7 @@ pub const CASES: &[Case] = &[
     reader!("jsonpath", "body | json | jsonpath('$..[?@.price > 1].owner.name'): {length: @N}", DOCUMENT),
     reader!("where", "\"$.items | where({price: 1.25})\": {length: @N}", DOCUMENT),
     case("load", ROWS, steps!(LOAD_CSV; "a.csv" => "id,token\n«@I,made-up-@I-@R\n»")),
+    case("load in a loop", ROWS, steps!(LOAD_EACH_ROW; "a.csv" => "id,token\n«@I,made-up-@I-@R\n»")),
     case("files", FILES, steps!(COUNT_FILES; "f/@I.txt" => "")),
     case("kubeconfig", (10_000, "users"), steps!(READ, "body | kubeconfig | .token: made-up-0"; "a.txt" => KUBECONFIG)),
     case("fabric_cards", (10_000, "records"), steps!(READ, "json | fabric_cards: {length: @N}"; "a.txt" => FABRIC)),
@@ -217,6 +218,7 @@ const DOCUMENT: &str = concat!(
 
 const READ: &str = "  - read: a.txt\n    expect:\n      ";
 const LOAD_CSV: &str = "  - set: {rows: \"${{ load('a.csv') }}\"}\n    expect: {rows: {length: @N}}\n";
+const LOAD_EACH_ROW: &str = "  - for_each: ${{ range(@N) }}\n    set: {row: \"${{ load('a.csv')[item] }}\"}\n";
 const COUNT_FILES: &str = "  - set: {paths: \"${{ files('f') }}\"}\n    expect: {paths: {length: @N}}\n";
 const KUBECONFIG: &str = "current-context: a
 contexts: [{name: a, context: {cluster: a, user: u0}}]

@@ -1,8 +1,9 @@
 //! `html(css)`: the elements that a selector picks.
 
-use html5ever::tendril::TendrilSink;
+mod parse;
+
 use jaunt_eval::{About, Call, Error, Library, Map, Reader, Result, Value, map};
-use scraper::{ElementRef, HtmlTreeSink, Selector};
+use scraper::{ElementRef, Selector};
 
 pub struct Html;
 
@@ -17,11 +18,11 @@ impl Reader for Html {
 
     fn read(&self, input: &Value, call: &Call) -> Result<Value> {
         let selector = selector(call.argument("css")?)?;
-        let page = parse(super::text(input, "html")?, call)?;
+        let page = parse::parse(super::text(input, "html")?, call)?;
         let describe = |element: ElementRef| {
             let text = text_of(element);
             call.spend(1 + text.len() / 16)?;
-            Ok(map! {"text" => text, "attributes" => element.value().attrs().collect::<Map>()})
+            Ok(map! {"text" => text, "attributes" => attributes(element)})
         };
         page.select(&selector).map(describe).collect()
     }
@@ -35,24 +36,14 @@ impl Reader for Html {
     }
 }
 
-/// The parser may look at every open element for each tag, so tags that nest very deep count as that much work.
-fn parse(text: &str, call: &Call) -> Result<scraper::Html> {
-    const PART: usize = 4096;
-    let text = text.replace('\0', "");
-    let mut options = html5ever::ParseOpts::default();
-    // Or one would be dropped from the start of every part.
-    options.tokenizer.discard_bom = false;
-    let mut parser = html5ever::parse_document(HtmlTreeSink::new(scraper::Html::new_document()), options);
-    let mut rest = text.as_str();
-    while !rest.is_empty() {
-        let (part, after) = rest.split_at(rest.floor_char_boundary(PART));
-        parser.process(part.into());
-        let page = parser.tokenizer.sink.sink.0.borrow();
-        let depth = page.tree.nodes().next_back().map_or(0, |newest| newest.ancestors().count());
-        call.spend(depth.saturating_sub(call.scope.limits().nesting()) * part.matches('<').count())?;
-        rest = after;
-    }
-    Ok(parser.finish())
+/// By local name, but `xlink:href` keeps its prefix beside an `href`.
+fn attributes(element: ElementRef) -> Map {
+    let element = element.value();
+    let entry = |(name, value): (&html5ever::QualName, &str)| match &name.prefix {
+        Some(prefix) if element.attr(&name.local).is_some() => (format!("{prefix}:{}", name.local), Value::from(value)),
+        _ => (name.local.to_string(), Value::from(value)),
+    };
+    element.attrs.iter().map(|(name, value)| entry((name, value))).collect()
 }
 
 fn selector(css: &Value) -> Result<Selector> {

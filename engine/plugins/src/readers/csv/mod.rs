@@ -1,13 +1,20 @@
 //! `csv`: rows as maps, keyed by the header. Cells stay text, so `007` and `1.10` are not changed.
 
+mod quotes;
+mod title;
+
+use std::borrow::Cow;
+use std::num::NonZeroUsize;
+
 use csv::{ReaderBuilder, StringRecord};
 use jaunt_eval::{About, Call, Error, Filter, Map, Result, Text, Value};
 
 pub const CSV: Filter = Filter(
     About::new(
         "csv",
-        &["delimiter?"],
-        "Parses CSV with a header into a list of maps of text. It finds `,`, `;` or a tab, and skips blank rows.",
+        &["delimiter?", "header?"],
+        "Parses CSV with a header into a list of maps of text. It finds `,`, `;` or a tab, and skips blank rows. \
+         `header` is the header's line, from 1, for a file with a title above it.",
     ),
     read,
 );
@@ -19,16 +26,61 @@ fn read(input: &Value, call: &Call) -> Result<Value> {
     // Excel reads a first line such as `sep=;` as the delimiter's name.
     let named = text.lines().next().and_then(|line| line.strip_prefix("sep=")).filter(|delimiter| delimiter.len() == 1);
     let given = call.read::<Option<String>>("delimiter")?;
-    let skipped = usize::from(named.is_some());
+    let header_line = call.read::<Option<NonZeroUsize>>("header")?;
+    let text = &*from_line(text, header_line.map_or(1 + usize::from(named.is_some()), NonZeroUsize::get))?;
     let delimiter = match given.as_deref().or(named).map(str::as_bytes) {
         Some([delimiter]) => *delimiter,
         Some(_) => return Err(Error::wrong("the `delimiter` of `csv` is one character")),
         None => find_delimiter(text),
     };
-    let mut rows = records(text, delimiter).skip(skipped);
+    let Some(first) = records(text, delimiter).next().transpose()? else { return Ok(Vec::new().into()) };
+    if header_line.is_none() {
+        refuse_title(&first, text, delimiter)?;
+    }
+    // A header such as `id, name` shows that the author types a space after each delimiter.
+    let is_spaced = first.len() > 1 && first.iter().skip(1).all(|name| name.starts_with(' '));
+    let text = &*if is_spaced { quotes::without_leading_spaces(text, delimiter).into() } else { Cow::from(text) };
+    quotes::check(text, delimiter)?;
+    let mut rows = records(text, delimiter);
     let Some(first) = rows.next().transpose()? else { return Ok(Vec::new().into()) };
-    let header = Header::of(&first, text, delimiter, skipped)?;
+    let header = Header::of(&first, text)?;
     rows.map(|row| header.row(&row?, text)).collect()
+}
+
+/// The text with the lines before this one emptied, so that the others keep their numbers.
+fn from_line(text: &str, line: usize) -> Result<Cow<'_, str>> {
+    let Some(last_emptied) = line.checked_sub(2) else { return Ok(text.into()) };
+    let line_end = if text.contains('\n') { "\n" } else { "\r" };
+    match text.match_indices(line_end).nth(last_emptied) {
+        Some((at, _)) => Ok((line_end.repeat(line - 1) + &text[at + 1..]).into()),
+        None => Err(Error::wrong(format!("there is no line {line} to take the header from"))),
+    }
+}
+
+fn refuse_title(first: &StringRecord, text: &str, delimiter: u8) -> Result<()> {
+    let next: Vec<_> = records(text, delimiter).skip(1).take(20).flatten().collect();
+    let own = line(first, text);
+    let hint = |header: usize| {
+        format!(
+            "remove the title, or name the header's line: `body | csv(header={header})`, after a `read` for a file. \
+             If line {own} is the header, write `header={own}`, and quote cells that hold the delimiter"
+        )
+    };
+    if let Some(wider) = next.iter().take(5).find(|row| filled(row) > 1).filter(|_| filled(first) == 1) {
+        let (other, cells) = (line(wider, text), filled(wider));
+        let message = format!(
+            "line {own} has one cell where line {other} has {cells}, so it looks like a title above the header"
+        );
+        return Err(Error::wrong(message).with_hint(hint(other)));
+    }
+    let [second, rest @ ..] = &next[..] else { return Ok(()) };
+    let other = line(second, text);
+    let is_set_apart = other > own + 1 && rest.first().is_some_and(|third| line(third, text) == other + 1);
+    if title::is_title(first, second, rest, is_set_apart) {
+        let message = format!("line {own} looks like a title, and line {other} like the header");
+        return Err(Error::wrong(message).with_hint(hint(other)));
+    }
+    Ok(())
 }
 
 /// The rows that hold anything.
@@ -51,7 +103,10 @@ fn find_delimiter(text: &str) -> u8 {
         let agreeing =
             |width: usize| if width > 1 { widths.iter().filter(|other| **other == width).count() } else { 0 };
         let (first, last) = (widths.first().copied().unwrap_or(0), widths.last().copied().unwrap_or(0));
-        (agreeing(first).max(if agreeing(last) > 1 { agreeing(last) } else { 0 }), first)
+        let of_last = Some(agreeing(last)).filter(|rows| *rows > 1).unwrap_or(0);
+        // A table may have a line of text both above and below it.
+        let of_most = widths.iter().map(|width| agreeing(*width)).find(|rows| 2 * rows > widths.len()).unwrap_or(0);
+        (agreeing(first).max(of_last).max(of_most), first)
     };
     DELIMITERS.into_iter().rev().max_by_key(score).unwrap_or(b',')
 }
@@ -59,7 +114,11 @@ fn find_delimiter(text: &str) -> u8 {
 /// The line that a record's first cell is on, past the blank lines that the parser counts as its start.
 fn line(record: &StringRecord, text: &str) -> usize {
     let from = text.floor_char_boundary(record.position().map_or(0, |position| position.byte() as usize));
-    let before = &text[..text.len() - text[from..].trim_start_matches(['\r', '\n']).len()];
+    line_at(text, text.len() - text[from..].trim_start_matches(['\r', '\n']).len())
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    let before = &text[..offset];
     before.matches('\n').count().max(before.matches('\r').count()) + 1
 }
 
@@ -70,20 +129,8 @@ struct Header {
 }
 
 impl Header {
-    fn of(first: &StringRecord, text: &str, delimiter: u8, skipped: usize) -> Result<Self> {
+    fn of(first: &StringRecord, text: &str) -> Result<Self> {
         let header = Self { names: first.iter().map(|name| name.trim().into()).collect(), line: line(first, text) };
-        let mut next = records(text, delimiter).skip(skipped + 1).take(5).flatten();
-        if let Some(wider) = next.find(|row| filled(row) > 1).filter(|_| filled(first) == 1) {
-            let message = format!(
-                "line {} has one cell where line {} has {}, so it looks like a title above the header",
-                header.line,
-                line(&wider, text),
-                filled(&wider)
-            );
-            return Err(
-                Error::wrong(message).with_hint("remove the title, or quote cells that hold the delimiter".to_owned())
-            );
-        }
         let mut seen = std::collections::HashSet::new();
         match header.names.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
             Some(name) => Err(Error::wrong(format!("line {}: the header has the column `{name}` twice", header.line))),
@@ -105,7 +152,7 @@ impl Header {
                 self.line
             );
             return Err(Error::wrong(message).with_hint(
-                "the first line must be the header, with no title above it; quote cells that hold the delimiter"
+                "if a title stands above the header, name the header's line with `csv(header=N)`; quote cells that hold the delimiter"
                     .to_owned(),
             ));
         }
