@@ -1,5 +1,6 @@
 //! `exec` and `start`.
 
+mod daemons;
 mod environment;
 mod group;
 mod program;
@@ -59,6 +60,8 @@ impl Arguments {
         command.args(rest).current_dir(dir);
         withhold_secrets(&mut command, &context.session.setting);
         environment::point_at_mocks(&mut command, context)?;
+        daemons::mark(&mut command, &context.session.resources)
+            .map_err(|error| format!("cannot run `{name}`: {error}"))?;
         for (variable, value) in self.env.unwrap_or_default() {
             value.iter().for_each(|value| context.secrets().notice(&variable, value));
             match value {

@@ -167,7 +167,8 @@ impl Observation for Seen {
     }
 
     fn is_live(&self) -> bool {
-        true
+        // The tasks that gather its output are gone once it has been ended.
+        !self.program.tasks.try_lock().is_ok_and(|tasks| tasks.is_empty())
     }
 }
 

@@ -110,3 +110,30 @@ fn a_killed_run_leaves_no_run_dir_and_spares_a_live_ones() {
     wait_until("the folder is removed", || !gone.exists());
     assert!(kept.join("inner/key").exists() && sandbox.path("a b*/other").exists());
 }
+
+/// Leaves the program's group, is deaf to SIGTERM, and has its id in `pids` once it runs.
+const DAEMON: &str =
+    r#"[setsid, --wait, sh, -c, 'trap "" TERM; sleep 300 >/dev/null 2>&1 & echo $! > draft; mv draft pids']"#;
+
+#[test]
+fn a_daemon_lasts_through_the_clean_ups_and_no_longer() {
+    let sandbox = Sandbox::new();
+    let is_alive = "\n    cleanup: [{exec: [sh, -c, 'kill -0 $(cat pids)']}]";
+    sandbox.run(&scenario(&["\n  - exec: ", DAEMON, is_alive]), &[]).exits(0);
+    leaves_no_orphan(&sandbox);
+}
+
+#[test]
+fn a_daemon_is_ended_when_jaunt_is_killed() {
+    let sandbox = Sandbox::new();
+    let running = Running::scenario(&sandbox, &scenario(&["\n  - exec: ", DAEMON, "\n  - sleep: 10m"]), &[]);
+    wait_until("the daemon runs", || sandbox.path("pids").exists());
+    running.kill();
+    leaves_no_orphan(&sandbox);
+}
+
+#[test]
+fn a_program_can_be_left_without_the_mark_by_which_daemons_are_found() {
+    let step = "\n  - {exec: {command: [printenv, JAUNT_SCENARIO], env: {JAUNT_SCENARIO: }}, expect: {code: 1}}";
+    Sandbox::new().run(&scenario(&["\n  - exec: [printenv, JAUNT_SCENARIO]", step]), &[]).exits(0);
+}
