@@ -147,7 +147,8 @@ impl UrlPattern {
 
     /// For a list that refuses: it is enough that some server would read the path so.
     pub(crate) fn may_match(&self, method: &str, url: &Url) -> bool {
-        self.takes(method, url) && readings(url).iter().any(|path| self.takes_path(path, str::eq_ignore_ascii_case))
+        let is_taken = self.takes(method, url) || loopback_aliases(url).any(|alias| self.takes(method, &alias));
+        is_taken && readings(url).iter().any(|path| self.takes_path(path, str::eq_ignore_ascii_case))
     }
 
     fn takes(&self, method: &str, url: &Url) -> bool {
@@ -162,6 +163,16 @@ impl UrlPattern {
         (path.len() == fixed.len() || open && path.len() > fixed.len())
             && fixed.iter().zip(path).all(|(wanted, segment)| wanted == "*" || same(wanted, segment))
     }
+}
+
+/// The same URL under each usual name of this machine, if it has one of them.
+fn loopback_aliases(url: &Url) -> impl Iterator<Item = Url> {
+    const NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
+    let is_this_machine = url.host().map(plain).is_some_and(|host| NAMES.contains(&host.as_str()));
+    NAMES.into_iter().filter(move |_| is_this_machine).filter_map(|name| {
+        let mut alias = url.clone();
+        alias.set_host(Some(name)).ok().map(|()| alias)
+    })
 }
 
 /// The path's segments as a strict server reads them, and as one does that decodes slashes first, drops

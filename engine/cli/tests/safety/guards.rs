@@ -144,3 +144,12 @@ fn a_failed_report_in_setup_stops_the_run_too() {
     sandbox.run(&scenario(&[MAKE]), &[]).exits(1).says("the wrong account");
     assert!(store.server.calls().is_empty());
 }
+
+#[test]
+fn deny_knows_this_machine_by_each_of_its_names() {
+    let (store, sandbox) = Store::with_project("");
+    let by_name = store.server.url.replace("127.0.0.1", "localhost");
+    sandbox.write("jaunt.toml", format!("{}[env.live]\ndeny = ['POST {by_name}']", sandbox.read("jaunt.toml")));
+    sandbox.run(&scenario(&["\n  - post: ${{ api }}/things"]), &[]).exits(1).says("`deny` has");
+    assert!(store.server.calls().is_empty());
+}
