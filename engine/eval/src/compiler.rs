@@ -6,7 +6,7 @@ use jaunt_spec::{Place, Problems, Source, Span};
 
 use crate::{Error, Library, Text};
 
-/// A name that an expression or subject reads, as far as it is written out: `steps.login.status`.
+/// A name that an expression or subject reads, as far as it is written out: `steps.login.status`, `rows[0].id`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Read {
     pub path: Vec<Text>,
@@ -17,6 +17,14 @@ pub struct Read {
 }
 
 impl Read {
+    /// A key or an index as a part of a path.
+    pub(crate) fn key(written: &crate::Value) -> Option<Text> {
+        match written {
+            crate::Value::Text(key) => Some(key.clone()),
+            other => other.as_integer().map(|index| index.to_string().into()),
+        }
+    }
+
     pub fn root(&self) -> &Text {
         &self.path[0]
     }

@@ -194,7 +194,7 @@ impl Stages {
             (stages.start, stages.last_key) = (Start::Name(name.into()), Some(name.into()));
             stages.push_path(path, name)?;
             let keys = stages.rest.iter().map_while(|stage| match stage {
-                Stage::Member(Value::Text(key), _) => Some(key.clone()),
+                Stage::Member(key, _) => Read::key(key),
                 _ => None,
             });
             stages.read = read(std::iter::once(name.into()).chain(keys).collect());

@@ -175,8 +175,8 @@ impl Lowering<'_> {
         let first_read = self.reads.len();
         let base = self.boxed(base)?;
         let key = key(self)?;
-        if let (Expr::Constant(Value::Text(name)), true) = (&key, is_written_out(&base)) {
-            self.reads[first_read].path.push(name.clone());
+        if let (Expr::Constant(key), true) = (&key, is_written_out(&base)) {
+            self.reads[first_read].path.extend(Read::key(key));
         }
         let written = spelling(&base);
         Ok(Expr::Member(base, Box::new(key), written.into()))
@@ -316,7 +316,9 @@ fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> 
 fn is_written_out(expr: &Expr) -> bool {
     match expr {
         Expr::Variable(_) => true,
-        Expr::Member(base, key, _) => matches!(**key, Expr::Constant(Value::Text(_))) && is_written_out(base),
+        Expr::Member(base, key, _) => {
+            matches!(&**key, Expr::Constant(key) if Read::key(key).is_some()) && is_written_out(base)
+        }
         _ => false,
     }
 }
