@@ -135,7 +135,8 @@ impl<'a> Execution<'a> {
         let own = self.result(&self.sheet, reported, &closed.notes, Timestamp::now());
         let report = |(_, sheet): &(_, Arc<Sheet>)| {
             let end = locked(&sheet.rows).iter().map(|row| row.start_ms + row.ms).max().unwrap_or(0);
-            self.result(sheet, false, &closed.notes, sheet.started_at + std::time::Duration::from_millis(end))
+            let has_reported = locked(&sheet.marks).has_reported;
+            self.result(sheet, has_reported, &closed.notes, sheet.started_at + std::time::Duration::from_millis(end))
         };
         std::iter::once(own).chain(reports.iter().map(report)).collect()
     }

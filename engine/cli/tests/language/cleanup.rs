@@ -111,3 +111,41 @@ fn a_flows_clean_up_waits_for_the_scenarios_end() {
 fn an_ignored_step_still_answers_for_its_clean_up() {
     creating("/status/200", "on_fail: ignore", "").exits(1).rows(&["Create", "!Delete"]);
 }
+
+#[test]
+fn what_an_earlier_request_of_its_step_made_is_named_when_a_later_one_is_refused() {
+    let steps = "[{post: '${{ api }}/things'}, {get: '${{ api }}/status/404', capture: {id: $.id}}]";
+    let flow = format!("flow: make\nsteps: {steps}\noutputs: {{id: '${{{{ id }}}}'}}");
+    for step in [
+        format!("steps: {steps}"),
+        "use: make.yaml, capture: {id: id}".into(),
+        "steps: [{post: '${{ api }}/states/500,403', capture: {id: $.id}, poll: {every: 1ms, tries: 2}}]".into(),
+    ] {
+        let scenario = format!("steps: [{{{step}, cleanup: [{{delete: '${{{{ api }}}}/things/${{{{ id }}}}'}}]}}]");
+        let played = play_with(&[("make.yaml", &flow)], &scenario, &[]);
+        assert_eq!(played.exits(1).sandbox.result("s")["left_behind"].as_array().map(Vec::len), Some(1), "{step}");
+        assert_eq!(played.sandbox.journals().len(), 1);
+    }
+}
+
+#[test]
+fn a_thing_is_named_by_its_id_when_its_clean_up_lacks_another_steps_capture() {
+    let played = play(
+        r#"
+steps:
+  - {get: "${{ api }}/status/401", capture: {admin: $.token}, on_fail: ignore}
+  - post: ${{ api }}/things
+    capture: {id: $.id}
+    cleanup: [{delete: {url: "${{ api }}/things/${{ id }}", bearer: "${{ admin }}"}}]
+"#,
+    );
+    played.exits(1).detail_has(2, "may be left behind (id 1): `admin` never arrived");
+}
+
+#[test]
+fn a_group_that_only_read_has_nothing_to_clean_up_whatever_the_project_calls_its_variables() {
+    let steps = "[{get: '${{ api }}/a'}, {if: 'false', post: '${{ api }}/things', capture: {id: $.id}}]";
+    let scenario = format!("steps: [{{steps: {steps}, cleanup: [{{delete: '${{{{ api }}}}/things/${{{{ id }}}}'}}]}}]");
+    let played = play_with(&[("jaunt.toml", "vars.id = 'foreign'")], &scenario, &[]);
+    assert!(played.exits(0).called(&["GET /a"]).sandbox.journals().is_empty());
+}

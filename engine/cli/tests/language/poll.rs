@@ -102,3 +102,15 @@ fn a_refusal_or_a_mistake_is_not_retried() {
         assert_eq!(played.exits(1).called(&[]).row(0)["tries"].as_array().unwrap().len(), 1);
     }
 }
+
+#[test]
+fn a_poll_waits_for_a_report_inside_it_and_keeps_its_last_try() {
+    let inner = "{report: ready, name: Read, get: '${{ api }}/states/no,no,ok', expect: {$.state: ok}}";
+    let with = |tries: u8| {
+        play(&format!(
+            "steps: [{{poll: {{every: 1ms, tries: {tries}}}, steps: [{inner}]}}, {{name: Next, set: {{x: 1}}}}]"
+        ))
+    };
+    with(5).exits(0).rows_of("ready", &["Read"]).says("2 passed");
+    with(2).exits(1).rows_of("ready", &["!Read"]).rows(&["Next"]).says("gave up after 2 tries");
+}

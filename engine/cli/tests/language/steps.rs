@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::api::play;
+use crate::api::{play, play_with};
 
 #[test]
 fn on_fail_decides_what_follows_a_failure() {
@@ -173,4 +173,44 @@ fn set_assigns_in_order() {
 fn text_in_any_script_stays_readable() {
     let played = play("steps:\n  - post: {url: '${{ api }}/echo', json: {s: বাংলা 🎉}}\n    expect: {$.s: other}");
     played.exits(1).says("বাংলা 🎉").detail_has(0, "বাংলা 🎉");
+}
+
+#[test]
+fn needs_wants_every_overlapping_pass_of_a_step_inside_a_loop() {
+    for (statuses, code) in [("[200, 200]", 0), ("[500, 200]", 1)] {
+        let inner = "{id: one, get: '${{ api }}/status/${{ item }}', on_fail: ignore}";
+        let steps = format!("[{{for_each: {statuses}, parallel: 2, steps: [{inner}]}}, {{needs: one, set: {{x: 1}}}}]");
+        play(&format!("steps: {steps}")).exits(code);
+    }
+}
+
+#[test]
+fn a_skip_or_no_step_at_all_in_setup_stops_the_run() {
+    for (steps, words) in
+        [("[{skip: wrong account}, {fail: x}]", "wrong account"), ("[{if: 'false', fail: x}]", "no step ran")]
+    {
+        let setup = format!("flow: guard\nsteps: {steps}");
+        let files = [("jaunt.toml", "[env.live]\nsetup = 'setup.yaml'"), ("setup.yaml", &setup)];
+        play_with(&files, "steps: [{get: '${{ api }}/a'}]", &[]).exits(1).says(words).called(&[]);
+    }
+}
+
+#[test]
+fn later_steps_read_the_same_from_a_result_that_is_kept_only_in_part() {
+    let played = play(
+        r#"
+keep_going: true
+steps:
+  - {id: a, post: {url: "${{ api }}/echo", json: {list: [{n: 1}, {n: 2, m: 3}], all: [4, 5], map: {key: 6}}}}
+  - expect:
+      steps.a.json.list[1].n: 2
+      steps.a.json.all[0]: 4
+      steps.a.json.all[-1]: 5
+      steps.a.headers.X-Kind: Echo
+      steps.a.error: {exists: false}
+  - expect: {steps.a.json.map.kye: 6}
+"#,
+    );
+    played.exits(1).says("did you mean `key`?");
+    assert_eq!(played.sandbox.steps("s").iter().map(|(_, ok)| *ok).collect::<Vec<_>>(), [true, true, false]);
 }

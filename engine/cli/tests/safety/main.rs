@@ -7,6 +7,9 @@ mod dice;
 mod guards;
 mod guesses;
 mod hostile;
+#[path = "../support/in_process.rs"]
+mod in_process;
+mod journal;
 mod kills;
 mod late_secrets;
 mod leaks;

@@ -1,14 +1,10 @@
 //! A plugin that panics fails a step, and the clean-ups still run. No shipped plugin does, so this builds an engine.
 
-use std::sync::{Arc, Mutex};
-
 use jaunt_eval::{About, Filter, Library};
-use jaunt_events::{Event, Interest, RunResult, Sink};
-use jaunt_runner::check::Checker;
-use jaunt_runner::{Action, Actions, Context, Description, Outcome, Projects, Refused, Run, Schedule};
-use jaunt_spec::Problems;
-use jaunt_suite::{Chosen, Engine, Selection, Sites};
+use jaunt_events::RunResult;
+use jaunt_runner::{Action, Actions, BoxFuture, Closed, Context, Description, Outcome, Refused, Resource};
 
+use crate::in_process::run_in_process;
 use crate::store::{MAKE, Store, scenario};
 use crate::support::Sandbox;
 
@@ -26,18 +22,25 @@ impl Action for Explode {
     }
 }
 
-#[derive(Default)]
-struct Results(Mutex<Vec<RunResult>>);
+/// Opens something that panics when the scenario closes it.
+struct ExplodeLater;
 
-impl Sink for Results {
-    fn emit(&self, event: Event) {
-        if let Event::Finished { results, .. } = event {
-            self.0.lock().unwrap().extend(results);
-        }
+impl Action for ExplodeLater {
+    type Arguments = jaunt_actions::http::Arguments;
+
+    fn describe(&self) -> Description {
+        Description::new("explode_later", "url", "Panics as the scenario ends.")
     }
 
-    fn interest(&self) -> Interest {
-        Interest::default()
+    async fn perform(&self, _: Self::Arguments, context: &Context<'_>) -> Result<Outcome, Refused> {
+        context.session.resources.close_at_end(std::sync::Arc::new(Self));
+        Ok(Outcome::of(jaunt_eval::Value::Null))
+    }
+}
+
+impl Resource for ExplodeLater {
+    fn close(&self) -> BoxFuture<'_, Closed> {
+        panic!("bang")
     }
 }
 
@@ -46,19 +49,30 @@ fn run(sandbox: &Sandbox) -> Vec<RunResult> {
     library.add_reader(Filter(About::new("explode", &[], "Panics."), |_, _| panic!("bang")));
     jaunt_actions::register(&mut actions, jaunt_browser::jar);
     actions.add(Explode);
-    let engine = Engine {
-        checker: Checker::new(Arc::new(library), Arc::new(actions)),
-        projects: Projects::default(),
-        protocols: Vec::new(),
-    };
-    let (files, mut problems) = (engine.load(&[sandbox.path("s.yaml")]), Problems::default());
-    let chosen = files.choose(&Selection::default(), None, &mut Sites::new(&engine, &[]), &mut problems);
-    assert_eq!(problems.into_sorted().first().map(|problem| problem.message.clone()), None);
-    let results = Arc::<Results>::default();
-    let run = Run::new(engine.checker.library.clone(), Arc::default(), results.clone());
-    let jobs = Chosen::into_jobs(chosen, &run).ok().unwrap();
-    tokio::runtime::Runtime::new().unwrap().block_on(Schedule { jobs: 1, fail_fast: false }.run(&run, jobs));
-    std::mem::take(&mut *results.0.lock().unwrap())
+    actions.add(ExplodeLater);
+    run_in_process(&sandbox.path("s.yaml"), library, actions, &tokio::runtime::Runtime::new().unwrap())
+}
+
+#[test]
+fn a_panic_outside_the_steps_still_gives_a_result() {
+    for (project, rest) in [
+        ("", "vars: {a: '${{ api | explode }}'}\nsteps: [{set: {b: 1}}]"),
+        ("", "steps: [{explode_later: '${{ api }}'}]"),
+        ("[env.live]\nsetup = 'setup.yaml'", "steps: [{set: {b: 1}}]"),
+    ] {
+        let (_store, sandbox) = Store::with_project(project);
+        sandbox.write("setup.yaml", "flow: f\ninputs: {a: '${{ api | explode }}'}\nsteps: [{set: {b: 1}}]");
+        let results = run(sandbox.write("s.yaml", format!("name: s\n{rest}")));
+        assert!(!results[0].ok && results[0].steps[0].detail.contains("bang"), "{rest}: {results:?}");
+    }
+}
+
+#[test]
+fn a_groups_finally_runs_after_a_panic_in_an_if() {
+    let (store, sandbox) = Store::with_project("");
+    let group = "\n  - {steps: [{if: api | explode, set: {a: 1}}], finally: [{delete: '${{ api }}/things/x'}]}";
+    assert!(!run(sandbox.write("s.yaml", scenario(&[group])))[0].ok);
+    assert_eq!(store.server.calls(), ["DELETE /things/x"]);
 }
 
 #[test]

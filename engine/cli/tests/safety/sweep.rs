@@ -27,7 +27,7 @@ fn project() -> (Store, Sandbox) {
 
 /// Runs the steps, and kills jaunt after the last.
 #[track_caller]
-fn kill_after(store: &Store, sandbox: &Sandbox, steps: &[&str], more: &str) {
+pub fn kill_after(store: &Store, sandbox: &Sandbox, steps: &[&str], more: &str) {
     let running = Running::scenario(sandbox, &scenario(&[&steps.concat(), WAIT, more]), &[]);
     crate::support::wait_until("the steps have run", || {
         assert!(
@@ -43,7 +43,7 @@ fn kill_after(store: &Store, sandbox: &Sandbox, steps: &[&str], more: &str) {
 }
 
 #[track_caller]
-fn sweeps_clean(store: &Store, sandbox: &Sandbox) {
+pub fn sweeps_clean(store: &Store, sandbox: &Sandbox) {
     assert!(!store.things().is_empty());
     sandbox.jaunt(&["sweep", "-v"]).exits(0).never_says("zebra").never_says(&token(2));
     assert!(store.things().is_empty() && sandbox.journals().is_empty());

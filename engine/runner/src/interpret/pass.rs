@@ -70,6 +70,7 @@ pub async fn run(step: &Step, frame: &mut Frame, cx: Cx<'_>) -> Option<Ran> {
             if let Some(End::Skipped(reason)) = ran.end {
                 locked(&sheet.marks).skipped = Some(reason);
             }
+            locked(&cx.sheet.marks).has_reported = true;
             let failed_report = ran.failed_report.max(ran.failed.map(|failed| failed.cause));
             // The failure counts in the report, but a timeout around it has run out for the steps outside too.
             let overdue = cx.overdue().map(|why| Failed::at(&step.place, why, Cause::Miss));
@@ -108,6 +109,13 @@ async fn work(step: &Step, frame: &mut Frame, cx: Cx<'_>) -> Ran {
         && let Some(why) = cx.overdue()
     {
         ran.failed = Some(Failed::at(&step.place, why, Cause::Miss));
+    }
+    // The rows inside may say that the failure is ignored, which no longer holds once a timeout around it has run out.
+    if let (Some(failed), Some(why)) = (&mut ran.failed, cx.ignoring.and_then(Cx::halted))
+        && failed.is_listed
+    {
+        failed.add(&step.place, why);
+        failed.is_listed = false;
     }
     frame.record(step, ran.failed.is_none(), ran.seen.clone());
     let detail = match step.detail.as_ref().map(|detail| detail.render_text(&cx.view(frame).after(step, &ran.seen))) {

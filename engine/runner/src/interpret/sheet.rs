@@ -64,6 +64,8 @@ pub struct Marks {
     pub elapsed: Option<Duration>,
     pub skipped: Option<Text>,
     pub left_behind: Vec<String>,
+    /// A `report` step has run inside it, so it has checked something even if it has no row.
+    pub has_reported: bool,
 }
 
 impl Sheet {

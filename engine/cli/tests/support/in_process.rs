@@ -1,0 +1,45 @@
+//! Runs a scenario on an engine that is built here, for tests that need an action or a reader of their own.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use jaunt_eval::Library;
+use jaunt_events::{Event, Interest, RunResult, Sink};
+use jaunt_runner::check::Checker;
+use jaunt_runner::{Actions, Projects, Run, Schedule};
+use jaunt_spec::Problems;
+use jaunt_suite::{Chosen, Engine, Selection, Sites};
+use tokio::runtime::Runtime;
+
+#[derive(Default)]
+struct Results(Mutex<Vec<RunResult>>);
+
+impl Sink for Results {
+    fn emit(&self, event: Event) {
+        if let Event::Finished { results, .. } = event {
+            self.0.lock().unwrap().extend(results);
+        }
+    }
+
+    fn interest(&self) -> Interest {
+        Interest::default()
+    }
+}
+
+#[track_caller]
+pub fn run_in_process(file: &Path, library: Library, actions: Actions, runtime: &Runtime) -> Vec<RunResult> {
+    let engine = Engine {
+        checker: Checker::new(Arc::new(library), Arc::new(actions)),
+        projects: Projects::default(),
+        protocols: Vec::new(),
+    };
+    let mut problems = Problems::default();
+    let files = engine.load(&[file.to_owned()]);
+    let chosen = files.choose(&Selection::default(), None, &mut Sites::new(&engine, &[]), &mut problems);
+    assert_eq!(problems.into_sorted().first().map(|problem| problem.message.clone()), None);
+    let results = Arc::<Results>::default();
+    let run = Run::new(engine.checker.library.clone(), Arc::default(), results.clone());
+    let jobs = Chosen::into_jobs(chosen, &run).ok().unwrap();
+    runtime.block_on(Schedule { jobs: 1, fail_fast: false }.run(&run, jobs));
+    std::mem::take(&mut *results.0.lock().unwrap())
+}
