@@ -37,6 +37,6 @@ fi
 [[ $INPUT_SWEEP != false ]] || exit 0
 code=0
 while IFS= read -r path; do
-  [[ -z $path ]] || jaunt sweep ${INPUT_ENV:+"--env=$INPUT_ENV"} -- "$path" </dev/null || code=$?
+  [[ -z $path ]] || jaunt sweep --github-masks ${INPUT_ENV:+"--env=$INPUT_ENV"} -- "$path" </dev/null || code=$?
 done <<<"${INPUT_SWEEP:-$INPUT_PATH}"
 exit "$code"
