@@ -31,6 +31,7 @@ pub use compiler::{Compiler, Read, Use};
 pub use convert::Data;
 pub use error::{Error, ErrorKind, Result};
 pub use expect::{Condition, Expectations};
+pub use expr::Growable;
 pub use jaunt_spec::Number;
 pub use jinja::Pages;
 pub use json::{Layout, without_lone_surrogates};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jaunt_spec::{Format, Kind, Node, Place, Shape};
 
-use crate::expr::Expression;
+use crate::expr::{Expression, Growable};
 use crate::nesting::expression_end;
 use crate::url::{Purpose, UrlWriter, with_backslashes_encoded};
 use crate::{Compiler, Error, Map, Result, Scope, Text, Value};
@@ -207,6 +207,30 @@ impl Template {
     /// Renders. Text that turns out to be a URL or its path is held to a URL's rules, as a later step may request it.
     pub fn render_for_variable(&self, scope: &dyn Scope) -> Result<Value> {
         self.render_as(true, scope, &|_| false)
+    }
+
+    /// What it adds to the end of the variable `name`, or merges into it. Nothing if it does something else.
+    pub fn render_addition(&self, name: &str, held: Growable, scope: &dyn Scope) -> Result<Option<Value>> {
+        let (first, rest) = match (&self.form, held) {
+            (Form::Expression(whole), _) => (whole, &[][..]),
+            (Form::Text(parts), Growable::Text(_)) if let [Part::Expression(first), rest @ ..] = &parts[..] => {
+                (first, rest)
+            }
+            _ => return Ok(None),
+        };
+        let render = || -> Result<Value> {
+            let (mut addition, joins) = first.evaluate_addition(held, scope, self.place.source.dir())?;
+            match addition.as_str() {
+                Some(start) => {
+                    let end = self.join(rest, scope, &mut |text, value| text.push_str(value))?;
+                    addition = format!("{start}{end}").into();
+                }
+                None => UrlWriter::check_members(&addition, &joins, &first.source)?,
+            }
+            crate::library::check_work(held.work_with(&addition) as u64, scope.limits())?;
+            Ok(addition)
+        };
+        first.adds_to(name, held).then(render).transpose().map_err(|error| error.at(&self.place))
     }
 
     fn render_as(&self, is_variable: bool, scope: &dyn Scope, excused: &dyn Fn(&Error) -> bool) -> Result<Value> {

@@ -3,9 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::path::Path;
 
-use super::{Expr, Expression, Joined, Operator};
+use super::{Expr, Expression, Growable, Joined, Operator};
 use crate::library::spend;
-use crate::{Binding, Call, Error, Map, Matcher, Result, Scope, Template, Text, Value, jinja};
+use crate::{Binding, Call, Error, Map, Matcher, Reader, Result, Scope, Template, Text, Value, jinja};
 
 impl Expression {
     /// `dir` is where relative paths start.
@@ -23,6 +23,13 @@ impl Expression {
         let joins = RefCell::default();
         let evaluation = Evaluation { scope, dir, input: &Ok(Value::Null), work: &Cell::new(0), joins: Some(&joins) };
         Ok((evaluation.value(&self.root)?, joins.take()))
+    }
+
+    /// The same for only what it adds to a variable, where [`Expression::adds_to`] holds.
+    pub fn evaluate_addition(&self, held: Growable, scope: &dyn Scope, dir: &Path) -> Result<(Value, Vec<Joined>)> {
+        let joins = RefCell::default();
+        let evaluation = Evaluation { scope, dir, input: &Ok(Value::Null), work: &Cell::new(0), joins: Some(&joins) };
+        Ok((evaluation.addition(&self.root, held)?, joins.take()))
     }
 }
 
@@ -119,13 +126,9 @@ impl Evaluation<'_> {
             }
             Expr::Read(reader, written, arguments) => {
                 let input = written.as_ref().map_or(Ok(Value::Null), |input| self.value(input))?;
-                let arguments = arguments.iter().map(|argument| argument.as_ref().map(|it| self.value(it)).transpose());
-                let arguments = &arguments.collect::<Result<Vec<_>>>()?;
-                let call =
-                    Call { scope: self.scope, dir: self.dir, about: reader.0.about(), arguments, work: self.work };
-                let output = reader.0.read(&input, &call)?;
+                let output = self.read(&*reader.0, &input, arguments)?;
                 if let (Some(joins), "join", Some(Expr::List(items))) =
-                    (self.joins, call.about.name, written.as_deref())
+                    (self.joins, reader.0.about().name, written.as_deref())
                 {
                     joins.borrow_mut().extend(Joined::of_list(items, &input, &output));
                 }
@@ -144,6 +147,27 @@ impl Evaluation<'_> {
                 jinja::perform_test(name, &self.value(input)?, &self.arguments(arguments)?)?.into()
             }
         })
+    }
+
+    /// Evaluates as if the variable at the start were empty.
+    fn addition(&self, expr: &Expr, held: Growable) -> Result<Value> {
+        match expr {
+            Expr::Binary(operator, start, added) => {
+                operator.apply(&self.addition(start, held)?, &self.value(added)?, &|units| self.spend(units))
+            }
+            Expr::If(test, then, Some(otherwise)) => {
+                self.addition(if self.value(test)?.is_true() { then } else { otherwise }, held)
+            }
+            Expr::Read(merge, _, arguments) => self.read(&*merge.0, &held.empty(), arguments),
+            _ => Ok(held.empty()),
+        }
+    }
+
+    fn read(&self, reader: &dyn Reader, input: &Value, arguments: &[Option<Expr>]) -> Result<Value> {
+        let arguments = arguments.iter().map(|argument| argument.as_ref().map(|it| self.value(it)).transpose());
+        let arguments = &arguments.collect::<Result<Vec<_>>>()?;
+        reader
+            .read(input, &Call { scope: self.scope, dir: self.dir, about: reader.about(), arguments, work: self.work })
     }
 
     fn join(&self, operator: Operator, left: &Expr, right: &Expr, joins: &RefCell<Vec<Joined>>) -> Result<Value> {

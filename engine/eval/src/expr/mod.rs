@@ -5,6 +5,7 @@
 //! evaluated here, and its filters and tests are called through [`crate::jinja`].
 
 mod eval;
+mod growth;
 mod joined;
 mod lower;
 mod operators;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use jaunt_spec::{Place, Shape};
 
 pub use eval::member;
+pub use growth::Growable;
 pub use joined::Joined;
 pub use lower::compile;
 pub use operators::{Operator, contains};

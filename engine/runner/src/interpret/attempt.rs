@@ -138,23 +138,39 @@ pub async fn run_flow(flow: &Flow, inputs: &Map, mut frame: Frame, cx: Cx<'_>, d
 /// Works out the value of a variable, an input or an output, and learns the secrets in it.
 fn render_variable(name: &str, template: &Template, frame: &Frame, cx: Cx) -> Result<Value> {
     let value = template.render_for_variable(&cx.view(frame))?;
+    notice_secrets(name, &value, template, cx);
+    Ok(value)
+}
+
+fn notice_secrets(name: &str, value: &Value, template: &Template, cx: Cx) {
     // What lies deeper came from an answer or a file, and was noticed there, or is written out here.
     if value.as_str().is_some() || !template.is_expression() || jaunt_redact::is_secret_name(name) {
         value.notice_secrets(name, &cx.session.run.secrets);
     }
-    Ok(value)
 }
 
 pub fn assign(assignments: &[(Text, Template)], frame: &mut Frame, cx: Cx) -> Result<()> {
     for (name, template) in assignments {
-        let value = render_variable(name, template, frame, cx)?;
+        let addition = render_addition(name, template, frame, cx)?;
+        let is_addition = addition.is_some();
+        let value = addition.map_or_else(|| render_variable(name, template, frame, cx), Ok)?;
         let limits = &cx.session.setting.project.limits;
         if value.nests_deeper_than(2 * limits.nesting()) {
             return Err(Error::wrong(limits.too_deep()).at(&template.place));
         }
-        frame.set(name, value, &template.place);
+        match is_addition.then(|| frame.variables.get_mut(name)).flatten() {
+            Some(slot) => slot.grow(&value, &template.place),
+            None => _ = frame.set(name, value, &template.place),
+        }
     }
     Ok(())
+}
+
+/// What an assignment such as `seen: ${{ seen + [item] }}` adds to its variable, which then need not be copied.
+fn render_addition(name: &str, template: &Template, frame: &Frame, cx: Cx) -> Result<Option<Value>> {
+    let Some(held) = frame.variables.get(name).and_then(Slot::growable) else { return Ok(None) };
+    let addition = template.render_addition(name, held, &cx.view(frame))?;
+    Ok(addition.inspect(|addition| notice_secrets(name, addition, template, cx)))
 }
 
 fn capture(step: &Step, tried: &mut Tried, frame: &mut Frame, cx: Cx) {

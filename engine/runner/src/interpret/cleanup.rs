@@ -168,7 +168,7 @@ impl CleanupRun<'_> {
     /// The variable that the step lacked, if that is because there is nothing to clean up.
     fn lacked_harmlessly<'f>(&self, failed: &'f Failed, frame: &Frame) -> Option<&'f Text> {
         let name = failed.lacked.as_ref()?;
-        let is_in_doubt = matches!(frame.variables.get(name), Some(Slot::Unfilled { doubtful: true } | Slot::Set(..)));
+        let is_in_doubt = frame.variables.contains_key(name) && !frame.was_never_given(name);
         (!self.may_have_made_something && !is_in_doubt && failed.misses.len() == 1).then_some(name)
     }
 

@@ -1,14 +1,17 @@
 //! The variables of a scenario, or of one use of a flow. Cloning one is cheap.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use jaunt_eval::{Binding, Record, Result, Text, Value};
+use jaunt_eval::{Binding, Growable, Record, Result, Text, Value};
 use jaunt_spec::Place;
 
 use super::Failed;
 use crate::identity::is_same_value;
 use crate::plan::{Inputs, Step};
 use crate::{Observation, locked};
+
+/// A shorter text may be a URL, and is checked as a whole each time that it is set.
+const LONGEST_URL: usize = 64 * 1024;
 
 /// Copies share what they have in common, since every clean-up and every overlapping pass keeps one.
 pub type Shared<V> = rpds::HashTrieMapSync<Text, V, foldhash::fast::RandomState>;
@@ -26,17 +29,79 @@ pub struct Frame {
 #[derive(Clone)]
 pub enum Slot {
     Set(Value, Option<Place>),
+    /// A long text that `set` keeps adding to.
+    Growing(Arc<GrowingText>, Place),
     /// A capture did not fill it. It is `doubtful` when the action may have made something all the same.
     Unfilled {
         doubtful: bool,
     },
 }
 
+/// A text that can be added to in place. It is copied into a value only when it is read.
+#[derive(Clone)]
+pub struct GrowingText {
+    text: String,
+    value: OnceLock<Value>,
+}
+
 impl Slot {
+    pub fn value(&self) -> Option<&Value> {
+        match self {
+            Self::Set(value, _) => Some(value),
+            Self::Growing(growing, _) => Some(growing.value.get_or_init(|| Value::from(&growing.text))),
+            Self::Unfilled { .. } => None,
+        }
+    }
+
+    /// Where the variable was last set.
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Self::Set(_, place) => place.as_ref(),
+            Self::Growing(_, place) => Some(place),
+            Self::Unfilled { .. } => None,
+        }
+    }
+
+    /// What it holds, if that can be added to in place.
+    pub fn growable(&self) -> Option<Growable> {
+        match self {
+            Self::Set(Value::List(items), _) => Some(Growable::List(items.len())),
+            Self::Set(Value::Map(_), _) => Some(Growable::Map),
+            Self::Set(Value::Text(text), _) if text.len() > LONGEST_URL => Some(Growable::Text(text.len())),
+            Self::Growing(growing, _) => Some(Growable::Text(growing.text.len())),
+            _ => None,
+        }
+    }
+
+    /// Adds items to a list, entries to a map or text to a text. Any copy of the frame keeps the old value.
+    pub fn grow(&mut self, addition: &Value, place: &Place) {
+        if let Self::Set(Value::Text(text), _) = self {
+            let growing = GrowingText { text: text.to_string(), value: OnceLock::new() };
+            *self = Self::Growing(Arc::new(growing), place.clone());
+        }
+        match self {
+            Self::Set(value, set_at) => {
+                *set_at = Some(place.clone());
+                match (value, addition) {
+                    (Value::List(items), Value::List(more)) => Arc::make_mut(items).extend_from_slice(more),
+                    (map, _) => map.merge(addition),
+                }
+            }
+            Self::Growing(growing, set_at) => {
+                *set_at = place.clone();
+                let growing = Arc::make_mut(growing);
+                growing.text.push_str(addition.as_str().unwrap_or_default());
+                growing.value.take();
+            }
+            Self::Unfilled { .. } => {}
+        }
+    }
+
     /// Lists and maps are compared by address, so that this is quick whatever their size.
     fn is_same_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Set(ours, _), Self::Set(theirs, _)) => is_same_value(ours, theirs),
+            (Self::Growing(ours, _), Self::Growing(theirs, _)) => Arc::ptr_eq(ours, theirs),
             (Self::Unfilled { .. }, Self::Unfilled { .. }) => true,
             _ => false,
         }
@@ -67,7 +132,7 @@ impl Frame {
     }
 
     pub fn value(&self, name: &str) -> Option<&Value> {
-        if let Some(Slot::Set(value, _)) = self.variables.get(name) { Some(value) } else { None }
+        self.variables.get(name)?.value()
     }
 
     /// Whether a capture of the variable came to nothing, and surely made nothing either.

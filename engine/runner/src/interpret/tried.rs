@@ -2,7 +2,6 @@
 
 use jaunt_eval::{Error, Mismatch, Text, Value};
 
-use super::frame::Slot;
 use super::verdict::{Cause, Ran};
 use super::{Cx, Deadline, Failed, Frame, View};
 use crate::Trouble;
@@ -78,7 +77,7 @@ impl Tried {
             miss.hint =
                 miss.variable.as_ref().filter(|name| earlier.iter().all(|(replaced, _)| replaced != *name)).and_then(
                     |name| {
-                        let Slot::Set(_, Some(place)) = frame.variables.get(name)? else { return None };
+                        let place = frame.variables.get(name)?.place()?;
                         Some(format!("`{name}` was set at line {}", place.position().line))
                     },
                 );

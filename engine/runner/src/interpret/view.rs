@@ -7,7 +7,6 @@ use jaunt_eval::{Binding, Error, Library, Record, Result, Scope, Text, Value};
 use jaunt_redact::Secrets;
 use jaunt_spec::Limits;
 
-use super::frame::Slot;
 use super::{Frame, Given, Reports, Sheet};
 use crate::plan::{Body, Step};
 use crate::{Observation, Session};
@@ -32,7 +31,7 @@ impl<'a> View<'a> {
 
     fn current(&self, name: &str) -> Result<Option<Binding>> {
         if let Some(slot) = self.frame.variables.get(name) {
-            return Ok(if let Slot::Set(value, _) = slot { Some(value.into()) } else { None });
+            return Ok(slot.value().map(Binding::from));
         }
         if let Some(given) = self.given.filter(|_| name != "run").map(|given| given.field(name)).transpose()?.flatten()
         {
