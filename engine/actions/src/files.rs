@@ -71,7 +71,7 @@ impl Action for Write {
         let content = match (arguments.text, arguments.json) {
             (Some(Data(text)), None) => text.bytes()?,
             (None, Some(Data(json))) if append => (json.to_json() + "\n").into(),
-            (None, Some(Data(json))) => (serde_json::to_string_pretty(&json)? + "\n").into(),
+            (None, Some(Data(json))) => (json.to_json_in(jaunt_eval::Layout::Indented(2)) + "\n").into(),
             _ => return Err("`write` needs one of `text` and `json`".into()),
         };
         let content = Payload::new(content, http::HeaderMap::new());

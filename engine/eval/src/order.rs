@@ -24,7 +24,7 @@ impl Value {
     }
 }
 
-pub const HOW_TO_CONVERT: &str = "only numbers and times have an order; `| int` or `| float` makes a number of text, \
+const HOW_TO_CONVERT: &str = "only numbers and times have an order; `| int` or `| float` makes a number of text, \
     after `| regex('[0-9.]+')` has taken it out of a price; compare a version part by part, with `| split('.')`";
 
 const UNLIKE_TIMES: &str =

@@ -16,7 +16,7 @@ pub struct Limits {
     pub nesting: u32,
     /// How many values a YAML file's aliases may copy. Default 1000000.
     pub alias_expansion: u64,
-    /// The work that one expression or template may do: an operation, an item or 16 bytes made is one unit.
+    /// The work that one expression or template may do: an operation, an item or 16 bytes made is one unit, and each digit of a long number at least one.
     /// Default 50000000.
     pub expression_work: u64,
     /// The largest body of an answer, after decompression. Default 256MiB.

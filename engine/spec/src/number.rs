@@ -77,8 +77,10 @@ impl Number {
 
     /// The number, if it has no fraction and fits.
     pub fn to_i128(&self) -> Option<i128> {
-        if let Repr::Short { digits, decimals: 0 } = self.0 {
-            return Some(digits.into());
+        if let Repr::Short { digits, decimals } = self.0
+            && let Some(unit) = 10_i64.checked_pow(decimals.into())
+        {
+            return (digits % unit == 0).then(|| (digits / unit).into());
         }
         let Scientific { sign, digits, exponent } = self.scientific();
         if sign == 0 {
@@ -222,6 +224,7 @@ impl Hash for Number {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self.to_i128() {
             Some(whole) => whole.hash(state),
+            None if self.fits_f64() => self.to_f64().to_bits().hash(state),
             None => self.scientific().hash(state),
         }
     }

@@ -44,6 +44,7 @@ fn python_reads_what_was_sent() {
         ("high: 18446744073709551615", "high: 18446744073709551615"),
         ("low: '9007199254740993'", "low: 9007199254740993"),
         ("limit: '${{ 9007199254740992 + 1 }}'", "limit { value: 9007199254740993 }"),
+        ("low: 9007199254740993.0", "low: 9007199254740993"),
         ("blob: aGk=, colour: RED", r#"blob: "hi" colour: RED"#),
         ("parts: [{part_name: a}, {partName: b}]", r#"parts { part_name: "a" } parts { part_name: "b" }"#),
         ("made_at: '1970-01-02T00:00:00Z'", "made_at { seconds: 86400 }"),
@@ -77,6 +78,8 @@ fn a_wrong_message_is_never_sent() {
     echo("", "{nmae: ada}").exits(1).says("nmae");
     echo(BY_PROTO, "{nmae: ada}").exits(2).says("nmae");
     echo(BY_PROTO, "${{ {'nmae':1} }}").exits(1).says("nmae");
+    echo("", "{high: 18446744073709551616}").exits(1).says("`high`");
+    echo("", "{low: -9223372036854775809}").exits(1).says("`low`");
     echo("", "{count: 2147483648}").exits(1).says("`count`: out of range");
     echo("", "{count: 1.5}").exits(1).says("`count`: expected integer");
     echo("", "{colour: BLUE}").exits(1).says("BLUE");

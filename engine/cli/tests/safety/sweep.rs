@@ -50,6 +50,23 @@ pub fn sweeps_clean(store: &Store, sandbox: &Sandbox) {
 }
 
 #[test]
+fn sweep_sends_the_numbers_that_the_run_would_have_sent() {
+    let make = "
+  - set: {numbers: [100000000000000000001, -12.50, 1e-7, 7]}
+  - post: ${{ api }}/things
+    cleanup:
+      - delete: ${{ api }}/things/t1
+      - delete: {url: '${{ api }}/things/${{ numbers[0] }}', json: ['${{ numbers }}', 1.10]}
+        expect: {status: 404}";
+    let (store, sandbox) = project();
+    kill_after(&store, &sandbox, &[make], "");
+    sweeps_clean(&store, &sandbox);
+    let last = store.server.requests().pop().unwrap();
+    assert_eq!(last.path(), "/things/100000000000000000001");
+    assert_eq!(last.text(), "[[100000000000000000001,-12.50,1e-7,7],1.10]");
+}
+
+#[test]
 fn sweep_signs_in_again_and_pays_last_first_without_the_scenario_file() {
     for changed in [None, Some("name: other\nsteps:\n  - delete: ${{ api }}/everything"), Some("{{ not: yaml")] {
         let (store, sandbox) = project();

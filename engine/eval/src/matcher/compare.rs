@@ -76,10 +76,10 @@ impl Judge<'_> {
             Comparison::CloseTo => Nearness::of(operand)?.admits(actual)?.into(),
             Comparison::Type => is_type(actual, operand)?.into(),
             Comparison::Format => {
-                format(operand, library)?.complaints(&actual.str_for("format")?.into()).is_empty().into()
+                format(operand, library)?.complaints(&actual.str_for("format")?.into())?.is_empty().into()
             }
-            Comparison::Schema(Some(compiled)) => validate(&compiled.0, actual),
-            Comparison::Schema(None) => validate(&Schema::compile(operand, None)?, actual),
+            Comparison::Schema(Some(compiled)) => validate(&compiled.0, actual)?,
+            Comparison::Schema(None) => validate(&Schema::compile(operand, None)?, actual)?,
             Comparison::Leaks => {
                 let bytes = actual.bytes().unwrap_or_else(|_| actual.to_json().into());
                 let held = self.scope.secrets().held_in(&bytes);
@@ -245,9 +245,9 @@ pub fn format(name: &Value, library: &Library) -> Result<Arc<Schema>> {
     library.formats.get(name, || Schema::compile(&crate::map! {"format" => name}, None))
 }
 
-fn validate(schema: &Schema, actual: &Value) -> Compared {
-    match &schema.complaints(actual)[..] {
+fn validate(schema: &Schema, actual: &Value) -> Result<Compared> {
+    Ok(match &schema.complaints(actual)?[..] {
         [] => Compared::Holds,
         complaints => Compared::Says(format!("against the schema, {}", complaints.join("; "))),
-    }
+    })
 }

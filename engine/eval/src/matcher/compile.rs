@@ -168,7 +168,8 @@ impl Compiler<'_> {
             }
             Comparison::Matches => _ = self.library.regex(literal.str_for(name)?)?,
             Comparison::GreaterThan | Comparison::AtLeast | Comparison::LessThan | Comparison::AtMost => {
-                literal.order(literal).map_err(|_| literal.unfit(name, "a number or a time"))?;
+                let refusal = |error: Error| literal.unfit(name, "a number or a time").with_hint(error.hint());
+                literal.order(literal).map_err(refusal)?;
             }
             Comparison::CloseTo => _ = compare::Nearness::of(literal)?,
             Comparison::Type => _ = compare::is_type(&Value::Null, literal)?,

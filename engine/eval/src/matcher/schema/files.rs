@@ -5,6 +5,7 @@
 //! query. The validator then asks for the part as if it were a file of its own.
 
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use jaunt_spec::usage::FileCache;
@@ -14,12 +15,16 @@ use serde_json::Value as Json;
 use url::Url;
 
 use super::dialect::{Dialect, is_description};
+use super::numbers::{Role, replace_in_schema};
 use super::vocabulary::{OF_NAMED_SCHEMAS, constrains, is_in, is_no_schema};
-use crate::{Error, Result, Value};
+use crate::{Error, Number, Result, Value};
 
 static DOCUMENTS: LazyLock<FileCache<Value>> = LazyLock::new(FileCache::default);
 
-pub struct Loader;
+/// Gives the number to use in the place of one in a schema.
+pub type Replacer = Rc<dyn Fn(Role, &Number) -> Number>;
+
+pub struct Loader(pub Replacer);
 
 impl boon::UrlLoader for Loader {
     fn load(&self, url: &str) -> Result<Json, Box<dyn std::error::Error>> {
@@ -31,7 +36,7 @@ impl boon::UrlLoader for Loader {
         }
         let mut file = url.clone();
         file.set_query(None);
-        Ok(prepare(schema, Dialect::of(&target.document), &file))
+        Ok(prepare(schema, Dialect::of(&target.document), &file, &self.0))
     }
 }
 
@@ -104,8 +109,8 @@ fn first_schema_in(value: &Value) -> Option<String> {
 }
 
 /// A schema as the validator needs it. Its references start from `base`.
-pub fn prepare(schema: &Value, dialect: Dialect, base: &Url) -> Json {
-    let mut json = schema.to_serde_json();
+pub fn prepare(schema: &Value, dialect: Dialect, base: &Url, replace: &Replacer) -> Json {
+    let mut json = replace_in_schema(schema, &**replace).to_serde_json();
     rewrite(&mut json, dialect, base);
     json
 }

@@ -2,18 +2,30 @@
 
 mod dialect;
 mod files;
+mod numbers;
 pub(super) mod vocabulary;
 
-use std::path::Path;
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use boon::{CompileError, SchemaIndex, Schemas, ValidationError};
+use boon::{CompileError, ErrorKind, SchemaIndex, Schemas, ValidationError};
 use url::Url;
 
 use self::dialect::{Dialect, is_description};
-use self::files::{Loader, Target};
-use crate::{Error, Result, Value, map};
+use self::files::{Loader, Replacer, Target};
+use self::numbers::{Role, SchemaNumbers, Substitutes};
+use crate::{Error, Number, Result, Value, map};
 
-pub struct Schema(Schemas, SchemaIndex);
+pub struct Schema {
+    validator: Validator,
+    numbers: SchemaNumbers,
+    /// What it was compiled from, to compile it again with substitutes for its numbers.
+    written: Value,
+    home: Option<PathBuf>,
+}
+
+struct Validator(Schemas, SchemaIndex);
 
 impl Schema {
     /// A schema that stands in the file at `home` may `$ref` files beside it. None reaches the network.
@@ -21,25 +33,14 @@ impl Schema {
         if schema.as_map().is_some() && !vocabulary::constrains(schema) {
             return Err(accepts_anything(schema));
         }
-        let mut compiler = boon::Compiler::new();
-        compiler.enable_format_assertions();
-        compiler.register_format(boon::Format { name: "uri-template", func: check_uri_template });
-        let location = match home {
-            Some(home) => {
-                compiler.use_loader(Box::new(Loader));
-                // The query tells the written schema from the file that it stands in.
-                format!("{}?written", file_url(home)?)
-            }
-            None => {
-                compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
-                "urn:schema".to_owned()
-            }
+        let numbers = Rc::new(RefCell::new(SchemaNumbers::default()));
+        let noted = numbers.clone();
+        let note = move |role, number: &Number| {
+            noted.borrow_mut().add(role, number);
+            number.clone()
         };
-        let base = Url::parse(&location).map_err(|error| error.to_string())?;
-        compiler.add_resource(&location, files::prepare(schema, Dialect::of(schema), &base)).map_err(invalid)?;
-        let mut schemas = Schemas::new();
-        let index = compiler.compile(&location, &mut schemas).map_err(invalid)?;
-        Ok(Self(schemas, index))
+        let validator = Validator::compile(schema, home, Rc::new(note))?;
+        Ok(Self { validator, numbers: numbers.take(), written: schema.clone(), home: home.map(PathBuf::from) })
     }
 
     /// The schema at `FILE` or `FILE#/pointer`, and what is written there.
@@ -62,8 +63,75 @@ impl Schema {
     }
 
     /// The first few things that are wrong with `value`.
-    pub fn complaints(&self, value: &Value) -> Vec<String> {
-        self.0.validate(&value.to_serde_json(), self.1).err().as_ref().map(complaints).unwrap_or_default()
+    pub fn complaints(&self, value: &Value) -> Result<Vec<String>> {
+        if self.numbers.floats_suffice(value)? {
+            let found = self.validator.complaints(value, &|kind| kind.to_string());
+            if found.is_empty() || self.numbers.all_fit_floats(value) {
+                return Ok(found);
+            }
+        }
+        let substitutes = Rc::new(Substitutes::new(&self.numbers, value)?);
+        let in_schema = substitutes.clone();
+        let replace = Rc::new(move |role, number: &Number| in_schema.of(role, number));
+        let validator = Validator::compile(&self.written, self.home.as_deref(), replace)?;
+        let substituted = numbers::replace_in_data(value, &|number| substitutes.of(Role::Compared, number));
+        Ok(validator.complaints(&substituted, &|kind| with_original_numbers(kind, &substitutes)))
+    }
+}
+
+impl Validator {
+    fn compile(schema: &Value, home: Option<&Path>, replace: Replacer) -> Result<Self> {
+        let mut compiler = boon::Compiler::new();
+        compiler.enable_format_assertions();
+        compiler.register_format(boon::Format { name: "uri-template", func: check_uri_template });
+        let location = match home {
+            Some(home) => {
+                compiler.use_loader(Box::new(Loader(replace.clone())));
+                // The query tells the written schema from the file that it stands in.
+                format!("{}?written", file_url(home)?)
+            }
+            None => {
+                compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
+                "urn:schema".to_owned()
+            }
+        };
+        let base = Url::parse(&location).map_err(|error| error.to_string())?;
+        compiler
+            .add_resource(&location, files::prepare(schema, Dialect::of(schema), &base, &replace))
+            .map_err(invalid)?;
+        let mut schemas = Schemas::new();
+        let index = compiler.compile(&location, &mut schemas).map_err(invalid)?;
+        Ok(Self(schemas, index))
+    }
+
+    fn complaints(&self, value: &Value, word: &dyn Fn(&ErrorKind) -> String) -> Vec<String> {
+        let json = value.to_serde_json();
+        self.0.validate(&json, self.1).err().map(|error| complaints(&error, word)).unwrap_or_default()
+    }
+}
+
+/// The validator's own message, but about the numbers that its substitutes stand for.
+fn with_original_numbers(kind: &ErrorKind, substitutes: &Substitutes) -> String {
+    let number = |substitute| substitutes.original(Role::Compared, substitute).to_json();
+    let scalar = |json: &serde_json::Value| match json.as_number() {
+        Some(substitute) => substitutes.original(Role::Compared, substitute).to_json(),
+        None => json.to_string(),
+    };
+    let is_scalar = |json: &serde_json::Value| !json.is_array() && !json.is_object();
+    let bound = |relation: &str, got, want| format!("must be {relation}{}, but got {}", number(want), number(got));
+    match kind {
+        ErrorKind::Minimum { got, want } => bound(">=", got, want),
+        ErrorKind::Maximum { got, want } => bound("<=", got, want),
+        ErrorKind::ExclusiveMinimum { got, want } => bound("> ", got, want),
+        ErrorKind::ExclusiveMaximum { got, want } => bound("< ", got, want),
+        ErrorKind::MultipleOf { got, want } => {
+            format!("{} is not multipleOf {}", number(got), substitutes.original(Role::Divisor, want).to_json())
+        }
+        ErrorKind::Const { want } if is_scalar(want) => format!("value must be {}", scalar(want)),
+        ErrorKind::Enum { want } if want.iter().all(is_scalar) => {
+            format!("value must be one of {}", want.iter().map(scalar).collect::<Vec<_>>().join(", "))
+        }
+        other => other.to_string(),
     }
 }
 
@@ -92,16 +160,16 @@ fn accepts_anything(schema: &Value) -> Error {
 fn invalid(error: CompileError) -> Error {
     let why = match &error {
         CompileError::LoadUrlError { src, .. } if let Some(own) = src.downcast_ref::<Error>() => return own.clone(),
-        CompileError::ValidationError { src, .. } => complaints(src).join("; "),
+        CompileError::ValidationError { src, .. } => complaints(src, &|kind| kind.to_string()).join("; "),
         other => format!("{other:#}").replace("?written", "").replace("?/", "#/"),
     };
     Error::wrong(format!("this is not a valid JSON Schema: {why}"))
 }
 
-fn complaints(error: &ValidationError) -> Vec<String> {
+fn complaints(error: &ValidationError, word: &dyn Fn(&ErrorKind) -> String) -> Vec<String> {
     match (&error.causes[..], error.instance_location.to_string()) {
-        ([], path) if path.is_empty() => vec![error.kind.to_string()],
-        ([], path) => vec![format!("{path}: {}", error.kind)],
-        (causes, _) => causes.iter().flat_map(complaints).take(10).collect(),
+        ([], path) if path.is_empty() => vec![word(&error.kind)],
+        ([], path) => vec![format!("{path}: {}", word(&error.kind))],
+        (causes, _) => causes.iter().flat_map(|cause| complaints(cause, word)).take(10).collect(),
     }
 }
