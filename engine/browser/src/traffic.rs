@@ -13,6 +13,10 @@ use url::Url;
 /// A page that polls is left open for an hour; only the newest requests are kept.
 pub const MOST_KEPT: usize = 5_000;
 
+/// Chromium's errors for a body that ends before its declared length.
+const CUT_SHORT: [&str; 5] =
+    ["CONTENT_LENGTH_MISMATCH", "INCOMPLETE_CHUNKED", "CONNECTION_RESET", "CONNECTION_CLOSED", "HTTP2_PROTOCOL_ERROR"];
+
 pub struct Hop {
     id: String,
     pub method: String,
@@ -90,13 +94,17 @@ impl Traffic {
                     .push((params["statusCode"].as_u64().unwrap_or(0) as u16, headers));
             }
             "Network.loadingFailed" => {
-                let Some(hop) = self.latest(id).filter(|hop| hop.verdict.is_none() && hop.status.is_none()) else {
+                let error = params["errorText"].as_str().unwrap_or_default();
+                let is_cut = |hop: &Hop| hop.is_navigation && CUT_SHORT.iter().any(|name| error.contains(name));
+                let Some(hop) =
+                    self.latest(id).filter(|hop| hop.verdict.is_none() && (hop.status.is_none() || is_cut(hop)))
+                else {
                     return;
                 };
                 // A refused tunnel reaches the page as a bare error, so the guard is asked for its reason.
                 hop.verdict = match net.admit(&hop.method, &hop.url, &HeaderMap::new(), &[]) {
                     Err(refusal) => Some(Verdict::Refused(refusal)),
-                    Ok(()) => no_answer(params["errorText"].as_str().unwrap_or_default()).map(Verdict::Unanswered),
+                    Ok(()) => no_answer(error).map(Verdict::Unanswered),
                 };
             }
             _ => {}

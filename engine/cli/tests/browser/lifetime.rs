@@ -144,8 +144,7 @@ fn browsers_limits_how_many_overlap_and_slow_pauses() {
     ran.exits(0);
     let calls: Vec<_> = server.calls().into_iter().filter(|call| !call.contains("favicon")).collect();
     assert_eq!(calls, ["GET /", "GET /deleted", "GET /", "GET /deleted"]);
-    for result in sandbox.texts_in("results") {
-        let result: serde_json::Value = serde_json::from_str(&result).unwrap();
+    for result in ["s[1]", "s[2]"].map(|name| sandbox.result(name)) {
         assert!(result["steps"][1]["ms"].as_u64().unwrap() >= 700, "{result}");
     }
 }

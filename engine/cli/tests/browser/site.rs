@@ -33,6 +33,10 @@ fn shared_route(request: &Request) -> Reply {
         "/cookie" => Reply::new(200, request.header("cookie").unwrap_or("none")).header("content-type", "text/plain"),
         "/report" => Reply::new(200, "a,b\n1,2\n").header("content-disposition", "attachment; filename=report.csv"),
         "/stall" => Reply::stalled(""),
+        "/cut" => Reply::raw(|stream| {
+            let start = "HTTP/1.1 200 OK\r\ncontent-type: text/html\r\ncontent-length: 999\r\n\r\n<title>Half</title>";
+            std::io::Write::write_all(stream, start.as_bytes())
+        }),
         "/drop" => Reply::dropped(),
         _ => html(404, "Not found"),
     }
