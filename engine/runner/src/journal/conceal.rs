@@ -70,10 +70,8 @@ impl<'a> Concealer<'a> {
             Value::Number(number) if !self.held(&number.to_string()).is_empty() => {
                 self.value(key, &number.to_string().into())
             }
-            // The journal's own JSON would round a long number, and write `1.50` as `1.5`.
-            Value::Number(number) if number.to_serde_json().to_string() != number.to_string() => {
-                reference(&number.to_string()).into()
-            }
+            // As a float in the journal's own JSON, a number would lose digits and its spelling.
+            Value::Number(number) if number.to_serde_json().is_f64() => reference(&number.to_string()).into(),
             Value::Bytes(bytes) if !self.setting.run.secrets.held_in(bytes).is_empty() => reference(UNRECORDED).into(),
             Value::Bytes(_) => reference(&format!("{} | from_base64", value.to_json())).into(),
             Value::List(items) => items.iter().map(|item| self.value(key, item)).collect(),
@@ -131,6 +129,7 @@ impl<'a> Concealer<'a> {
                 Value::from(self.text(key, text, str::to_owned)).to_json()
             }
             Kind::Number(_, text) if text.parse::<f64>().is_ok() => text.to_string(),
+            Kind::Number(number, _) => number.to_string(),
             _ => node.to_json().to_string(),
         }
     }
