@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use bytes::Bytes;
 use http::HeaderMap;
 use jaunt_eval::{Binding, Error, Result, Value};
-use jaunt_redact::{Secrets, may_name_a_secret};
+use jaunt_redact::{Secrets, may_hold_a_secret};
 
 use crate::charset;
 
@@ -57,9 +57,9 @@ impl Payload {
         })
     }
 
-    /// Learns the values of fields whose names say that they are secrets.
+    /// Learns the values whose names or shapes say that they are secrets.
     pub fn notice_secrets(&self, secrets: &Secrets) {
-        if may_name_a_secret(&self.bytes) {
+        if may_hold_a_secret(&self.bytes) {
             match self.json("") {
                 Ok(json) => json.notice_secrets("", secrets),
                 Err(_) => secrets.notice_in(&self.decoded()),

@@ -6,6 +6,7 @@
 mod arithmetic;
 mod compiler;
 mod convert;
+mod derived;
 mod error;
 mod expect;
 mod expr;

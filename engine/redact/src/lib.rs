@@ -14,7 +14,7 @@ mod views;
 use std::fmt;
 use std::ops::Deref;
 
-pub use guess::may_hold_a_secret as may_name_a_secret;
+pub use guess::may_hold_a_secret;
 pub use names::{Joint, is_secret_name, named_values};
 pub use secrets::Secrets;
 

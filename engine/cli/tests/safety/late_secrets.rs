@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::store::scenario;
-use crate::support::{Reply, Running, Sandbox, Server, wait_until};
+use crate::support::{Ran, Reply, Running, Sandbox, Server, wait_until};
 
 const CODE: &str = "Hj3kPq9ZtW5nMx2RbY";
 
@@ -66,6 +66,36 @@ fn a_journal_loses_a_token_that_it_held_before_it_was_known_and_can_still_be_swe
     let deletions: Vec<_> = server.requests().into_iter().filter(|request| request.method == "DELETE").collect();
     let authorizations: Vec<_> = deletions.iter().map(|request| request.header("authorization")).collect();
     assert_eq!(authorizations, [None, Some(format!("Bearer {CODE}").as_str())]);
+}
+
+#[test]
+fn a_value_that_a_filter_makes_from_a_secret_is_hidden() {
+    for (secret, expression) in [
+        ("Zq8@re/al+pa ss\"4417", "secrets.word | urlencode | base64"),
+        ("Zq8@re/al+pa ss\"4417", "{'auth': secrets.word | tojson | base64} | tojson | base64(url=true)"),
+        ("Zq8@re/al+pa ss\"4417", "secrets.word | urlencode | hex"),
+        ("Zq8@re/al+pa ss\"4417", "('salt' ~ secrets.word) | sha256 | upper"),
+        ("Zq8@re/al+pa ss\"4417", "secrets.word | reverse"),
+        ("Zq8@re/al+pa ss\"4417", "secrets.word[::-1]"),
+        ("Zq8-re9-al7-pa4-ss1", "secrets.word | replace('-', '')"),
+        ("WnE4cmVhbHBhc3M0NDE3", "secrets.word | from_base64"),
+        ("/9gBAoCBgoOEhYaHiImKiw==", "secrets.word | from_base64 | hex"),
+        ("Zq8%40re%2Fal%2Bpa%2Fss", "secrets.word | urldecode"),
+    ] {
+        let (server, sandbox) = (Server::start(|request| Reply::new(500, request.text())), Sandbox::new());
+        let steps = format!("\n  - post:\n      url: ${{{{ api }}}}\n      body: >-\n        ${{{{ {expression} }}}}");
+        sandbox.write("jaunt.toml", "[secrets.word]\nenv = 'WORD'").write("s.yaml", scenario(&[&steps]));
+        let ran = Ran::of(sandbox.command(&["run", "s.yaml", "--var", &server.var()]).env("WORD", secret));
+        let sent = server.requests()[0].text();
+        ran.exits(1).says("***").never_says(&sent[sent.len() / 2 - 4..sent.len() / 2 + 4]);
+    }
+}
+
+#[test]
+fn the_text_that_replaces_a_secret_is_no_secret() {
+    let sandbox = Sandbox::new();
+    let steps = "\n  - fail: ${{ ('key ' ~ token) | replace(token, '<the-token-2>') }} and ${{ 'note-2024' | sha256 | length }}";
+    sandbox.run(&scenario(&[steps]), &["--var", &format!("token={CODE}")]).exits(1).says("key <the-token-2> and 64");
 }
 
 #[test]

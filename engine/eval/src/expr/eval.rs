@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{Expr, Expression, Growable, Joined, Operator};
 use crate::library::spend;
-use crate::{Binding, Call, Error, Map, Matcher, Reader, Result, Scope, Template, Text, Value, jinja};
+use crate::{Binding, Call, Error, Map, Matcher, Reader, Result, Scope, Template, Text, Value, derived, jinja};
 
 impl Expression {
     /// `dir` is where relative paths start.
@@ -72,7 +72,14 @@ impl Evaluation<'_> {
             Expr::Slice(base, bounds) => {
                 let bound =
                     |bound: &Option<Box<Expr>>| bound.as_ref().map_or(Ok(None), |bound| self.value(bound)?.read());
-                slice(&self.value(base)?, bound(&bounds[0])?, bound(&bounds[1])?, bound(&bounds[2])?)?
+                let (base, step) = (self.value(base)?, bound(&bounds[2])?);
+                let output = slice(&base, bound(&bounds[0])?, bound(&bounds[1])?, step)?;
+                if step == Some(-1) {
+                    derived::learn_from_edit(&base, &output, self.scope.secrets(), |text| {
+                        slice(text, None, None, step)
+                    });
+                }
+                output
             }
             Expr::Not(operand) => (!self.value(operand)?.is_true()).into(),
             Expr::And(left, right) | Expr::Or(left, right) => match self.value(left)? {
@@ -127,6 +134,7 @@ impl Evaluation<'_> {
             Expr::Read(reader, written, arguments) => {
                 let input = written.as_ref().map_or(Ok(Value::Null), |input| self.value(input))?;
                 let output = self.read(&*reader.0, &input, arguments)?;
+                derived::learn_from_encoding(reader.0.about().name, &input, &output, self.scope.secrets());
                 if let (Some(joins), "join", Some(Expr::List(items))) =
                     (self.joins, reader.0.about().name, written.as_deref())
                 {
@@ -138,6 +146,10 @@ impl Evaluation<'_> {
                 let (input, arguments) = (self.value(input)?, self.arguments(written)?);
                 let apply = |arguments: &[_]| jinja::apply_filter(name, &input, arguments, &|units| self.spend(units));
                 let output = apply(&arguments)?;
+                if matches!(*name, "replace" | "reverse") {
+                    let edit = |text: &Value| jinja::apply_filter(name, text, &arguments, &|_| Ok(()));
+                    derived::learn_from_edit(&input, &output, self.scope.secrets(), edit);
+                }
                 if let (Some(joins), "format" | "replace") = (self.joins, *name) {
                     joins.borrow_mut().extend(Joined::of_pattern(written, &arguments, &output, apply));
                 }
