@@ -8,10 +8,13 @@ use super::{Journal, State, private_file};
 use crate::locked;
 
 /// Reading the whole file for every new secret would be quadratic. Each secret pays for reading this many bytes.
-const BYTES_FOR_A_SECRET: u64 = 16 << 10;
+const BYTES_FOR_A_SECRET: u64 = 512;
+
+/// This much reading is always allowed, which is all that a journal of ordinary size needs.
+const FREE_BYTES: u64 = 1 << 20;
 
 /// How many times the file may be read besides.
-const FREE_READINGS: u64 = 8;
+const FREE_READINGS: u64 = 2;
 
 /// How far the file has been searched.
 #[derive(Default)]
@@ -24,7 +27,7 @@ pub struct Searches {
 impl Journal {
     /// Rewrites the file if it holds a secret that was learnt since. A very long one may wait until its scenario ends.
     pub(crate) fn conceal_new_secrets(&self) {
-        self.conceal_within(|size, secrets| FREE_READINGS * size + BYTES_FOR_A_SECRET * secrets as u64);
+        self.conceal_within(|size, secrets| FREE_BYTES + FREE_READINGS * size + BYTES_FOR_A_SECRET * secrets as u64);
     }
 
     /// `allowance` gives how many bytes may be read in all, from the file's size and the number of secrets.
