@@ -196,9 +196,11 @@ routes:
       - store: {at: [order], value: "${{ request.json }}"}
       - respond: {json: "${{ state.order }}"}
   - {route: GET /text, respond: {template: page.txt}}
+  - {route: GET /html, respond: {template: page.html}}
   - {route: GET /json, respond: {template: page.json}}
 "#,
     );
+    sandbox.write("page.html", "{{ '<b>' | safe ~ state.order.price ~ '<' }} {{ '<' + '<i>' | safe }} {{ '<' ~ 1 }}");
     sandbox.write("page.json", r#"{"order": {{ state.order }}, "price": {{ state.order.price }}}"#);
     sandbox.write(
         "page.txt",
@@ -212,6 +214,8 @@ name: s
 steps:
   - post: {url: "https://shop.test/order", json: {id: 100000000000000000001, price: 12.50}}
     expect: {body: '{"id":100000000000000000001,"price":12.50}'}
+  - get: https://shop.test/html
+    expect: {body: '<b>12.50&lt; &lt;<i> &lt;1'}
   - get: https://shop.test/json
     expect: {body: '{"order": {"id":100000000000000000001,"price":12.50}, "price": 12.50}'}
   - get: https://shop.test/text

@@ -8,7 +8,7 @@ use std::ops::Range;
 use jaunt_spec::Limits;
 use minijinja::machinery::ast::{self, BinOpKind, CallArg, Expr, Stmt, UnaryOpKind};
 use minijinja::value::Rest;
-use minijinja::{Environment, State, Value as Jinja};
+use minijinja::{AutoEscape, Environment, State, Value as Jinja};
 
 use super::values::{from_jinja, number_of, to_jinja, to_jinja_error};
 use crate::expr::Operator;
@@ -37,7 +37,7 @@ const OPERATORS: [(&str, Operator); 15] = [
 pub fn register(environment: &mut Environment, limits: Limits) {
     environment.add_filter("__number", |literal: &str| to_jinja(&Value::from(literals::in_expression(literal))));
     // The arguments are an operator and an operand, or several of each for a chain such as `1 < a < 3`.
-    environment.add_filter("__operate", move |state: &State, first: Jinja, links: Rest<Jinja>| {
+    environment.add_filter("__operate", move |state: &mut State, first: Jinja, links: Rest<Jinja>| {
         let mut left = &first;
         let mut result = Jinja::from(true);
         for [symbol, right] in links.as_chunks().0 {
@@ -52,7 +52,7 @@ pub fn register(environment: &mut Environment, limits: Limits) {
 
 /// Numbers and orders follow our rules. Everything else is left to minijinja.
 fn operate(
-    state: &State,
+    state: &mut State,
     left: &Jinja,
     symbol: &str,
     right: &Jinja,
@@ -74,10 +74,19 @@ fn operate(
         let result = operator.apply(&left, &right, &|units| check_work(units as u64, limits));
         return result.map(|result| to_jinja(&result)).map_err(to_jinja_error);
     }
-    let operands = minijinja::context! { left => left.clone(), right => right.clone() };
+    // Where one side is markup already, Jinja escapes the other before it joins them.
+    let joins_text = symbol == "~" || (symbol == "+" && left.as_str().is_some() && right.as_str().is_some());
+    let joins_markup = joins_text && left.is_safe() != right.is_safe() && *state.auto_escape() != AutoEscape::None;
+    let mut operand = |value: &Jinja| {
+        if joins_markup && !value.is_undefined() { minijinja::filters::escape(state, value) } else { Ok(value.clone()) }
+    };
+    let operands = minijinja::context! { left => operand(left)?, right => operand(right)? };
     let result = state.env().compile_expression_owned(format!("left {symbol} right"))?.eval(operands);
     // A new error gets the page's name and line, instead of that expression's.
-    result.map_err(|error| minijinja::Error::new(error.kind(), error.detail().unwrap_or_default().to_owned()))
+    result.map_err(|error| match error.detail() {
+        Some(detail) => minijinja::Error::new(error.kind(), detail.to_owned()),
+        None => error.kind().into(),
+    })
 }
 
 /// The page with its operators as filters. One that does not parse is left for minijinja to report.
