@@ -178,6 +178,23 @@ impl Template {
         }
     }
 
+    /// Learns the texts of `rendered`, its own value, that stand under a secret's name. A list or map that one
+    /// expression gave is not searched again: it came from an answer, a file or a variable, and was searched there.
+    pub fn notice_secrets(&self, name: &str, rendered: &Value, secrets: &jaunt_redact::Secrets) {
+        match (&self.form, rendered) {
+            (Form::Expression(_), Value::List(_) | Value::Map(_)) if !secrets.is_secret_name(name) => {}
+            (Form::List(items), Value::List(values)) => {
+                items.iter().zip(values.iter()).for_each(|(item, value)| item.notice_secrets(name, value, secrets));
+            }
+            (Form::Map(entries), Value::Map(map)) if entries.iter().all(|(key, _)| key.as_constant().is_some()) => {
+                for ((_, written), (key, value)) in entries.iter().zip(map.iter()) {
+                    written.notice_secrets(key, value, secrets);
+                }
+            }
+            _ => rendered.notice_secrets(name, secrets),
+        }
+    }
+
     /// The first variable that it reads.
     pub(crate) fn first_variable(&self) -> Option<&Text> {
         fn of(expression: &Expression) -> Option<&Text> {

@@ -55,7 +55,7 @@ impl Publisher<'_> {
         let redact = if note.is_pairs { Secrets::redact_pairs } else { Secrets::redact_within };
         let text = redact(self.secrets, &note.text, self.limit.min(note.longest));
         let file = note.file.as_ref().map(|file| self.secrets.redact_written(file));
-        jaunt_events::Note { label: note.label.into(), text, file: file }
+        jaunt_events::Note { label: note.label.into(), text, file }
     }
 
     pub fn step(&self, row: &Row) -> StepResult {

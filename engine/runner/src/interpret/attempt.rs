@@ -138,15 +138,8 @@ pub async fn run_flow(flow: &Flow, inputs: &Map, mut frame: Frame, cx: Cx<'_>, d
 /// Works out the value of a variable, an input or an output, and learns the secrets in it.
 fn render_variable(name: &str, template: &Template, frame: &Frame, cx: Cx) -> Result<Value> {
     let value = template.render_for_variable(&cx.view(frame))?;
-    notice_secrets(name, &value, template, cx);
+    template.notice_secrets(name, &value, &cx.session.run.secrets);
     Ok(value)
-}
-
-fn notice_secrets(name: &str, value: &Value, template: &Template, cx: Cx) {
-    // What lies deeper came from an answer or a file, and was noticed there, or is written out here.
-    if value.as_str().is_some() || !template.is_expression() || jaunt_redact::is_secret_name(name) {
-        value.notice_secrets(name, &cx.session.run.secrets);
-    }
 }
 
 pub fn assign(assignments: &[(Text, Template)], frame: &mut Frame, cx: Cx) -> Result<()> {
@@ -170,7 +163,7 @@ pub fn assign(assignments: &[(Text, Template)], frame: &mut Frame, cx: Cx) -> Re
 fn render_addition(name: &str, template: &Template, frame: &Frame, cx: Cx) -> Result<Option<Value>> {
     let Some(held) = frame.variables.get(name).and_then(Slot::growable) else { return Ok(None) };
     let addition = template.render_addition(name, held, &cx.view(frame))?;
-    Ok(addition.inspect(|addition| notice_secrets(name, addition, template, cx)))
+    Ok(addition.inspect(|addition| template.notice_secrets(name, addition, &cx.session.run.secrets)))
 }
 
 fn capture(step: &Step, tried: &mut Tried, frame: &mut Frame, cx: Cx) {
