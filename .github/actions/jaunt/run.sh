@@ -39,7 +39,7 @@ each_line "$INPUT_PATH"
 
 # A cancelled job signals this script alone. jaunt must hear it to clean up, and only once: twice means give up.
 trap 'trap : INT TERM; kill -TERM "$!"' INT TERM
-jaunt run "${arguments[@]}" &
+jaunt run --github-masks "${arguments[@]}" &
 # For sweep.sh, should this script be killed.
 echo "$!" >"$RUNNER_TEMP/jaunt.pid"
 while :; do
