@@ -28,6 +28,15 @@ fn percent_decoded(text: &str) -> Cow<'_, str> {
     percent_encoding::percent_decode_str(text).decode_utf8_lossy()
 }
 
+/// Whether a cookie holds a URL or a path, as the one does that remembers where to go after signing in.
+fn is_page_address(value: &str) -> bool {
+    let is_word = |segment: &str| segment.bytes().all(|byte| byte.is_ascii_lowercase() || b"-_".contains(&byte));
+    let first_segment = value.strip_prefix('/').and_then(|path| path.split(['/', '?']).next());
+    value.starts_with("http://")
+        || value.starts_with("https://")
+        || first_segment.is_some_and(|it| it.len() > 1 && is_word(it))
+}
+
 impl Secrets {
     /// Whether the name says that its value is a secret, and the project does not say otherwise.
     pub fn is_secret_name(&self, name: &str) -> bool {
@@ -56,7 +65,10 @@ impl Secrets {
     /// Learns a cookie that scripts may not read, or whose name is a secret's or a well-known session cookie's.
     pub fn notice_cookie(&self, name: &str, value: &str, is_http_only: bool) {
         let value = value.trim_matches('"');
-        if !self.is_exempt(name) && (is_http_only || names::is_session_cookie(name) || names::is_secret_name(name)) {
+        let is_hidden_from_scripts = is_http_only && !is_page_address(&percent_decoded(value));
+        if !self.is_exempt(name)
+            && (is_hidden_from_scripts || names::is_session_cookie(name) || names::is_secret_name(name))
+        {
             self.guess(name, value);
             self.guess(name, &percent_decoded(value));
         } else {

@@ -157,3 +157,10 @@ fn no_guess_changes_a_name_but_a_report_named_after_a_token() {
     assert_eq!([&result["file"], &result["tags"][0]], ["shop-db-2024.yaml", "shop-db-2024"]);
     assert_eq!(sandbox.result("stage shop-db-2024")["ok"], true);
 }
+
+#[test]
+fn a_cookie_that_remembers_a_page_is_no_secret() {
+    let server = Server::start(|_| Reply::new(500, "").header("set-cookie", "next=%2Forders%2F2027-q1; HttpOnly"));
+    let scenario = "name: s\nsteps: [{get: '${{ api }}/orders/2027-q1'}]";
+    Sandbox::new().run(scenario, &["--var", &server.var()]).exits(1).says(&format!("{}/orders/2027-q1", server.url));
+}
