@@ -5,9 +5,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
+use jaunt_action::{Action, Actions, BoxFuture, Context, Description, Note, Observation, Outcome, Refused};
 use jaunt_eval::{Compiler, Map, Value};
 use jaunt_net::{NoAnswer, Verdict};
-use jaunt_runner::{Action, Actions, BoxFuture, Context, Description, Note, Observation, Outcome, Refused};
 use jaunt_spec::Node;
 use jaunt_spec::model::OneOrMany;
 use schemars::JsonSchema;
@@ -102,7 +102,7 @@ impl<S: JsonSchema + 'static> Action for Browse<S> {
             arguments.get(key).filter(|node| !node.is_computed()).and_then(|node| Some((node.span, node.text()?)))
         };
         let complaint = match self.0.name {
-            "open" => literal("url").and_then(|(span, url)| Some((span, jaunt_actions::http::parse_url(url).err()?))),
+            "open" => literal("url").and_then(|(span, url)| Some((span, jaunt_message::parse_url(url).err()?))),
             "press" => literal("key").and_then(|(span, key)| Some((span, crate::keys::events(key).err()?))),
             _ => None,
         };
@@ -161,7 +161,7 @@ async fn perform(name: &'static str, arguments: Value, context: &Context<'_>) ->
         .then(|| Locator::read(&arguments, context.scope.library()))
         .transpose()?;
     let url = (name == "open")
-        .then(|| Ok::<_, Refused>(jaunt_actions::http::parse_url(&argument::<String>(&arguments, "url")?)?))
+        .then(|| Ok::<_, Refused>(jaunt_message::parse_url(&argument::<String>(&arguments, "url")?)?))
         .transpose()?;
     let what = url
         .as_ref()
@@ -314,7 +314,7 @@ async fn conclude(
         ));
     }
     if let Some((_, Verdict::Unanswered(why))) = seen.navigation.as_ref().filter(|_| has_acted) {
-        jaunt_actions::network::refuse_local(why, context)?;
+        jaunt_message::network::refuse_local(why, context)?;
     }
     let status =
         seen.fields.get("status").and_then(Value::as_integer).filter(|status| name == "open" && *status >= 400);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
-use jaunt_runner::{BoxFuture, Closed, Resource, Session, locked};
+use jaunt_action::{BoxFuture, Closed, Resource, Session, locked};
 use serde_json::json;
 
 use crate::Options;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use jaunt_action::{Context, Session};
 use jaunt_eval::{Value, map};
 use jaunt_net::{BoxFuture, Jar};
 use jaunt_redact::Secrets;
-use jaunt_runner::{Context, Session};
 use serde_json::{Value as Json, json};
 use url::Url;
 

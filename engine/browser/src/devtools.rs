@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use jaunt_runner::locked;
+use jaunt_action::locked;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use jaunt_action::{BoxFuture, locked};
 use jaunt_eval::Value;
-use jaunt_runner::{BoxFuture, locked};
 use serde_json::{Value as Json, json};
 use tokio::time::Instant;
 

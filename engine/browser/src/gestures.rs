@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use futures_util::future::join_all;
+use jaunt_action::locked;
 use jaunt_eval::Value;
-use jaunt_runner::locked;
 use jaunt_spec::Source;
 use serde_json::{Value as Json, json};
 use url::Url;

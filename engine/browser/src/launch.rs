@@ -5,9 +5,9 @@ use std::process::Stdio;
 use std::sync::Arc;
 
 use futures_util::{SinkExt, StreamExt};
-use jaunt_actions::process::{Group, withhold_secrets};
+use jaunt_action::Session;
 use jaunt_net::{Authority, Guard, Net, TlsOptions, operator_client};
-use jaunt_runner::Session;
+use jaunt_os::Group;
 use thirtyfour::{ChromiumLikeCapabilities, DesiredCapabilities, WebDriver};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::Command;
@@ -121,7 +121,7 @@ fn local(
     mut to_write: mpsc::UnboundedReceiver<String>,
     read: impl Fn(Option<&[u8]>) + Send + 'static,
 ) -> std::io::Result<Lease> {
-    let profile = jaunt_runner::scratch_folder()?;
+    let profile = jaunt_os::scratch_folder()?;
     // Chromium talks on descriptors 3 and 4. Unlike a port, a pipe lets no other user of the machine in.
     let mut command = Command::new("/bin/sh");
     command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#]).arg(program).args(FLAGS);
@@ -132,7 +132,9 @@ fn local(
         .args((!options.headed).then_some(["--headless", "--hide-scrollbars", "--mute-audio"]).into_iter().flatten());
     // Chromium refuses to start as root with its sandbox.
     command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-    withhold_secrets(&mut command, &session.setting);
+    for variable in session.withheld_variables() {
+        command.env_remove(variable);
+    }
     let group = Group::new()?;
     let mut child = group.spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
     let (Some(mut input), Some(output), Some(mut said)) =

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use base64::Engine;
-use jaunt_runner::Session;
+use jaunt_action::Session;
 use serde_json::{Value as Json, json};
 
 use crate::locator::Locator;

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use jaunt_action::{Note, Observation, Outcome, Refused, Trouble};
 use jaunt_eval::{Binding, Map, Record, Result, Text, Value, map};
 use jaunt_net::{Verdict, shown};
-use jaunt_runner::{Note, Observation, Outcome, Refused, Trouble};
 
 use crate::reading::Reading;
 use crate::traffic::MOST_KEPT;

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, VecDeque};
 
 use http::HeaderMap;
-use jaunt_actions::http::{headers_value, notice_headers};
 use jaunt_eval::{Value, map};
+use jaunt_message::{headers_value, notice_headers};
 use jaunt_net::{Net, NoAnswer, NoAnswerKind, Verdict};
 use jaunt_redact::Secrets;
 use serde_json::Value as Json;

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use jaunt_action::locked;
 use jaunt_eval::Scope;
-use jaunt_runner::locked;
 use serde_json::{Value as Json, json};
 
 use crate::devtools::GONE;

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use jaunt_action::{BoxFuture, Closed, Resource, Session, locked};
 use jaunt_eval::{Value, map};
 use jaunt_net::{Door, Net, Refusal};
 use jaunt_redact::Secrets;
-use jaunt_runner::{BoxFuture, Closed, Resource, Session, locked};
 use serde_json::{Value as Json, json};
 use tokio::sync::{Notify, OnceCell};
 use tokio::time::Instant;

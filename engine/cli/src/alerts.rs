@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
+use jaunt_check::Project;
 use jaunt_eval::Text;
 use jaunt_events::RunResult;
 use jaunt_net::{NoAnswer, operator_client};
 use jaunt_report::Alert;
 use jaunt_report::terminal::print;
 use jaunt_report::terminal::text::inert;
-use jaunt_runner::Project;
 use jaunt_spec::Diagnostic;
 use jaunt_suite::Chosen;
 

@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use jaunt_action::Run;
 use jaunt_eval::{Text, Value};
 use jaunt_events::{Event, Sink};
 use jaunt_redact::Secrets;
 use jaunt_report::{LateSecrets, Reporter, terminal};
-use jaunt_runner::Run;
 use jaunt_spec::{Diagnostic, Problems};
 use jaunt_suite::Engine;
 

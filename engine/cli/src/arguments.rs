@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{Args, Parser, Subcommand};
+use jaunt_action::HeavySlots;
 use jaunt_eval::{Text, Value};
 use jaunt_report::Format;
-use jaunt_runner::HeavySlots;
+use jaunt_shard::Shard;
 use jaunt_spec::{Diagnostic, Period};
-use jaunt_suite::{Selection, Shard};
+use jaunt_suite::Selection;
 
 /// Runs end-to-end scenarios written in YAML or TOML.
 #[derive(Parser)]
@@ -132,7 +133,7 @@ pub struct Browser {
 
 impl Browser {
     /// Leaves these settings where the browser actions find them. An empty variable counts as unset.
-    pub fn apply(&self, run: &jaunt_runner::Run) -> Result<(), Diagnostic> {
+    pub fn apply(&self, run: &jaunt_action::Run) -> Result<(), Diagnostic> {
         let webdriver = self.webdriver.as_ref().filter(|url| !url.is_empty()).map(|url| url.parse()).transpose();
         let options = jaunt_browser::Options {
             program: self.browser.clone().filter(|program| !program.is_empty()).map(PathBuf::from),
@@ -357,7 +358,7 @@ pub struct Sweep {
 #[derive(Args)]
 pub struct Schema {
     /// The kind of file
-    #[arg(default_value = "scenario", value_parser = jaunt_suite::SCHEMAS)]
+    #[arg(default_value = "scenario", value_parser = jaunt_reference::SCHEMAS)]
     pub kind: String,
 }
 
@@ -380,6 +381,6 @@ impl clap::builder::TypedValueParser for VariableParser {
             .to_str()
             .and_then(|given| given.split_once('='))
             .ok_or_else(|| refuse("write it as NAME=VALUE".into()))?;
-        jaunt_runner::check::objection(name).map_or_else(|| Ok((name.into(), value.into())), |why| Err(refuse(why)))
+        jaunt_check::objection(name).map_or_else(|| Ok((name.into(), value.into())), |why| Err(refuse(why)))
     }
 }

@@ -6,8 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use jaunt_runner::check::identity;
-use jaunt_runner::{PROJECT_FILE, discover};
+use jaunt_check::{PROJECT_FILE, discover, identity};
 use jaunt_spec::Problems;
 use jaunt_spec::usage::{self, Use};
 

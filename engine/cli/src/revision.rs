@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use jaunt_runner::check::identity;
+use jaunt_check::identity;
 
 pub struct Revision {
     root: PathBuf,

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use jaunt_runner::Run;
+use jaunt_action::Run;
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::exit::Exit;

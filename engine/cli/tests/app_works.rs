@@ -5,6 +5,7 @@ mod support;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
+
 use support::{Ran, Sandbox, Served, in_repository, repository, wait_until};
 
 const SUITE: &str = "scenarios/app-works";

@@ -5,6 +5,7 @@ mod support;
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
+
 use support::{Ran, Sandbox, repository, repository_text};
 
 const HONEYTOKEN: &str = "mock-h9q4s7g2l5f8a3";

@@ -5,6 +5,7 @@ mod support;
 use std::process::Command;
 
 use serde_json::{Value, json};
+
 use support::{Ran, Reply, Sandbox, Served, Server, in_repository, wait_until};
 
 const USER: &str = "stand-in-user-token";

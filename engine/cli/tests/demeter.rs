@@ -4,6 +4,7 @@ mod support;
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
+
 use support::{Ran, Sandbox, Served, Server, in_repository, repository, repository_text, wait_until};
 
 /// The scenario's own steps, before the suite's.

@@ -3,6 +3,7 @@
 mod support;
 
 use serde_json::{Value, json};
+
 use support::{Ran, Sandbox, Served, wait_until};
 
 const JOURNEY: [&str; 8] = [

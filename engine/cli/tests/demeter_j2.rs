@@ -4,6 +4,7 @@ mod support;
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
+
 use support::{Ran, Running, Sandbox, Served, pixels, wait_until};
 
 const J2: &str = "scenarios/demeter/j2.yaml";

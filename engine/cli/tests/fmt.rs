@@ -11,6 +11,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use similar_asserts::assert_eq;
+
 use support::Sandbox;
 
 const UNTIDY: &str = "name:   a\nsteps:\n- set: { a: 1 }\n";

@@ -2,11 +2,12 @@
 
 mod support;
 
+use jaunt_check::CONTROL;
 use jaunt_eval::About;
-use jaunt_runner::check::CONTROL;
+use jaunt_reference::SCHEMAS;
 use jaunt_spec::Shape;
 use jaunt_spec::model::Modifiers;
-use jaunt_suite::{Engine, SCHEMAS};
+use jaunt_suite::Engine;
 
 #[track_caller]
 fn assert_current(path: &str, generated: &str) {
@@ -23,13 +24,16 @@ fn assert_current(path: &str, generated: &str) {
 fn the_schemas_are_current() {
     let engine = Engine::default();
     for name in SCHEMAS {
-        assert_current(&format!("schemas/{name}.schema.json"), &format!("{:#}\n", engine.schema(name).unwrap()));
+        assert_current(
+            &format!("schemas/{name}.schema.json"),
+            &format!("{:#}\n", jaunt_reference::schema(&engine, name).unwrap()),
+        );
     }
 }
 
 #[test]
 fn the_reference_page_is_current() {
-    assert_current("docs/keys.md", &Engine::default().reference());
+    assert_current("docs/keys.md", &jaunt_reference::keys_page(&Engine::default()));
 }
 
 /// Of two with one name, a scenario could reach only one.

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
+
 use support::{Ran, Reply, Sandbox, Server, repository};
 
 fn cargo() -> Command {

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use jaunt_spec::{Document, Limits};
+
 use support::{repository, repository_text};
 
 fn crates() -> Vec<String> {

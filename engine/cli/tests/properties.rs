@@ -9,8 +9,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use proptest::{collection::vec, option};
-use scope::{ENGINE, OneValue};
 use serde_json::{Value as Json, json};
+
+use scope::{ENGINE, OneValue};
 
 fn seeded(cases: u32) -> ProptestConfig {
     let cases = cases.max(ProptestConfig::default().cases);

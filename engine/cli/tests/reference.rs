@@ -5,8 +5,9 @@ mod scope;
 mod support;
 
 use jaunt_eval::{JsonPath, Value};
-use scope::OneValue;
 use serde_json::Value as Json;
+
+use scope::OneValue;
 use support::Sandbox;
 
 fn reference(path: &str) -> String {

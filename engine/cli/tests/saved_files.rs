@@ -3,6 +3,7 @@
 mod support;
 
 use serde_json::{Value, json};
+
 use support::{Ran, Sandbox};
 
 type Saving = fn(&str) -> Vec<u8>;

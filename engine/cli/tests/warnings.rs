@@ -3,6 +3,7 @@
 mod support;
 
 use serde_json::{Value, json};
+
 use support::{Sandbox, repository};
 
 const FLOW: &str = "flow: lonely\nsteps:\n  - sleep: 1ms\n";

@@ -166,6 +166,15 @@ impl Value {
         secrets.redact(&format!("{}…", &masked[..masked.floor_char_boundary(limit)]))
     }
 
+    /// Whether the two are one list or map, or equal scalars. It is quick whatever their size.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::List(ours), Self::List(theirs)) => Arc::ptr_eq(ours, theirs),
+            (Self::Map(ours), Self::Map(theirs)) => Arc::ptr_eq(ours, theirs),
+            _ => self == other,
+        }
+    }
+
     /// Merges maps key by key at every depth; anything else is replaced by `over`.
     pub fn merge(&mut self, over: &Self) {
         let (Self::Map(map), Self::Map(over)) = (&mut *self, over) else { return *self = over.clone() };

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use jaunt_runner::Description;
+use jaunt_action::Description;
 use serde_json::{Value as Json, json};
 
 use crate::known::{Known, exact, origin, shown};

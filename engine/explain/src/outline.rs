@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use jaunt_check::{Checker, Project};
 use jaunt_redact::Secrets;
-use jaunt_runner::Project;
-use jaunt_runner::check::Checker;
 use serde_json::Value as Json;
 
 use crate::known::{Known, shown};
@@ -106,7 +105,7 @@ impl Version {
     /// Adds the scenario in `file` as it runs in `env`, with the environment's `setup`. Paths are kept from `root`.
     pub fn add(&mut self, file: &Path, env: &str, root: &Path, reader: &Reader) {
         let project = reader.project;
-        let project_file = project.dir.join(jaunt_runner::PROJECT_FILE);
+        let project_file = project.dir.join(jaunt_check::PROJECT_FILE);
         let (settings, from_root) =
             (reader.read(&project_file), |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned());
         literals::learn_project(&settings, reader.secrets);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use jaunt_runner::check::{CONTROL, identity};
+use jaunt_check::{CONTROL, identity};
 use jaunt_spec::model::{LOOP_VARIABLE, LOOPS, POLL_CONDITIONS};
 use serde_json::Value as Json;
 

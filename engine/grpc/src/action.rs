@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use http::HeaderMap;
-use jaunt_actions::http::{Pairs, Tls, Version, header_map, header_value, notice_headers, parse_url};
+use jaunt_action::{Action, Context, Description, Outcome, Refused, Trouble};
 use jaunt_eval::{Compiler, Data, Error, Map, Value};
+use jaunt_message::{Pairs, Tls, Version, header_map, header_value, notice_headers, parse_url};
 use jaunt_net::{NoAnswer, shown};
-use jaunt_runner::{Action, Context, Description, Outcome, Refused, Trouble};
 use jaunt_spec::model::OneOrMany;
 use jaunt_spec::{FilePath, Node, Period};
 use prost_reflect::{DescriptorPool, DynamicMessage, MethodDescriptor};
@@ -220,7 +220,7 @@ impl Arguments {
         }
         notice_headers(&metadata, context.secrets());
         Ok(Channel {
-            net: jaunt_actions::network::of(context)?,
+            net: jaunt_message::network::of(context)?,
             url: parse_url(&self.url)?,
             dialect: if self.web == Some(true) { Dialect::Web } else { Dialect::Native },
             version: self.version.map(Into::into).unwrap_or_default(),

@@ -7,8 +7,8 @@ use bytes::{Bytes, BytesMut};
 use http::header::{CONTENT_TYPE, HeaderValue, TE};
 use http::{HeaderMap, Method, Response};
 use http_body_util::BodyExt;
+use jaunt_action::{Context, Refused};
 use jaunt_net::{ClientOptions, Net, NoAnswer, Received, TlsOptions, Version};
-use jaunt_runner::{Context, Refused};
 use jaunt_spec::Period;
 use tokio::time::{Instant, timeout_at};
 use tonic::{Code, Status};
@@ -102,7 +102,7 @@ impl Channel {
             answer.ending = Err(NoAnswer::timeout(context.timeout));
         }
         if let Err(failure) = &answer.ending {
-            jaunt_actions::network::refuse_local(failure, context)?;
+            jaunt_message::network::refuse_local(failure, context)?;
         }
         Ok(answer)
     }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use jaunt_action::locked;
 use jaunt_eval::Error;
-use jaunt_runner::locked;
 use jaunt_spec::{Limits, Source, did_you_mean, display_path, quoted_list};
 use prost_reflect::{DescriptorPool, MethodDescriptor};
 

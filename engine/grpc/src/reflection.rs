@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use jaunt_action::{Context, Refused, locked};
 use jaunt_net::NoAnswer;
-use jaunt_runner::{Context, Refused, locked};
 use prost::Message;
 use prost_reflect::DescriptorPool;
 use prost_reflect::prost_types::FileDescriptorProto;

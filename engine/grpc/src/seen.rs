@@ -1,10 +1,10 @@
 //! What a gRPC step saw, as its result.
 
 use http::HeaderMap;
-use jaunt_actions::http::{headers_text, headers_value};
+use jaunt_action::{Note, Observation, Outcome, Trouble};
 use jaunt_eval::{Binding, Error, Record, Result, Text, Value, map};
+use jaunt_message::{headers_text, headers_value};
 use jaunt_net::{NoAnswer, NoAnswerKind};
-use jaunt_runner::{Note, Observation, Outcome, Trouble};
 use tonic::{Code, Status};
 
 use crate::status;

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use jaunt_check::Project;
 use jaunt_redact::Secrets;
-use jaunt_runner::Project;
 use jaunt_spec::{Diagnostic, Place, Problems, Severity, Source};
 use jaunt_suite::{Content, Engine, Sites};
 use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity};
@@ -77,11 +77,11 @@ fn check(
     let mut sites = Sites::new(&engine, &[]);
     let has_only_steps = files.files.iter().all(|file| matches!(file.content, Content::Scenario(_) | Content::Flow(_)));
     // Whether a credential is made up depends on what the mocks spell out.
-    if has_only_steps && jaunt_suite::find_credentials(&source.text).into_iter().next().is_none() {
+    if has_only_steps && jaunt_lint::find_credentials(&source.text).into_iter().next().is_none() {
         sites = sites.naming_mocks(&name_of);
     }
     files.check(None, &mut sites, &mut problems);
-    files.warn(&[], &mut sites, secrets, &mut problems);
+    jaunt_lint::warn(&files, &[], &mut sites, secrets, &mut problems);
     (problems.into_sorted(), true)
 }
 

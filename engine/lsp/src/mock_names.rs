@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use jaunt_action::locked;
 use jaunt_eval::Text;
-use jaunt_runner::locked;
 use jaunt_spec::{Document, Limits, Source, Syntax};
 
 /// Each name with the text that it was read from, so that it cannot go stale.

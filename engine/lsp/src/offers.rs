@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use jaunt_check::plan::Flow;
 use jaunt_eval::About;
-use jaunt_runner::plan::Flow;
 use jaunt_spec::{Place, Source, quoted_list};
 use jaunt_suite::Engine;
 use lsp_types::CompletionItemKind as Sort;

@@ -8,7 +8,7 @@ use url::Url;
 
 pub fn path_of(uri: &Uri) -> Option<PathBuf> {
     let url = Url::parse(uri.as_str()).ok().filter(|url| url.scheme() == "file")?;
-    Some(jaunt_runner::check::identity(&url.to_file_path().ok()?))
+    Some(jaunt_check::identity(&url.to_file_path().ok()?))
 }
 
 pub fn location(place: &Place) -> Option<Location> {

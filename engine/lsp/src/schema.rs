@@ -1,6 +1,6 @@
 //! Follows a cursor's path through the published schemas.
 
-use jaunt_runner::PROJECT_FILE;
+use jaunt_check::PROJECT_FILE;
 use jaunt_spec::{FileKind, Node, Problems};
 use jaunt_suite::Engine;
 use serde_json::Value;
@@ -36,7 +36,9 @@ impl Schemas {
             (Some(FileKind::Drills), "drills"),
             (None, "project"),
         ];
-        Self(kinds.into_iter().filter_map(|(kind, name)| Some((kind, engine.schema(name)?))).collect())
+        Self(
+            kinds.into_iter().filter_map(|(kind, name)| Some((kind, jaunt_reference::schema(engine, name)?))).collect(),
+        )
     }
 
     /// The levels above the cursor, and what is expected of the value that it leads to. Nothing in a data file.

@@ -4,9 +4,8 @@
 
 use std::sync::Arc;
 
-use jaunt_runner::Project;
-use jaunt_runner::check::{BUILT_IN, RUN_FIELDS};
-use jaunt_runner::plan::Flow;
+use jaunt_check::plan::Flow;
+use jaunt_check::{BUILT_IN, Project, RUN_FIELDS};
 use jaunt_spec::model::{LOOP_VARIABLE, LOOPS, POLL_CONDITIONS};
 use jaunt_spec::{Document, Entry, Node, Place, Problems, Span};
 use jaunt_suite::{Engine, Sites};

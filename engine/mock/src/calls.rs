@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use http::StatusCode;
-use jaunt_actions::http::{headers_value, notice_headers};
 use jaunt_eval::{Map, Text, Value, map};
+use jaunt_message::{headers_value, notice_headers};
 use jaunt_redact::{MASK, Secrets};
 
 use crate::form;

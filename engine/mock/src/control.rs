@@ -2,8 +2,8 @@
 
 use http::header::CONTENT_TYPE;
 use http::{Method, StatusCode};
+use jaunt_action::locked;
 use jaunt_eval::{Value, map};
-use jaunt_runner::locked;
 
 use crate::Fault;
 use crate::instance::Instance;

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use jaunt_check::plan::Routine;
+use jaunt_check::{Checker, Provided};
 use jaunt_eval::{Compiler, Template, Text};
 use jaunt_net::HostPattern;
-use jaunt_runner::check::{Checker, Provided};
-use jaunt_runner::plan::Routine;
 use jaunt_spec::model::{OneOrMany, Respond, Steps, Variables};
 use jaunt_spec::{Document, FilePath, Kind, Limits, Node, Place, Problems, Shape, did_you_mean, quoted_list};
 use schemars::JsonSchema;
@@ -168,7 +168,7 @@ impl Mock {
     }
 
     /// What each of its routes reads and uses.
-    pub fn needs(&self) -> impl Iterator<Item = &jaunt_runner::check::Needs> {
+    pub fn needs(&self) -> impl Iterator<Item = &jaunt_check::Needs> {
         self.routes.iter().map(|route| &route.routine.needs)
     }
 

@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use futures_util::FutureExt;
 use http::{Response, StatusCode};
+use jaunt_action::{Session, locked};
 use jaunt_eval::{Map, Mismatch, Value};
 use jaunt_net::{Body, Dropped};
-use jaunt_runner::{Session, locked, with_scope};
+use jaunt_runner::Interpreter;
 
 use crate::calls::{self, Call, Calls};
 use crate::fault::Effect;
@@ -45,6 +46,7 @@ pub type Observer = Arc<dyn Fn(&Served) + Send + Sync>;
 
 pub(crate) struct Instance {
     pub mocks: Arc<[Arc<Mock>]>,
+    pub interpreter: Arc<Interpreter>,
     pub session: Arc<Session>,
     pub faults: Mutex<Vec<Fault>>,
     pub calls: Mutex<Calls>,
@@ -60,12 +62,13 @@ pub(crate) struct Instance {
 impl Instance {
     pub fn new(
         mocks: Arc<[Arc<Mock>]>,
-        session: Arc<Session>,
+        interpreter: Arc<Interpreter>,
         preset: Preset,
         observer: Option<Observer>,
     ) -> Result<Arc<Self>, String> {
         let (faults, calls, errors, state, turn) = Default::default();
-        let instance = Self { mocks, session, faults, calls, errors, state, turn, preset, observer };
+        let session = interpreter.session.clone();
+        let instance = Self { mocks, interpreter, session, faults, calls, errors, state, turn, preset, observer };
         instance.reset().map(|()| Arc::new(instance))
     }
 
@@ -74,7 +77,7 @@ impl Instance {
     pub fn reset(&self) -> Result<(), String> {
         let mut state = Value::from(Map::default());
         for initial in self.mocks.iter().filter_map(|mock| mock.state.as_ref()) {
-            let rendered = with_scope(&self.session, &Value::Null, |scope| initial.render(scope));
+            let rendered = self.interpreter.with_scope(&Value::Null, |scope| initial.render(scope));
             state.merge(&rendered.map_err(|error| format!("{}: {error}", error.place().unwrap_or(&initial.place)))?);
         }
         self.preset.state.iter().for_each(|preset| state.merge(preset));
@@ -184,7 +187,7 @@ impl Instance {
             let is_for_it = fault.mock.as_ref().is_none_or(|name| *name == mock.name)
                 && fault.pattern.take(method, url.path()).is_some();
             let Some(condition) = fault.condition.as_ref().filter(|_| is_for_it) else { return Ok(is_for_it) };
-            with_scope(&self.session, handling, |scope| condition.holds(scope)).map_err(|error| {
+            self.interpreter.with_scope(handling, |scope| condition.holds(scope)).map_err(|error| {
                 // The condition was compiled from a bare text, so its place is in no file.
                 let error = Mismatch { place: None, ..error.into() };
                 let message = format!("the `if` of the fault on `{}`: {}", fault.route, error.message);
@@ -240,12 +243,13 @@ impl Instance {
                         scope,
                     )
                 };
-                with_scope(&self.session, handling, respond)
+                self.interpreter
+                    .with_scope(handling, respond)
                     .map_err(|refused| broken(format!("a fault's `respond`: {}", refused.message)))?
             }
             (None, Some(route)) if let Some(known) = route.fixed.as_ref().and_then(OnceLock::get) => known.clone(),
             (None, Some(route)) => {
-                let mut steps = pin!(jaunt_runner::serve(&route.routine, &self.session, handling));
+                let mut steps = pin!(self.interpreter.serve(&route.routine, handling));
                 std::future::poll_fn(|context| {
                     let _turn = locked(&self.turn);
                     steps.as_mut().poll(context)
@@ -268,8 +272,8 @@ impl Instance {
         };
         if self.observer.is_some() {
             // Inside a run, the scenario that gets the answer learns these.
-            jaunt_actions::http::notice_headers(&reply.headers, &self.session.run.secrets);
-            jaunt_actions::Payload::new(reply.body.clone(), http::HeaderMap::new())
+            jaunt_message::notice_headers(&reply.headers, &self.session.run.secrets);
+            jaunt_message::Payload::new(reply.body.clone(), http::HeaderMap::new())
                 .notice_secrets(&self.session.run.secrets);
         }
         for effect in effects {

@@ -16,7 +16,7 @@ mod site;
 mod stage;
 mod store;
 
-use jaunt_runner::Actions;
+use jaunt_action::Actions;
 
 pub use fault::{Fault, FaultKeys};
 pub use file::{GIVEN, Mock, MockFile};

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use http::{HeaderMap, Method};
 use http_body_util::BodyExt;
-use jaunt_actions::Payload;
 use jaunt_eval::{About, Value};
+use jaunt_message::Payload;
 use jaunt_net::{BoxFuture, Stream};
 use url::Url;
 

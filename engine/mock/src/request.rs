@@ -3,10 +3,9 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use http::Method;
-use jaunt_actions::Payload;
-use jaunt_actions::http::headers_value;
+use jaunt_action::{Given, locked};
 use jaunt_eval::{Binding, Map, Record, Result, Text, Value};
-use jaunt_runner::{Given, locked};
+use jaunt_message::{Payload, headers_value};
 use url::Url;
 
 use crate::reply::Reply;
@@ -90,7 +89,7 @@ impl Record for Handling {
 impl Given for Handling {}
 
 impl Handling {
-    pub fn of<'a>(context: &jaunt_runner::Context<'a>) -> Result<&'a Self, jaunt_runner::Refused> {
+    pub fn of<'a>(context: &jaunt_action::Context<'a>) -> Result<&'a Self, jaunt_action::Refused> {
         let given: Option<&dyn std::any::Any> = context.given.map(|given| given as _);
         given.and_then(|given| given.downcast_ref()).ok_or_else(|| "this action works only in a mock's route".into())
     }

@@ -6,7 +6,7 @@ use http::header::HOST;
 use http::{Response, StatusCode};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Incoming;
-use jaunt_actions::Payload;
+use jaunt_message::Payload;
 use jaunt_net::content::{Undecodable, decompress};
 use jaunt_net::{Body, BoxFuture, Dropped, Handler, StandIns, Stream};
 use url::Url;
@@ -102,7 +102,7 @@ impl Instance {
             Ok(reflection) => return Ok(reflection),
             Err(request) => request,
         };
-        let ((mut head, body), limit) = (request.into_parts(), self.session.setting.project.limits.body_size);
+        let ((mut head, body), limit) = (request.into_parts(), self.session.limits.body_size);
         // These are slices of the connection's buffer. Copies let it be reused while the call log keeps them.
         for value in head.headers.values_mut() {
             *value = http::HeaderValue::from_bytes(value.as_bytes()).map_err(|_| Dropped)?;

@@ -3,9 +3,11 @@
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
+use jaunt_action::{BoxFuture, Closed, Resource, Resources, locked};
+use jaunt_environment::{Setting, Stage};
 use jaunt_eval::{Map, Value, map};
 use jaunt_net::{Door, Guard, Net};
-use jaunt_runner::{BoxFuture, Closed, Resource, Resources, Session, Setting, Stage, locked};
+use jaunt_runner::Interpreter;
 use tokio::net::TcpListener;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
@@ -87,7 +89,7 @@ impl Mocks {
         }
         let instance = Instance::new(
             self.mocks.clone(),
-            Session::new(setting.clone(), own, urls.clone(), None),
+            Interpreter::new(setting.clone(), own, urls.clone(), None),
             self.preset.clone(),
             observer,
         )?;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use jaunt_action::{Action, Context, Description, Outcome, Refused, locked};
 use jaunt_eval::{Data, Map, Value};
-use jaunt_runner::{Action, Context, Description, Outcome, Refused, locked};
 use jaunt_spec::model::OneOrMany;
 use schemars::JsonSchema;
 use serde::Deserialize;

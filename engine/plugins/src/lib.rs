@@ -7,9 +7,9 @@ mod readers;
 
 use std::sync::Arc;
 
+use jaunt_action::Actions;
 use jaunt_eval::Library;
 use jaunt_mock::Protocol;
-use jaunt_runner::Actions;
 
 /// Compiles the page's examples.
 #[cfg(doctest)]

@@ -3,17 +3,19 @@
 use std::fs::File;
 use std::sync::Arc;
 
+use jaunt_action::{Note, Resources, locked};
+use jaunt_check::Needs;
+use jaunt_check::plan::Flow;
+use jaunt_environment::{Setting, Stage};
 use jaunt_eval::{Map, Text, Value};
 use jaunt_events::{Event, Identity, RESULT_VERSION, RunResult, ScenarioId, Status};
+use jaunt_journal::Journal;
 use jaunt_spec::model::OnFail;
 use jaunt_spec::{Place, display_path};
 use jiff::Timestamp;
 
-use crate::check::Needs;
-use crate::interpret::{self, Book, Cause, Cx, End, Failed, Frame, Ran, Row, Sheet};
-use crate::journal::Journal;
-use crate::plan::Flow;
-use crate::{Note, Resources, Session, Setting, Stage, lock, locked};
+use crate::interpret::{self, Book, Cause, Cx, End, Failed, Frame, Interpreter, Ran, Row, Sheet};
+use crate::lock;
 
 /// What is being run, as its results name it.
 pub(crate) struct Subject<'a> {
@@ -26,7 +28,7 @@ pub(crate) struct Subject<'a> {
 
 pub(crate) struct Execution<'a> {
     subject: Subject<'a>,
-    session: Arc<Session>,
+    interpreter: Arc<Interpreter>,
     book: Book,
     pub sheet: Arc<Sheet>,
     /// False when it is skipped, or has failed before its first step.
@@ -47,7 +49,8 @@ impl<'a> Execution<'a> {
         run.sink.emit(Event::Started { id, name: run.secrets.redact_written(&subject.name) });
         let sources = || std::iter::once(&subject.place.source).chain(subject.needs.flow_sources());
         sources().for_each(|source| run.secrets.add_public(source.clone()));
-        book.journal = (!setting.beside_mocks()).then(|| Journal::new(setting.clone(), &subject));
+        book.journal = (!setting.beside_mocks())
+            .then(|| Journal::new(setting.clone(), &subject.name, subject.locks, sources().cloned().collect()));
         let opening = async {
             let Some(stage) = stage else { return Ok((Vec::new(), Value::Null)) };
             let missing = |name: &Text| setting.secrets.0.get(name)?.clone().err();
@@ -66,16 +69,16 @@ impl<'a> Execution<'a> {
             Ok((locks, mocks)) => (locks, mocks, None),
             Err(error) => (Vec::new(), Value::Null, Some(error)),
         };
-        let session = Session::new(setting.clone(), resources, mocks, Some(id));
+        let interpreter = Interpreter::new(setting.clone(), resources, mocks, Some(id));
         let error = error.or_else(|| {
             subject
                 .needs
                 .variables()
-                .find_map(|(name, _)| session.globals.get(name)?.clone().err())
+                .find_map(|(name, _)| interpreter.globals.get(name)?.clone().err())
                 .filter(|_| stage.is_some())
         });
         let sheet = Arc::new(Sheet::new(book.in_round(&subject.name)));
-        let mut execution = Self { subject, session, book, sheet, is_ready: stage.is_some(), _locks: locks };
+        let mut execution = Self { subject, interpreter, book, sheet, is_ready: stage.is_some(), _locks: locks };
         if let Some(error) = error {
             execution.fail_before_steps(error.into());
         }
@@ -83,7 +86,7 @@ impl<'a> Execution<'a> {
     }
 
     pub fn cx(&self) -> Cx<'_> {
-        Cx::new(&self.session, &self.book, &self.sheet)
+        Cx::new(&self.interpreter, &self.book, &self.sheet)
     }
 
     pub fn fail_before_steps(&mut self, failed: Box<Failed>) {
@@ -124,12 +127,12 @@ impl<'a> Execution<'a> {
     }
 
     pub async fn finish(self) -> Vec<RunResult> {
-        let closed = self.session.resources.close().await;
+        let closed = self.interpreter.session.resources.close().await;
         for (name, mismatches) in closed.failures {
             self.sheet.push(Row::failing(name, &Failed::of(mismatches, Cause::Final)));
         }
         self.open_unreached_reports();
-        self.session.end();
+        self.interpreter.session.end();
         let reported = self.has_reported();
         let reports = std::mem::take(&mut *locked(&self.book.reports.opened));
         let own = self.result(&self.sheet, reported, &closed.notes, Timestamp::now());
@@ -172,7 +175,7 @@ impl<'a> Execution<'a> {
         RunResult {
             version: RESULT_VERSION,
             name: secrets.redact_computed_name(&sheet.name),
-            env: secrets.redact_written(&self.session.setting.environment.name),
+            env: secrets.redact_written(&self.interpreter.setting.environment.name),
             started_at: sheet.started_at,
             finished_at,
             ok,
@@ -186,8 +189,8 @@ impl<'a> Execution<'a> {
             file: secrets.redact_written(&display_path(&self.subject.place.source.path)),
             tags: self.subject.tags.iter().map(|tag| secrets.redact_written(tag)).collect(),
             shard: None,
-            identity: Some(Identity::new(&self.subject.name, &self.session.setting.environment.name)),
-            run_id: secrets.redact_written(&self.session.run.id),
+            identity: Some(Identity::new(&self.subject.name, &self.interpreter.setting.environment.name)),
+            run_id: secrets.redact_written(&self.interpreter.session.run.id),
         }
     }
 }

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use jaunt_action::{HeavySlots, locked};
+use jaunt_check::plan::Scenario;
+use jaunt_environment::{Setting, Stage};
 use jaunt_eval::{Error, Text};
 use jaunt_events::{RunResult, ScenarioId};
+use jaunt_journal::Role;
 use jaunt_spec::model::OnFail;
 
 use crate::execute::{Execution, Subject};
 use crate::interpret::{self, Book, Cx, Deadline, End, Failed, Frame, PendingFinally, Ran, Row, Slot};
-use crate::journal::Role;
-use crate::plan::Scenario;
-use crate::{HeavySlots, Setting, Stage, locked};
 
 /// A scenario, or one row of its matrix, in its environment.
 #[derive(Clone)]

@@ -4,11 +4,10 @@ use std::fs::{File, TryLockError};
 use std::io::Write;
 use std::time::Duration;
 
+use jaunt_environment::Setting;
 use jaunt_eval::Text;
+use jaunt_os::private_file;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-
-use crate::Setting;
-use crate::journal::private_file;
 
 const LONGEST_FILE_NAME: usize = 255;
 

@@ -2,11 +2,11 @@
 //!
 //! Rows are kept as they are until their scenario ends, so that a secret learnt late is hidden in the early ones too.
 
+use jaunt_action::Note;
 use jaunt_events::{Excerpt, Failure, Finding, StepResult};
 use jaunt_redact::{Redacted, Secrets};
 use jaunt_spec::{Diagnostic, Place, Severity, display_path};
 
-use crate::Note;
 use crate::interpret::{Miss, Row};
 
 /// How much of a source line is shown on each side of its marked part's start.

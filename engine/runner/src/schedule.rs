@@ -1,37 +1,21 @@
 //! Runs jobs side by side, after their environments' `setup` flows.
 
-use std::num::NonZeroUsize;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
+use jaunt_action::Run;
 use jaunt_events::{Event, RunResult, ScenarioId};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinSet;
 
+use crate::Job;
 use crate::setup::Setup;
-use crate::{Job, Run};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Schedule {
     /// How many scenarios may overlap.
     pub jobs: usize,
     pub fail_fast: bool,
-}
-
-/// How many scenarios with heavy actions may overlap. It is one of the run's resources.
-pub struct HeavySlots(Arc<Semaphore>);
-
-impl HeavySlots {
-    /// By default two for each core: more would only slow each other towards their timeouts.
-    pub fn new(count: Option<NonZeroUsize>) -> Self {
-        let by_cores = || 2 * std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        Self(Arc::new(Semaphore::new(count.map_or_else(by_cores, NonZeroUsize::get).min(Semaphore::MAX_PERMITS))))
-    }
-
-    pub(crate) async fn take(run: &Run) -> Option<OwnedSemaphorePermit> {
-        run.resources.get_or_insert(|| Arc::new(Self::new(None))).0.clone().acquire_owned().await.ok()
-    }
 }
 
 #[derive(Debug, Clone, Copy, Default)]

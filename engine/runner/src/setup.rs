@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use jaunt_environment::{Setting, Stage};
 use jaunt_events::{RunResult, ScenarioId};
 
 use crate::execute::{Execution, Subject};
 use crate::interpret::{self, Book};
-use crate::{Setting, Stage};
 
 pub(crate) struct Setup<'a> {
     pub id: ScenarioId,

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use jaunt_check::plan::Scenario;
+use jaunt_check::{Project, Provided};
 use jaunt_eval::Text;
-use jaunt_runner::Project;
-use jaunt_runner::check::Provided;
-use jaunt_runner::plan::Scenario;
 use jaunt_spec::{Diagnostic, Place, Problems, did_you_mean, quoted_list};
 
 use crate::{Content, File, Files, Site, Sites};

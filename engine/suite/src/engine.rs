@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use jaunt_action::Actions;
+use jaunt_check::{Checker, Projects};
 use jaunt_eval::Library;
 use jaunt_mock::Protocol;
-use jaunt_runner::check::Checker;
-use jaunt_runner::{Actions, Projects};
 use jaunt_spec::Source;
 
 pub struct Engine {
@@ -29,7 +29,9 @@ impl Default for Engine {
     fn default() -> Self {
         let (mut library, mut actions) = (Library::default(), Actions::default());
         jaunt_plugins::register(&mut library);
-        jaunt_actions::register(&mut actions, jaunt_browser::jar);
+        jaunt_http::register(&mut actions, jaunt_browser::jar);
+        jaunt_process::register(&mut actions);
+        jaunt_files::register(&mut actions);
         jaunt_browser::register(&mut actions);
         actions.add(jaunt_grpc::Grpc::default());
         jaunt_plugins::register_actions(&mut actions);

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use jaunt_check::plan::{Flow, Scenario};
+use jaunt_check::{Found, PROJECT_FILE, Project, discover};
 use jaunt_mock::Mock;
-use jaunt_runner::plan::{Flow, Scenario};
-use jaunt_runner::{Found, PROJECT_FILE, Project, discover};
 use jaunt_spec::{Diagnostic, FileKind, Problems, display_path};
 use rayon::prelude::*;
 
-use crate::{Drill, Engine, drills, misplaced};
+use crate::{Drill, Engine, drill_file, misplaced};
 
 pub struct File {
     pub path: PathBuf,
@@ -78,7 +78,9 @@ impl Engine {
                 FileKind::Scenario => Content::Scenario(self.checker.scenario(&document, limits, &mut problems).into()),
                 FileKind::Flow => Content::Flow(self.checker.flow(&document, limits).into()),
                 FileKind::Mock => Content::Mock(Mock::check(&document, &self.checker, &self.protocols, limits).into()),
-                FileKind::Drills => Content::Drills(drills::compile(&document, &self.checker.library, &mut problems)),
+                FileKind::Drills => {
+                    Content::Drills(drill_file::compile(&document, &self.checker.library, &mut problems))
+                }
                 FileKind::Data => {
                     if unclear.is_empty() {
                         misplaced::check(&document, &self.checker.actions, &mut unclear);

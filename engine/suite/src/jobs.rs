@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use jaunt_action::Run;
+use jaunt_check::plan::Scenario;
 use jaunt_eval::Text;
 use jaunt_events::Identity;
-use jaunt_runner::plan::Scenario;
-use jaunt_runner::{Job, Run};
+use jaunt_runner::Job;
 use jaunt_spec::{Diagnostic, Problems, quoted_list};
 
 use crate::checking::{check_envs, check_unique};

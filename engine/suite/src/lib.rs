@@ -2,26 +2,21 @@
 //! line to checked jobs.
 
 mod checking;
-mod credentials;
-mod drills;
+mod drill_file;
+mod drill_targets;
 mod engine;
 mod files;
 mod jobs;
 mod misplaced;
-mod reference;
-mod schemas;
+mod network;
 mod selection;
 mod serving;
-mod shard;
 mod site;
-mod warnings;
 
-pub use credentials::find as find_credentials;
-pub use drills::{Aimed, Drill, Drilled, run_drills};
+pub use drill_file::Drill;
+pub use drill_targets::Aimed;
 pub use engine::Engine;
 pub use files::{Content, File, Files};
 pub use jobs::Chosen;
-pub use schemas::SCHEMAS;
 pub use selection::Selection;
-pub use shard::Shard;
 pub use site::{Site, Sites};

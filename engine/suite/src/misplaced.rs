@@ -5,8 +5,8 @@
 
 use std::sync::LazyLock;
 
-use jaunt_runner::Actions;
-use jaunt_runner::check::CONTROL;
+use jaunt_action::Actions;
+use jaunt_check::CONTROL;
 use jaunt_spec::model::{Modifiers, ScenarioFile};
 use jaunt_spec::{Document, Entry, Node, Problems, Shape, Span, nearest};
 

@@ -1,7 +1,7 @@
 //! `--only`, `--tag` and `--skip-tag`.
 
+use jaunt_check::plan::Scenario;
 use jaunt_eval::Text;
-use jaunt_runner::plan::Scenario;
 use jaunt_spec::{Diagnostic, Problems, did_you_mean};
 
 #[derive(Debug, Clone, Default)]

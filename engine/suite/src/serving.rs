@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jaunt_runner::Environment;
+use jaunt_check::Environment;
 use jaunt_spec::{Diagnostic, Problems};
 
 use crate::{Content, Files, Site, Sites};

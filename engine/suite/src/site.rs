@@ -3,15 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use jaunt_actions::network::{self, Live};
+use jaunt_action::Run;
+use jaunt_check::{Environment, Project, Provided};
+use jaunt_environment::{Setting, Stage};
 use jaunt_eval::{Text, Value};
 use jaunt_mock::{Mock, Mocks, Preset};
 use jaunt_net::Net;
-use jaunt_runner::check::Provided;
-use jaunt_runner::{Environment, Project, Run, Setting, Stage};
 use jaunt_spec::{Diagnostic, FileKind, Problems, display_path};
 
 use crate::Engine;
+use crate::network::{self, Live};
 
 pub struct Site {
     pub project: Arc<Project>,

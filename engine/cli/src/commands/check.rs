@@ -17,7 +17,7 @@ pub fn run(arguments: &Check, app: &App) -> Result<(), Exit> {
     let files = app.engine.load(&arguments.paths);
     let mut sites = Sites::new(&app.engine, variables);
     files.check(env.as_deref(), &mut sites, &mut problems);
-    files.warn(&arguments.paths, &mut sites, &app.secrets, &mut problems);
+    jaunt_lint::warn(&files, &arguments.paths, &mut sites, &app.secrets, &mut problems);
     let checked = files.files.iter().filter(|file| !matches!(file.content, Content::Data)).count();
     std::mem::forget(files);
     if arguments.format == FindingsFormat::Json {

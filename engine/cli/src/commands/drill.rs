@@ -1,10 +1,11 @@
 //! `jaunt drill`.
 
+use jaunt_drill::run_drills;
 use jaunt_report::terminal::text::inert;
 use jaunt_report::terminal::{Terminal, print};
 use jaunt_report::{Options, Reporter};
 use jaunt_spec::{Diagnostic, did_you_mean};
-use jaunt_suite::{Sites, run_drills};
+use jaunt_suite::Sites;
 
 use crate::app::{App, reported};
 use crate::arguments::{Drill, Surroundings};

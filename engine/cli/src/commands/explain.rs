@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use jaunt_check::identity;
 use jaunt_explain::{Reader, Version, changes, describe};
 use jaunt_report::terminal::print;
 use jaunt_report::terminal::text::inert;
-use jaunt_runner::check::identity;
 use jaunt_spec::{Diagnostic, Problems};
 use jaunt_suite::{Files, Sites};
 

@@ -5,9 +5,9 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::Path;
 
+use jaunt_check::{Found, PROJECT_FILE, discover_with_projects};
 use jaunt_report::terminal::print;
 use jaunt_report::terminal::text::counted;
-use jaunt_runner::{Found, PROJECT_FILE, discover_with_projects};
 use jaunt_spec::{Diagnostic, Document, FileKind, Problems, Syntax, display_path};
 
 use crate::app::App;

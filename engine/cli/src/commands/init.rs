@@ -32,10 +32,9 @@ pub fn run(dir: &Path, app: &App) -> Result<(), Exit> {
     let own = |text: &str| text.replacen(TO_REPOSITORY, "", 1);
     let has_project = project.is_ok_and(|text| text != own(TEMPLATE[0].1).as_bytes());
     let template = TEMPLATE.iter().enumerate().filter(|(at, _)| !has_project || !(1..EXAMPLE).contains(at));
-    let schemas = jaunt_suite::SCHEMAS
-        .iter()
-        .filter(|kind| **kind != "result")
-        .filter_map(|kind| Some((format!("schemas/{kind}.schema.json"), format!("{:#}\n", app.engine.schema(kind)?))));
+    let schemas = jaunt_reference::SCHEMAS.iter().filter(|kind| **kind != "result").filter_map(|kind| {
+        Some((format!("schemas/{kind}.schema.json"), format!("{:#}\n", jaunt_reference::schema(&app.engine, kind)?)))
+    });
     for (name, text) in template.map(|(_, (name, text))| ((*name).to_owned(), own(text))).chain(schemas) {
         let path = dir.join(&name);
         let shown = inert(&path.strip_prefix(".").unwrap_or(&path).display().to_string());

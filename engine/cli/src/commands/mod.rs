@@ -47,9 +47,9 @@ pub fn dispatch(command: Command, app: &App) -> Exit {
         Command::Man { dir } => clap_mangen::generate_to(Arguments::command(), &dir).map_err(|error| {
             app.fail(Exit::Broke, Diagnostic::new(format!("cannot write to {}: {error}", dir.display())))
         }),
-        Command::Schema(arguments) => {
-            app.engine.schema(&arguments.kind).map(|schema| print(&format!("{schema:#}\n"))).ok_or(Exit::Invalid)
-        }
+        Command::Schema(arguments) => jaunt_reference::schema(&app.engine, &arguments.kind)
+            .map(|schema| print(&format!("{schema:#}\n")))
+            .ok_or(Exit::Invalid),
     };
     outcome.err().unwrap_or(Exit::Passed)
 }

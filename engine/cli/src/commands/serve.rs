@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use jaunt_action::Resources;
 use jaunt_mock::{Listening, Observer, Preset};
 use jaunt_report::terminal::{RequestLog, print};
-use jaunt_runner::Resources;
 use jaunt_spec::{Diagnostic, Problems};
 use jaunt_suite::Sites;
 

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use jaunt_check::Project;
+use jaunt_journal::{Held, Journals, Pending};
 use jaunt_report::terminal::text::{counted, inert};
 use jaunt_report::terminal::{Terminal, eprint, print};
 use jaunt_report::{Options, Reporter};
-use jaunt_runner::Project;
-use jaunt_runner::journal::{self, Held, Journals, Pending};
 use jaunt_spec::{Diagnostic, Problems, display_path};
 use jaunt_suite::{Site, Sites};
 
@@ -66,7 +66,7 @@ pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
     let sweeping = async {
         for (site, journals) in &mut by_site {
             let setting = site.setting(&run);
-            journal::sweep(journals, &setting, &*site.stage(&setting)?, &app.engine.checker).await;
+            jaunt_runner::sweep(journals, &setting, &*site.stage(&setting)?, &app.engine.checker).await;
         }
         Ok(())
     };
@@ -93,12 +93,12 @@ fn still_held(Held { path, header }: &Held) -> Diagnostic {
 fn projects(path: &Path, app: &App) -> Result<Vec<Arc<Project>>, Exit> {
     let cannot = |error| app.fail(Exit::Invalid, Diagnostic::new(format!("cannot read {}: {error}", path.display())));
     let path = path.canonicalize().map_err(cannot)?;
-    let below = jaunt_runner::discover(std::slice::from_ref(&path), &mut Problems::default());
+    let below = jaunt_check::discover(std::slice::from_ref(&path), &mut Problems::default());
     let folders =
         below.iter().filter_map(|found| found.path.parent()).chain(path.ancestors().find(|folder| folder.is_dir()));
     let mut projects: Vec<_> = folders.map(|folder| app.engine.projects.of(folder, &app.engine.checker)).collect();
     // Scenarios without a project keep their journal where jaunt was started, which may be the folder named.
-    if path.join(".jaunt").is_dir() && !path.join(jaunt_runner::PROJECT_FILE).exists() {
+    if path.join(".jaunt").is_dir() && !path.join(jaunt_check::PROJECT_FILE).exists() {
         projects.push(Arc::new(Project::absent_in(path)));
     }
     projects.sort_by(|a, b| a.dir.cmp(&b.dir));

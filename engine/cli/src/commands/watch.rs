@@ -6,9 +6,9 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
+use jaunt_check::identity;
 use jaunt_report::terminal::eprint;
 use jaunt_report::terminal::text::inert;
-use jaunt_runner::check::identity;
 use jaunt_spec::{Diagnostic, display_path};
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use rustix::process::{Pid, Signal, kill_process};

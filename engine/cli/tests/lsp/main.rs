@@ -8,8 +8,9 @@ mod diagnostics;
 mod editor;
 mod lookup;
 
-use editor::Editor;
 use serde_json::{Value, json};
+
+use editor::Editor;
 
 const SECRET: &str = "hunter2-hunter2";
 const PROJECT: &str = "[vars]\napi = 'https://api.invalid'\n[secrets.password]\nenv = 'PASSWORD'\n\

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use jaunt_action::{Action, Actions, Context, Description, Outcome, Refused};
 use jaunt_eval::map;
-use jaunt_runner::{Action, Actions, Context, Description, Outcome, Refused};
 
 use crate::Verdict;
 use crate::in_process::run_in_process;

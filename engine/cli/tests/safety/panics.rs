@@ -1,8 +1,8 @@
 //! A plugin that panics fails a step, and the clean-ups still run. No shipped plugin does, so this builds an engine.
 
+use jaunt_action::{Action, Actions, BoxFuture, Closed, Context, Description, Outcome, Refused, Resource};
 use jaunt_eval::{About, Filter, Library};
 use jaunt_events::RunResult;
-use jaunt_runner::{Action, Actions, BoxFuture, Closed, Context, Description, Outcome, Refused, Resource};
 
 use crate::in_process::run_in_process;
 use crate::store::{MAKE, Store, scenario};
@@ -11,7 +11,7 @@ use crate::support::Sandbox;
 struct Explode;
 
 impl Action for Explode {
-    type Arguments = jaunt_actions::http::Arguments;
+    type Arguments = jaunt_http::Arguments;
 
     fn describe(&self) -> Description {
         Description::new("explode", "url", "Panics.")
@@ -26,7 +26,7 @@ impl Action for Explode {
 struct ExplodeLater;
 
 impl Action for ExplodeLater {
-    type Arguments = jaunt_actions::http::Arguments;
+    type Arguments = jaunt_http::Arguments;
 
     fn describe(&self) -> Description {
         Description::new("explode_later", "url", "Panics as the scenario ends.")
@@ -47,7 +47,7 @@ impl Resource for ExplodeLater {
 fn run(sandbox: &Sandbox) -> Vec<RunResult> {
     let (mut library, mut actions) = (Library::default(), Actions::default());
     library.add_reader(Filter(About::new("explode", &[], "Panics."), |_, _| panic!("bang")));
-    jaunt_actions::register(&mut actions, jaunt_browser::jar);
+    jaunt_http::register(&mut actions, jaunt_browser::jar);
     actions.add(Explode);
     actions.add(ExplodeLater);
     run_in_process(&sandbox.path("s.yaml"), library, actions, &tokio::runtime::Runtime::new().unwrap())

@@ -10,6 +10,7 @@ use std::process::Command;
 
 use jaunt_spec::{Document, FileKind, Limits, Problems, Syntax};
 use serde_json::Value;
+
 use support::{Ran, Sandbox, repository, tool};
 use yaml_server::YamlServer;
 

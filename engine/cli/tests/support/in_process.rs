@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use jaunt_action::{Actions, Run};
+use jaunt_check::{Checker, Projects};
 use jaunt_eval::Library;
 use jaunt_events::{Event, Interest, RunResult, Sink};
-use jaunt_runner::check::Checker;
-use jaunt_runner::{Actions, Projects, Run, Schedule};
+use jaunt_runner::Schedule;
 use jaunt_spec::Problems;
 use jaunt_suite::{Chosen, Engine, Selection, Sites};
 use tokio::runtime::Runtime;

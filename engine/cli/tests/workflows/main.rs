@@ -12,6 +12,7 @@ use std::process::Command;
 
 use jaunt_spec::{Document, Limits, Source, Syntax};
 use serde_json::Value;
+
 use support::{Sandbox, repository, repository_text};
 
 fn yaml(text: &str) -> Result<Value, String> {

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use jaunt_actions::http::{Tls, parse_url};
+use jaunt_action::{Action, Context, Description, Observation, Outcome, Refused};
 use jaunt_eval::{Binding, Record, Text, Value, map};
+use jaunt_message::{Tls, parse_url};
 use jaunt_net::{NoAnswer, NoAnswerKind, Stream, shown};
-use jaunt_runner::{Action, Context, Description, Observation, Outcome, Refused};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -53,7 +53,7 @@ impl Action for CardanoTip {
     }
 
     async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, Refused> {
-        let (net, url) = (jaunt_actions::network::of(context)?, parse_url(&arguments.url)?);
+        let (net, url) = (jaunt_message::network::of(context)?, parse_url(&arguments.url)?);
         let tls = arguments.tls.as_ref().map(Into::into).unwrap_or_default();
         let magic = arguments.network_magic.unwrap_or(MAINNET_MAGIC);
         let asking = async {
@@ -65,7 +65,7 @@ impl Action for CardanoTip {
         let answer = tokio::time::timeout_at(context.deadline, asking).await;
         let answer = answer.unwrap_or_else(|_| Ok(Err(NoTip::Lost(NoAnswer::timeout(context.timeout)))))?;
         if let Err(NoTip::Lost(failure)) = &answer {
-            jaunt_actions::network::refuse_local(failure, context)?;
+            jaunt_message::network::refuse_local(failure, context)?;
         }
         let node = shown(&url).trim_end_matches('/').to_owned();
         let outcome = match answer {

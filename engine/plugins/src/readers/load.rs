@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use jaunt_actions::charset;
 use jaunt_eval::{About, Call, Filter, Reader, Result, Value};
+use jaunt_message::charset;
 use jaunt_spec::usage::FileCache;
 use jaunt_spec::{Source, display_path};
 

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use jaunt_action::{Acting, Context, Note, Registered, locked};
+use jaunt_check::plan::{Body, Invocation, Step};
 use jaunt_eval::{Error, ErrorKind, Map, Result, Value};
 use jaunt_spec::Period;
 use tokio::time::Instant;
@@ -11,8 +13,6 @@ use tokio::time::Instant;
 use super::tried::Tried;
 use super::verdict::{Cause, Effects, End, Ran};
 use super::{Cx, Deadline, Failed, Frame, View};
-use crate::plan::{Body, Invocation, Step};
-use crate::{Acting, Context, Note, Registered, locked};
 
 /// An action returns by its deadline with what it has seen. One that does not is cut off this much later.
 const GRACE: Duration = Duration::from_secs(5);
@@ -98,7 +98,7 @@ fn context<'a>(step: &'a Step, view: &'a View<'a>, allowed: Deadline, cx: Cx<'a>
         given: cx.given,
         own: None,
         prepared: None,
-        sheet: cx.sheet,
+        files: &**cx.sheet,
     }
 }
 

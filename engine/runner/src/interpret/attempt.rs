@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use jaunt_check::plan::{Body, Flow, Step};
 use jaunt_eval::{Error, Map, Result, Template, Text, Value};
 use jaunt_spec::Period;
 use jaunt_spec::model::OnFail;
@@ -11,7 +12,6 @@ use super::tried::Tried;
 use super::undo::{self, Role};
 use super::verdict::{Cause, End, Ran};
 use super::{Cx, Deadline, Failed, Frame, PendingFinally, View, act, block, cleanup};
-use crate::plan::{Body, Flow, Step};
 
 /// Between two readings of a page.
 const FIRST_PAUSE: Duration = Duration::from_millis(4);
@@ -147,7 +147,7 @@ pub fn assign(assignments: &[(Text, Template)], frame: &mut Frame, cx: Cx) -> Re
         let addition = render_addition(name, template, frame, cx)?;
         let is_addition = addition.is_some();
         let value = addition.map_or_else(|| render_variable(name, template, frame, cx), Ok)?;
-        let limits = &cx.session.setting.project.limits;
+        let limits = &cx.session.limits;
         if value.nests_deeper_than(2 * limits.nesting()) {
             return Err(Error::wrong(limits.too_deep()).at(&template.place));
         }
@@ -171,7 +171,7 @@ fn capture(step: &Step, tried: &mut Tried, frame: &mut Frame, cx: Cx) {
     for capture in &step.capture {
         let earlier = match capture.replaces {
             true => frame.value(&capture.name).cloned(),
-            false => cx.session.globals.get(&capture.name).and_then(|global| global.clone().ok()),
+            false => cx.interpreter.globals.get(&capture.name).and_then(|global| global.clone().ok()),
         };
         tried.earlier.extend(earlier.map(|value| (capture.name.clone(), value)));
     }

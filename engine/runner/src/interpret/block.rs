@@ -3,6 +3,8 @@
 use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
+use jaunt_action::{BoxFuture, locked};
+use jaunt_check::plan::{Body, Step};
 use jaunt_eval::{Error, Text};
 use jaunt_events::{Phase, Status};
 use jaunt_spec::model::OnFail;
@@ -11,8 +13,6 @@ use tokio::time::Instant;
 use super::frame::Standing;
 use super::verdict::{Cause, Effects, End, Ran, panic_message};
 use super::{Cx, Failed, Frame, Row, looping, pass, undo};
-use crate::plan::{Body, Step};
-use crate::{BoxFuture, locked};
 
 /// `default` is the `on_fail` of steps that give none.
 pub fn block<'a>(steps: &'a [Step], frame: &'a mut Frame, cx: Cx<'a>, default: OnFail) -> BoxFuture<'a, Ran> {

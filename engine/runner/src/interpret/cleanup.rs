@@ -3,6 +3,8 @@
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
+use jaunt_action::locked;
+use jaunt_check::plan::{Body, Cleanup, Step};
 use jaunt_eval::{Mismatch, Text};
 use jaunt_events::{Phase, Status};
 use jaunt_spec::model::OnFail;
@@ -11,8 +13,6 @@ use super::frame::Slot;
 use super::undo::{OpenUndo, Role};
 use super::verdict::{Cause, Effects};
 use super::{Cx, Failed, Frame, Row, Sheet, block};
-use crate::locked;
-use crate::plan::{Body, Cleanup, Step};
 
 #[derive(Clone)]
 pub struct PendingCleanup {

@@ -4,18 +4,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use jaunt_action::{Given, Note, Registered, Session, locked};
+use jaunt_check::plan::{Assignments, Inputs, Scenario};
 use jaunt_eval::{Template, Text};
 use jaunt_events::{Event, Phase, Status};
+use jaunt_journal::Journal;
 use jaunt_spec::Period;
 use tokio::time::Instant;
 
 use super::eager::Pace;
 use super::undo::OpenUndo;
-use super::{Frame, Given, PendingCleanup, Reports, Row, Sheet, View};
-use crate::journal::Journal;
-use crate::plan::{Assignments, Inputs, Scenario};
+use super::{Frame, Interpreter, PendingCleanup, Reports, Row, Sheet, View};
 use crate::publish::Publisher;
-use crate::{Note, Registered, Session, locked};
 
 /// What a scenario gathers while it runs.
 #[derive(Default)]
@@ -58,6 +58,7 @@ impl Deadline {
 
 #[derive(Clone, Copy)]
 pub struct Cx<'a> {
+    pub interpreter: &'a Arc<Interpreter>,
     pub session: &'a Arc<Session>,
     pub book: &'a Book,
     pub sheet: &'a Arc<Sheet>,
@@ -82,9 +83,10 @@ pub struct Cx<'a> {
 }
 
 impl<'a> Cx<'a> {
-    pub fn new(session: &'a Arc<Session>, book: &'a Book, sheet: &'a Arc<Sheet>) -> Self {
+    pub fn new(interpreter: &'a Arc<Interpreter>, book: &'a Book, sheet: &'a Arc<Sheet>) -> Self {
         Self {
-            session,
+            interpreter,
+            session: &interpreter.session,
             book,
             sheet,
             rows: Some(&sheet.rows),
@@ -115,7 +117,7 @@ impl<'a> Cx<'a> {
         'a: 'v,
     {
         View {
-            session: self.session,
+            interpreter: self.interpreter,
             sheet: self.sheet,
             reports: Some(&self.book.reports),
             given: self.given,
@@ -162,7 +164,7 @@ impl<'a> Cx<'a> {
 
     /// Waits, shortened by `time_scale`, and gives the time that this saved.
     pub async fn wait(&self, wait: Duration) -> Result<Duration, String> {
-        let scale = self.session.setting.environment.time_scale.unwrap_or(1.0);
+        let scale = self.interpreter.setting.environment.time_scale.unwrap_or(1.0);
         let real = Duration::try_from_secs_f64(wait.as_secs_f64() * scale).unwrap_or(wait);
         // The timer cannot wait less than a millisecond.
         match real < Duration::from_micros(500) {
@@ -221,7 +223,7 @@ impl<'a> Cx<'a> {
     }
 
     pub fn publisher(&self) -> Publisher<'a> {
-        Publisher { secrets: &self.session.run.secrets, limit: self.session.setting.project.limits.detail.bytes() }
+        Publisher { secrets: &self.session.run.secrets, limit: self.session.limits.detail.bytes() }
     }
 
     /// Shows one action in full, for `-v`.

@@ -2,13 +2,13 @@
 
 use std::sync::atomic::Ordering;
 
+use jaunt_check::plan::{Cleanup, Step};
 use jaunt_events::Phase;
 use jaunt_spec::model::OnFail;
 
 use super::undo::{OpenUndo, Role};
 use super::verdict::Ran;
 use super::{Cx, Frame, block};
-use crate::plan::{Cleanup, Step};
 
 /// A `finally` whose steps are still to run.
 pub struct PendingFinally<'a> {

@@ -2,13 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
+use jaunt_action::{Observation, locked};
+use jaunt_check::plan::{Inputs, Step};
 use jaunt_eval::{Binding, Growable, Record, Result, Text, Value};
 use jaunt_spec::Place;
 
 use super::Failed;
-use crate::identity::is_same_value;
-use crate::plan::{Inputs, Step};
-use crate::{Observation, locked};
 
 /// A shorter text may be a URL, and is checked as a whole each time that it is set.
 const LONGEST_URL: usize = 64 * 1024;
@@ -100,7 +99,7 @@ impl Slot {
     /// Lists and maps are compared by address, so that this is quick whatever their size.
     fn is_same_as(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Set(ours, _), Self::Set(theirs, _)) => is_same_value(ours, theirs),
+            (Self::Set(ours, _), Self::Set(theirs, _)) => ours.is_same_as(theirs),
             (Self::Growing(ours, _), Self::Growing(theirs, _)) => Arc::ptr_eq(ours, theirs),
             (Self::Unfilled { .. }, Self::Unfilled { .. }) => true,
             _ => false,

@@ -4,6 +4,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures_util::{FutureExt, StreamExt};
+use jaunt_action::locked;
+use jaunt_check::plan::{Loop, Passes, Step};
 use jaunt_eval::{Error, Map, Result, Text, Value, map};
 use jaunt_events::Status;
 use jaunt_spec::model::OnFail;
@@ -12,8 +14,6 @@ use super::block::{forget_nested_results, pass_over};
 use super::frame::{Slot, Standing};
 use super::verdict::{Cause, Ran};
 use super::{Cx, Failed, Frame, Row, View, pass, undo};
-use crate::locked;
-use crate::plan::{Loop, Passes, Step};
 
 pub async fn run(step: &Step, looping: &Loop, frame: &mut Frame, cx: Cx<'_>, on_fail: OnFail) -> Ran {
     let prepared = || -> Result<_> {

@@ -17,15 +17,16 @@ mod pass;
 mod poll;
 mod reports;
 mod sheet;
+mod snapshot;
 mod tried;
 mod undo;
 mod verdict;
 mod view;
 
-use std::any::Any;
 use std::sync::Arc;
 
-use jaunt_eval::{Mismatch, Record, Scope};
+use jaunt_eval::{Mismatch, Scope, Value};
+use jaunt_events::ScenarioId;
 use jaunt_spec::model::OnFail;
 
 pub(crate) use act::defaults;
@@ -40,26 +41,51 @@ pub(crate) use sheet::{Row, Sheet};
 pub(crate) use verdict::{Cause, End, Failed, Miss, Ran, panic_message};
 pub(crate) use view::View;
 
-use crate::Session;
-use crate::plan::Routine;
+use jaunt_action::{Given, Resources, Session};
+use jaunt_check::plan::Routine;
+use jaunt_environment::{Globals, Setting};
 
-/// Variables from outside that every step sees, in flows too: a mock's `request` and `state`.
-pub trait Given: Record + Any {}
-
-impl Given for jaunt_eval::Value {}
-
-/// Lends `read` what a mock's steps would see.
-pub fn with_scope<T>(session: &Arc<Session>, given: &dyn Given, read: impl FnOnce(&dyn Scope) -> T) -> T {
-    let (sheet, frame) = (Arc::new(Sheet::new(String::new())), Frame::default());
-    read(&View { session, sheet: &sheet, reports: None, given: Some(given), frame: &frame, result: None, earlier: &[] })
+/// Runs the steps of one scenario, or of its mocks.
+pub struct Interpreter {
+    pub session: Arc<Session>,
+    pub(crate) setting: Arc<Setting>,
+    /// The value of `mocks`.
+    pub(crate) mocks: Value,
+    pub(crate) globals: Arc<Globals>,
 }
 
-/// Runs a mock's route. It keeps no results, and goes on while the run is stopping, as clean-up needs it.
-pub async fn serve(routine: &Routine, session: &Arc<Session>, given: &dyn Given) -> Result<(), Vec<Mismatch>> {
-    let (book, sheet) = (Book::default(), Arc::new(Sheet::new(String::new())));
-    let cx = Cx { given: Some(given), rows: None, finishing: true, ..Cx::new(session, &book, &sheet) };
-    match block(&routine.steps, &mut Frame::default(), cx, OnFail::Stop).await.failed {
-        Some(failed) => Err(failed.misses.into_iter().map(|miss| miss.mismatch).collect()),
-        None => Ok(()),
+impl Interpreter {
+    /// Without an `id`, no progress is shown.
+    pub fn new(setting: Arc<Setting>, resources: Resources, mocks: Value, id: Option<ScenarioId>) -> Arc<Self> {
+        let session = setting.session(resources, id);
+        let globals = setting.globals(&mocks);
+        Arc::new(Self { session, setting, mocks, globals })
+    }
+
+    /// Lends `read` what a mock's steps would see.
+    pub fn with_scope<T>(self: &Arc<Self>, given: &dyn Given, read: impl FnOnce(&dyn Scope) -> T) -> T {
+        let sheet = Arc::new(Sheet::new(String::new()));
+        let frame = Frame::default();
+        let given = Some(given);
+        read(&View {
+            interpreter: self,
+            sheet: &sheet,
+            reports: None,
+            given,
+            frame: &frame,
+            result: None,
+            earlier: &[],
+        })
+    }
+
+    /// Runs a mock's route. It keeps no results, and goes on while the run is stopping, as clean-up needs it.
+    pub async fn serve(self: &Arc<Self>, routine: &Routine, given: &dyn Given) -> Result<(), Vec<Mismatch>> {
+        let book = Book::default();
+        let sheet = Arc::new(Sheet::new(String::new()));
+        let cx = Cx { given: Some(given), rows: None, finishing: true, ..Cx::new(self, &book, &sheet) };
+        match block(&routine.steps, &mut Frame::default(), cx, OnFail::Stop).await.failed {
+            Some(failed) => Err(failed.misses.into_iter().map(|miss| miss.mismatch).collect()),
+            None => Ok(()),
+        }
     }
 }

@@ -4,16 +4,17 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
+use jaunt_action::{Observation, locked};
+use jaunt_check::plan::{Body, Step};
 use jaunt_events::{Status, Try};
 use jaunt_spec::model::Stopwatch;
 use tokio::time::Instant;
 
 use super::block::{forget_nested_results, pass_over};
 use super::frame::Standing;
+use super::snapshot::{renewed_values, snapshot};
 use super::verdict::{Cause, Effects, End, Ran, panic_message};
 use super::{Cx, Failed, Frame, Row, act, attempt, poll};
-use crate::plan::{Body, Step};
-use crate::{Observation, locked};
 
 pub fn is_listed_by_children(step: &Step) -> bool {
     matches!(step.body, Body::Group { .. } | Body::Use { .. }) && (step.name.is_none() || step.report.is_some())
@@ -138,7 +139,7 @@ async fn work(step: &Step, frame: &mut Frame, cx: Cx<'_>) -> Ran {
             _ => {}
         }
         if let (Some(recipe), Some(journal), Some(before)) = (&step.renew, &cx.book.journal, before) {
-            journal.note_renewal(recipe, step, &before, frame, cx);
+            journal.note_renewal(snapshot(recipe, &before, cx), renewed_values(step, &before, frame));
         }
         if step.stopwatch == Some(Stopwatch::Stop) {
             let mut marks = locked(&cx.sheet.marks);
@@ -167,7 +168,7 @@ fn row(name: String, detail: Option<&str>, ran: &Ran, step: &Step) -> Row {
             let mut row = Row::failing(name, failed);
             if let Some(detail) = detail.filter(|detail| !detail.is_empty()) {
                 row.detail = format!("{}\n{detail}", row.detail);
-                row.notes.insert(0, crate::Note::new("detail", detail));
+                row.notes.insert(0, jaunt_action::Note::new("detail", detail));
             }
             return row;
         }

@@ -4,6 +4,8 @@ use std::num::NonZeroU64;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use jaunt_action::locked;
+use jaunt_check::plan::{Poll, Step};
 use jaunt_events::{Status, Try};
 use jaunt_spec::Period;
 use tokio::time::Instant;
@@ -12,8 +14,6 @@ use super::frame::Slot;
 use super::tried::Tried;
 use super::verdict::{Cause, Effects, Ran};
 use super::{Cx, Failed, Frame, Row, attempt};
-use crate::locked;
-use crate::plan::{Poll, Step};
 
 /// How many tries a row remembers.
 const TRIES_KEPT: usize = 100;

@@ -2,11 +2,11 @@
 
 use std::sync::{Arc, Mutex};
 
+use jaunt_action::locked;
 use jaunt_eval::{Template, Value};
 use jaunt_events::Status;
 
 use super::{Row, Sheet};
-use crate::locked;
 
 #[derive(Default)]
 pub struct Reports {

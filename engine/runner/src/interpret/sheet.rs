@@ -4,13 +4,14 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use jaunt_action::{Note, StepFiles, locked};
 use jaunt_eval::{Text, Value, map};
 use jaunt_events::{Phase, Status, Try};
+use jaunt_redact::Secrets;
 use jiff::Timestamp;
 use tokio::time::Instant;
 
 use super::{Failed, Miss};
-use crate::{Note, locked};
 
 #[derive(Debug, Clone, Default)]
 pub struct Row {
@@ -102,5 +103,12 @@ impl Sheet {
 
     pub fn push(&self, row: Row) {
         locked(&self.rows).push(Row { start_ms: self.ms_at(Instant::now()), ..row });
+    }
+}
+
+impl StepFiles for Sheet {
+    fn stem(&self, secrets: &Secrets) -> String {
+        let number = locked(&self.rows).iter().filter(|row| row.ran).count() + 1;
+        format!("{}-{number:02}", jaunt_events::file_stem(&secrets.redact_computed_name(&self.name)))
     }
 }

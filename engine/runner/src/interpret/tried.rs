@@ -1,11 +1,11 @@
 //! What a try saw, and judging it against the step's expectations.
 
+use jaunt_action::Trouble;
+use jaunt_check::plan::Step;
 use jaunt_eval::{Error, Mismatch, Text, Value};
 
 use super::verdict::{Cause, Ran};
 use super::{Cx, Deadline, Failed, Frame, View};
-use crate::Trouble;
-use crate::plan::Step;
 
 /// A try that has not been judged yet.
 #[derive(Default)]

@@ -5,10 +5,11 @@ use std::sync::Mutex;
 use jaunt_eval::Text;
 
 use super::frame::Slot;
+use super::snapshot::snapshot;
 use super::{Cx, Frame};
-pub use crate::journal::Role;
-use crate::locked;
-use crate::plan::{Recipe, Step};
+use jaunt_action::locked;
+use jaunt_check::plan::{Recipe, Step};
+pub use jaunt_journal::Role;
 
 /// A clean-up or a `finally` whose variables may still change.
 pub struct OpenUndo<'a> {
@@ -70,7 +71,7 @@ impl<'a> OpenUndo<'a> {
         if journalled.as_ref().is_some_and(|earlier| earlier.is_same_as(&inputs)) {
             return Ok(());
         }
-        journal.write_entry(number, self.role, self.owner, self.recipe, &inputs, cx)?;
+        journal.write_entry(number, self.role, self.owner, snapshot(self.recipe, &inputs, cx))?;
         *journalled = Some(inputs);
         Ok(())
     }

@@ -3,10 +3,9 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use jaunt_action::{Note, Observation};
 use jaunt_eval::{Error, ErrorKind, Mismatch, Text};
 use jaunt_spec::Place;
-
-use crate::{Note, Observation};
 
 /// A loop may fail on every one of its passes; a row keeps the first misses.
 const MOST_MISSES: usize = 100;

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use jaunt_action::{Given, Observation};
+use jaunt_check::plan::{Body, Step};
 use jaunt_eval::{Binding, Error, Library, Record, Result, Scope, Text, Value};
 use jaunt_redact::Secrets;
 use jaunt_spec::Limits;
 
-use super::{Frame, Given, Reports, Sheet};
-use crate::plan::{Body, Step};
-use crate::{Observation, Session};
+use super::{Frame, Interpreter, Reports, Sheet};
 
 #[derive(Clone, Copy)]
 pub struct View<'a> {
-    pub session: &'a Arc<Session>,
+    pub interpreter: &'a Arc<Interpreter>,
     pub sheet: &'a Arc<Sheet>,
     pub reports: Option<&'a Arc<Reports>>,
     pub given: Option<&'a dyn Given>,
@@ -37,24 +37,25 @@ impl<'a> View<'a> {
         {
             return Ok(Some(given));
         }
-        let (session, setting) = (self.session, &self.session.setting);
+        let (interpreter, setting) = (self.interpreter, &self.interpreter.setting);
         Ok(match name {
             "secrets" => Some(Binding::Record(setting.secrets.clone())),
             "env" => Some(Binding::Record(setting.process.clone())),
             "steps" => Some(Binding::Record(self.frame.steps.clone())),
             "run" => Some(Binding::Record(Arc::new(RunRecord {
-                session: session.clone(),
+                interpreter: interpreter.clone(),
                 sheet: self.sheet.clone(),
                 reports: self.reports.cloned(),
                 journalled: self.given.map(|given| given.field(name)).transpose()?.flatten().map(Binding::into_value),
             }))),
-            "vars" => {
-                Some(Binding::Record(Arc::new(Variables { session: session.clone(), frame: self.frame.clone() })))
-            }
+            "vars" => Some(Binding::Record(Arc::new(Variables {
+                interpreter: interpreter.clone(),
+                frame: self.frame.clone(),
+            }))),
             "result" => self.result.map(|(_, seen)| Binding::Record(seen.clone())),
-            "mocks" => Some((&session.mocks).into()),
+            "mocks" => Some((&interpreter.mocks).into()),
             "loop" => self.frame.pass.as_ref().map(Binding::from),
-            _ => session.globals.get(name).cloned().transpose()?.map(Binding::Value),
+            _ => interpreter.globals.get(name).cloned().transpose()?.map(Binding::Value),
         })
     }
 }
@@ -86,27 +87,27 @@ impl Scope for View<'_> {
     }
 
     fn variable_names(&self) -> Vec<Text> {
-        let own = Variables { session: self.session.clone(), frame: self.frame.clone() }.names();
-        let built_in = crate::check::BUILT_IN.map(|(name, _)| Text::from(name));
+        let own = Variables { interpreter: self.interpreter.clone(), frame: self.frame.clone() }.names();
+        let built_in = jaunt_check::BUILT_IN.map(|(name, _)| Text::from(name));
         own.into_iter().chain(built_in).chain(self.given.iter().flat_map(|given| given.names())).collect()
     }
 
     fn library(&self) -> &Library {
-        &self.session.run.library
+        &self.interpreter.session.run.library
     }
 
     fn secrets(&self) -> &Secrets {
-        &self.session.run.secrets
+        &self.interpreter.session.run.secrets
     }
 
     fn limits(&self) -> &Limits {
-        &self.session.setting.project.limits
+        &self.interpreter.session.limits
     }
 }
 
 /// `vars.*`.
 struct Variables {
-    session: Arc<Session>,
+    interpreter: Arc<Interpreter>,
     frame: Frame,
 }
 
@@ -114,12 +115,12 @@ impl Record for Variables {
     fn field(&self, name: &str) -> Result<Option<Binding>> {
         match self.frame.variables.contains_key(name) {
             true => Ok(self.frame.value(name).map(Binding::from)),
-            false => Ok(self.session.globals.get(name).cloned().transpose()?.map(Binding::Value)),
+            false => Ok(self.interpreter.globals.get(name).cloned().transpose()?.map(Binding::Value)),
         }
     }
 
     fn names(&self) -> Vec<Text> {
-        let mut names: Vec<_> = self.frame.variables.keys().chain(self.session.globals.keys()).cloned().collect();
+        let mut names: Vec<_> = self.frame.variables.keys().chain(self.interpreter.globals.keys()).cloned().collect();
         names.sort();
         names.dedup();
         names
@@ -128,7 +129,7 @@ impl Record for Variables {
 
 /// `run.*`.
 struct RunRecord {
-    session: Arc<Session>,
+    interpreter: Arc<Interpreter>,
     sheet: Arc<Sheet>,
     reports: Option<Arc<Reports>>,
     /// In a sweep, the fields that are those of the run that was killed.
@@ -141,15 +142,15 @@ impl Record for RunRecord {
             return Ok(Some(journalled.into()));
         }
         Ok(Some(match name {
-            "id" => self.session.run.id.clone().into(),
-            "env" => self.session.setting.environment.name.clone().into(),
-            "dir" => self.session.dir()?.to_string_lossy().into(),
-            "results" => match self.session.run.results_dir.get() {
+            "id" => self.interpreter.session.run.id.clone().into(),
+            "env" => self.interpreter.setting.environment.name.clone().into(),
+            "dir" => self.interpreter.session.dir()?.to_string_lossy().into(),
+            "results" => match self.interpreter.session.run.results_dir.get() {
                 Some(folder) => std::path::absolute(folder).unwrap_or_else(|_| folder.clone()).to_string_lossy().into(),
-                None => self.session.dir()?.join("results").to_string_lossy().into(),
+                None => self.interpreter.session.dir()?.join("results").to_string_lossy().into(),
             },
             "ok" => (!self.sheet.has_failed.load(Ordering::Relaxed)).into(),
-            "started_at" => format!("{:.3}", self.session.run.started_at).into(),
+            "started_at" => format!("{:.3}", self.interpreter.session.run.started_at).into(),
             "reports" => self.reports.clone().unwrap_or_default().to_value().into(),
             "steps" => self.sheet.steps().into(),
             _ => return Ok(None),

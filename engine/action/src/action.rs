@@ -1,0 +1,154 @@
+//! The trait that every protocol implements. Waiting, expectations and reports are the runner's, so that
+//! all protocols behave alike.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jaunt_eval::{Compiler, Record, Scope, Value};
+use jaunt_redact::Secrets;
+use jaunt_spec::{Limits, Node, Period, Place};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use tokio::time::Instant;
+
+use crate::{BoxFuture, Note, Observation, Outcome, Refused, Session};
+
+/// What the checker, the docs and editors know of an action.
+#[derive(Debug, Clone, Copy)]
+pub struct Description {
+    /// The step's key.
+    pub name: &'static str,
+    /// What it does, for scenario authors.
+    pub doc: &'static str,
+    /// The argument that the key holds when it does not hold a map.
+    pub main: &'static str,
+    /// Its key under `defaults`.
+    pub family: Option<&'static str>,
+    /// The result's fields and what they mean. `a.b` is a field of a field.
+    pub fields: &'static [(&'static str, &'static str)],
+    /// Sets of arguments of which only one may be given.
+    pub exclusive: &'static [&'static [&'static str]],
+    pub timeout: Duration,
+    pub only_in_mocks: bool,
+    /// Whether it is meant to change nothing, as a GET is.
+    pub only_reads: bool,
+    /// Whether later steps may name files that it makes, which the checker then cannot insist on.
+    pub makes_files: bool,
+    /// Whether it keeps a core busy, as a browser does. Only a few such scenarios run at once.
+    pub is_heavy: bool,
+}
+
+impl Description {
+    pub const fn new(name: &'static str, main: &'static str, doc: &'static str) -> Self {
+        Self {
+            name,
+            doc,
+            main,
+            family: None,
+            fields: &[],
+            exclusive: &[],
+            timeout: Duration::from_secs(30),
+            only_in_mocks: false,
+            only_reads: false,
+            makes_files: false,
+            is_heavy: false,
+        }
+    }
+
+    pub fn has_field(&self, name: &str) -> bool {
+        self.fields
+            .iter()
+            .any(|(field, _)| field.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+    }
+}
+
+pub trait Action: Send + Sync + 'static {
+    /// Its doc comments become the schema, the reference and editor hints.
+    type Arguments: DeserializeOwned + JsonSchema + Send;
+
+    fn describe(&self) -> Description;
+
+    /// Checks what the arguments' types cannot say, and compiles what is worth compiling once.
+    /// [`Context::prepared`] gives it back.
+    fn prepare(&self, _arguments: &Node, _compiler: &mut Compiler) -> Option<Arc<dyn Any + Send + Sync>> {
+        None
+    }
+
+    /// Acts once, and returns by the context's deadline with what it has seen by then.
+    fn perform(
+        &self,
+        arguments: Self::Arguments,
+        context: &Context,
+    ) -> impl Future<Output = Result<Outcome, Refused>> + Send;
+
+    /// Reads again, without acting, what `earlier` saw. The runner asks until `expect` holds, when
+    /// [`Observation::may_change`] says that it is worth it.
+    fn observe<'a>(&'a self, _earlier: &'a dyn Observation, _context: &'a Context) -> Option<Acting<'a>> {
+        None
+    }
+
+    /// Evidence of how things stand when a step fails after this heavy action, such as a picture.
+    fn after_failure<'a>(&'a self, _context: &'a Context) -> Option<BoxFuture<'a, Note>> {
+        None
+    }
+}
+
+pub type Acting<'a> = BoxFuture<'a, Result<Outcome, Refused>>;
+
+/// What one try of an action may use.
+pub struct Context<'a> {
+    pub session: &'a Arc<Session>,
+    pub scope: &'a (dyn Scope + Sync),
+    pub place: &'a Place,
+    pub timeout: Period,
+    pub deadline: Instant,
+    /// The request, inside a mock's route.
+    pub given: Option<&'a dyn Given>,
+    /// The step's arguments without the scenario's `defaults`.
+    pub own: Option<&'a Value>,
+    pub prepared: Option<&'a (dyn Any + Send + Sync)>,
+    pub files: &'a dyn StepFiles,
+}
+
+/// Variables from outside that every step sees, in flows too: a mock's `request` and `state`.
+pub trait Given: Record + Any {}
+
+impl Given for Value {}
+
+/// Names the files that a step saves beside the results.
+pub trait StepFiles: Sync {
+    /// How their names begin: the result's name, and the step's number.
+    fn stem(&self, secrets: &Secrets) -> String;
+}
+
+impl Context<'_> {
+    pub fn secrets(&self) -> &Arc<Secrets> {
+        &self.session.run.secrets
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.session.limits
+    }
+
+    /// How the names of this step's files beside the results begin: the result's, and the step's number.
+    pub fn file_stem(&self) -> String {
+        self.files.stem(self.secrets())
+    }
+
+    /// An argument that the step gives itself, and does not have from `defaults`.
+    pub fn own(&self, argument: &str) -> Option<&Value> {
+        self.own?.get(argument).filter(|value| !matches!(value, Value::Null))
+    }
+
+    /// Whether the step's own map `argument` has the key `name`, in any case.
+    pub fn own_mentions(&self, argument: &str, name: &str) -> bool {
+        self.own(argument)
+            .and_then(Value::as_map)
+            .is_some_and(|map| map.keys().any(|key| key.eq_ignore_ascii_case(name)))
+    }
+
+    pub fn prepared<T: Any>(&self) -> Option<&T> {
+        self.prepared?.downcast_ref()
+    }
+}

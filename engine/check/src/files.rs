@@ -1,0 +1,159 @@
+//! The top level of scenario and flow files.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use jaunt_eval::Text;
+use jaunt_spec::model::{FlowFile, ScenarioFile};
+use jaunt_spec::{Document, Kind, Limits, Node, Place, Problems, Shape};
+
+use crate::plan::{Assignments, Flow, Inputs, Scenario, Step};
+use crate::{Checker, Provided, Unit};
+
+static SCENARIO: LazyLock<Shape> = LazyLock::new(Shape::of::<ScenarioFile>);
+static FLOW: LazyLock<Shape> = LazyLock::new(Shape::of::<FlowFile>);
+
+impl Checker {
+    pub fn scenario(&self, document: &Document, limits: &Limits, problems: &mut Problems) -> Scenario {
+        let (root, mut unit) = (&document.root, Unit::new(self, &document.source, limits, &[]));
+        SCENARIO.check("a scenario", root, &document.source, &mut unit.compiler.problems);
+        unit.defaults = root.get("defaults");
+        let (name, place) = unit.name(root, "name");
+        let matrix = root.get("matrix").map(|rows| unit.matrix(rows)).unwrap_or_default();
+        let vars = root.get("vars").map(|vars| unit.assignments(vars)).unwrap_or_default();
+        let timeout = root.get("timeout").map(|timeout| unit.compiler.template(timeout));
+        unit.settle(None);
+        let steps = unit.block(root, "steps");
+        let after_each = unit.block(root, "after_each");
+        let finally = unit.finally(root);
+        unit.names.recording.push(Vec::new());
+        // Last, because a default may use what a step captures: it applies once that has a value.
+        let defaults = root.get("defaults").map(|defaults| unit.defaults(defaults)).unwrap_or_default();
+        let default_inputs = Inputs::of(&unit.names.recording.pop().unwrap_or_default());
+        let texts = |words: Vec<(Text, Place)>| words.into_iter().map(|(word, _)| word).collect();
+        Scenario {
+            name,
+            place,
+            description: root.get("description").and_then(Node::text).map(Text::from),
+            tags: texts(unit.words(root, "tags")),
+            envs: unit.words(root, "envs"),
+            skip: unit.word(root, "skip"),
+            locks: texts(unit.words(root, "lock")),
+            keep_going: unit.flag(root, "keep_going"),
+            vars,
+            matrix,
+            timeout,
+            defaults,
+            default_inputs,
+            steps,
+            after_each,
+            finally,
+            needs: unit.finish(problems),
+        }
+    }
+
+    /// Checks a flow's file on its own.
+    pub fn flow(&self, document: &Document, limits: &Limits) -> Flow {
+        flow(self, document, limits, &[])
+    }
+}
+
+impl Scenario {
+    /// Reports what it needs and the surroundings do not provide.
+    pub fn settle(&self, surroundings: &Provided, problems: &mut Problems) {
+        let keys = |(family, values): &(Text, jaunt_eval::Template)| {
+            values.keys().into_iter().map(|key| (family.clone(), key)).collect::<Vec<_>>()
+        };
+        let provided = Provided {
+            in_mock: Some(false),
+            defaults: Some(self.defaults.iter().flat_map(keys).collect()),
+            ..surroundings.clone()
+        };
+        self.needs.settle(&provided, problems);
+    }
+}
+
+pub(crate) fn flow(checker: &Checker, document: &Document, limits: &Limits, users: &[PathBuf]) -> Flow {
+    let (root, mut unit) = (&document.root, Unit::new(checker, &document.source, limits, users));
+    FLOW.check("a flow", root, &document.source, &mut unit.compiler.problems);
+    unit.names.recording.push(Vec::new());
+    let (name, place) = unit.name(root, "flow");
+    let mut inputs: Vec<(Text, _)> = Vec::new();
+    for (name, place) in unit.words(root, "inputs") {
+        unit.assign(&name, place);
+        inputs.push((name, None));
+    }
+    for input in root.get("inputs").map(Node::entries).unwrap_or_default() {
+        let default = (!matches!(input.value.kind, Kind::Null)).then(|| unit.compiler.template(&input.value));
+        unit.settle(None);
+        unit.assign(&input.key, document.place(input.key_span));
+        inputs.push((input.key.clone(), default));
+    }
+    let steps = unit.block(root, "steps");
+    let outputs = root.get("outputs").map(|outputs| unit.values(outputs)).unwrap_or_default();
+    unit.settle(None);
+    let mut problems = Problems::default();
+    let reads = unit.names.recording.pop().unwrap_or_default();
+    Flow { name, place, inputs, steps, outputs, reads, needs: unit.finish(&mut problems), problems }
+}
+
+impl Unit<'_> {
+    pub(crate) fn block(&mut self, owner: &Node, key: &str) -> Vec<Step> {
+        owner.get(key).map(|steps| self.steps(steps, key)).unwrap_or_default()
+    }
+
+    fn name(&mut self, root: &Node, key: &str) -> (Text, Place) {
+        let (name, node) = (self.word(root, key), root.get(key).unwrap_or(root));
+        if name.as_ref().is_some_and(|name| name.trim().is_empty()) {
+            self.error(node, format!("`{key}` is empty"));
+        }
+        (name.unwrap_or_default(), self.place(node))
+    }
+
+    /// A setting that is needed before the run, so that it cannot hold an expression.
+    fn literal<'n>(&mut self, node: &'n Node, key: &str) -> Option<&'n str> {
+        if node.is_computed() {
+            self.error(node, format!("`{key}` is read before the run, so it cannot hold an expression"));
+            return None;
+        }
+        node.text()
+    }
+
+    pub(crate) fn word(&mut self, owner: &Node, key: &str) -> Option<Text> {
+        self.literal(owner.get(key)?, key).map(Text::from)
+    }
+
+    pub(crate) fn words(&mut self, owner: &Node, key: &str) -> Vec<(Text, Place)> {
+        let nodes = owner.get(key).map(Node::one_or_many).unwrap_or_default();
+        nodes.iter().filter_map(|node| Some((self.literal(node, key)?.into(), self.place(node)))).collect()
+    }
+
+    pub(crate) fn flag(&mut self, owner: &Node, key: &str) -> bool {
+        self.word(owner, key).as_deref() == Some("true")
+    }
+
+    /// Variables that are set in order, each seeing those before it.
+    pub(crate) fn assignments(&mut self, map: &Node) -> Assignments {
+        self.literal(map, "this map's names");
+        let assignment = |entry: &jaunt_spec::Entry| {
+            let value = self.compiler.template(&entry.value);
+            self.settle(None);
+            self.assign(&entry.key, self.compiler.place(entry.key_span));
+            (entry.key.clone(), value)
+        };
+        map.entries().iter().map(assignment).collect()
+    }
+
+    /// Named values that set no variable here.
+    pub(crate) fn values(&mut self, map: &Node) -> Assignments {
+        self.literal(map, "this map's names");
+        map.entries().iter().map(|entry| (entry.key.clone(), self.compiler.template(&entry.value))).collect()
+    }
+
+    fn matrix(&mut self, rows: &Node) -> Vec<Assignments> {
+        if self.literal(rows, "matrix").is_none() && rows.is_list() && rows.items().is_empty() {
+            self.error(rows, "`matrix` is empty, so the scenario would never run");
+        }
+        rows.items().iter().map(|row| self.assignments(row)).collect()
+    }
+}

@@ -1,0 +1,126 @@
+//! Loops, polls, conditions and captures.
+
+use jaunt_eval::{Condition, Template, Text};
+use jaunt_spec::model::{LOOP_VARIABLE, POLL_CONDITIONS};
+use jaunt_spec::{Kind, Node};
+
+use crate::Unit;
+use crate::names::Fields;
+use crate::plan::{Capture, Loop, Passes, Poll};
+use crate::step::MODIFIERS;
+
+/// A loop whose step is being checked.
+pub(crate) struct Entered {
+    over: Passes,
+    variable: Text,
+    parallel: Option<Template>,
+    /// Whether the loop's variable hides one that is known again afterwards.
+    hides: bool,
+    /// What was known before passes that keep their variables to themselves.
+    before: Option<crate::names::Known>,
+}
+
+impl Unit<'_> {
+    /// A condition that the rest of the step runs under: what it asks about may be read there.
+    pub(crate) fn guard(&mut self, node: &Node) -> Condition {
+        let first = self.compiler.uses.len();
+        let condition = self.compiler.condition(node);
+        let asked = self.compiler.uses[first..].iter().map(|used| &used.read).filter(|read| read.guarded);
+        self.names.assumed.extend(asked.filter_map(|read| read.variable().cloned()));
+        self.settle(None);
+        condition
+    }
+
+    pub(crate) fn enter_loop(&mut self, step: &Node) -> Option<Entered> {
+        let mut template = |key| step.get(key).map(|node| self.compiler.template(node));
+        let over = if let Some(items) = template("for_each") {
+            Passes::Each { items, allow_empty: template("allow_empty") }
+        } else if let Some(times) = template("repeat") {
+            Passes::Times(times)
+        } else {
+            let (node, limit) = (step.get("while")?, template("limit"));
+            self.settle(None);
+            self.names.loops += 1;
+            let condition = self.guard(node);
+            self.names.loops -= 1;
+            Passes::While { condition, limit }
+        };
+        if let Some(items) =
+            step.get("for_each").filter(|items| !items.is_list() && !items.is_map() && !items.is_computed())
+        {
+            let hint = items.text().map(|name| format!("a variable is written ${{{{ {name} }}}}"));
+            self.error(items, format!("`for_each` takes a list or a map, not {}", items.describe())).hint(hint);
+        }
+        let parallel = step.get("parallel").map(|node| self.compiler.template(node));
+        self.settle(None);
+        let variable = self.word(step, "as").unwrap_or_else(|| LOOP_VARIABLE.into());
+        let (hides, before) = (self.names.knows(&variable), parallel.is_some().then(|| self.names.mark()));
+        self.assign(&variable, self.place(step.get("as").unwrap_or(step)));
+        self.names.loops += 1;
+        Some(Entered { over, variable, parallel, hides, before })
+    }
+
+    pub(crate) fn leave_loop(&mut self, entered: Entered, step: &Node, fields: &Fields) -> Box<Loop> {
+        let Entered { over, variable, parallel, hides, before } = entered;
+        let collect = self.captures(step.get("collect"), fields);
+        self.names.loops -= 1;
+        if let Some(before) = before {
+            self.names.restore(before);
+            collect.iter().for_each(|list| self.assign(&list.name, list.subject.place.clone()));
+        } else if !hides {
+            self.names.forget(&variable);
+        }
+        Box::new(Loop { over, variable, parallel, collect })
+    }
+
+    /// Each subject sees the variables captured before it.
+    pub(crate) fn captures(&mut self, map: Option<&Node>, fields: &Fields) -> Vec<Capture> {
+        let Some(map) = map else { return Vec::new() };
+        if map.is_computed() || map.is_map() && map.entries().is_empty() {
+            self.error(map, "this takes a map of variable to subject, such as `id: $.id`");
+        }
+        let capture = |entry: &jaunt_spec::Entry| {
+            let replaces = self.names.knows(&entry.key);
+            let subject = entry.value.text().map(|_| self.compiler.subject(&entry.value));
+            if matches!(entry.value.kind, Kind::Null) {
+                self.error(&entry.value, format!("`{}` needs a subject, such as `$.id`", entry.key));
+            }
+            self.settle(Some(fields));
+            self.assign(&entry.key, self.compiler.place(entry.key_span));
+            let noted = (entry.key.clone(), self.compiler.place(entry.key_span), self.place(&entry.value));
+            self.needs.usage.captures.push(noted);
+            Some(Capture { name: entry.key.clone(), subject: subject?, replaces })
+        };
+        map.entries().iter().filter_map(capture).collect()
+    }
+
+    /// The part of a poll that is worked out before its first try.
+    pub(crate) fn poll_timing(&mut self, poll: &Node) -> Template {
+        let has = |key| poll.get(key).is_some();
+        let all_known = poll.entries().iter().all(|entry| MODIFIERS.field("poll").keys().any(|key| key == entry.key));
+        if poll.is_map() && all_known && !has("for") && !has("tries") && !has("hold") {
+            let first = poll.entries().first().map_or(poll.span, |entry| entry.key_span);
+            self.compiler
+                .problems
+                .error(self.compiler.place(first), "a poll needs `for`, `tries` or `hold`, so that it ends");
+        }
+        for entry in poll
+            .entries()
+            .iter()
+            .filter(|entry| has("hold") && matches!(entry.key.as_str(), "for" | "tries" | "until" | "stable"))
+        {
+            let message = format!("`hold` watches instead of waiting, so it does not go with `{}`", entry.key);
+            self.compiler.problems.error(self.compiler.place(entry.key_span), message);
+        }
+        let timing = poll.entries().iter().filter(|entry| !POLL_CONDITIONS.contains(&entry.key.as_str()));
+        match poll.is_map() {
+            true => self.compiler.template(&Node { span: poll.span, kind: Kind::Map(timing.cloned().collect()) }),
+            false => self.compiler.template(poll),
+        }
+    }
+
+    pub(crate) fn poll(&mut self, timing: Template, poll: &Node) -> Box<Poll> {
+        let mut condition = |key| poll.get(key).map(|node| self.compiler.condition(node));
+        Box::new(Poll { timing, abort_on: condition("abort_on"), until: condition("until") })
+    }
+}

@@ -1,0 +1,187 @@
+//! What a file expects from outside, and whether it gets it.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use jaunt_eval::{Template, Text, Use};
+use jaunt_spec::{Place, Problems, Source, did_you_mean, quoted_list};
+
+use crate::names::{BUILT_IN, Fields};
+use crate::plan::Flow;
+
+#[derive(Default)]
+pub struct Needs {
+    /// Variables that are read before the file sets them.
+    pub(crate) free: Vec<Free>,
+    /// Reads of what is given from outside, such as a mock's `request`, for the giver to check.
+    pub given: Vec<Use>,
+    /// Reads of `secrets.NAME` and `mocks.NAME`.
+    pub(crate) declared: Vec<Use>,
+    /// Required arguments that are left to `defaults`: the family, the key and the action.
+    pub(crate) defaults: Vec<(&'static str, Text, Place)>,
+    /// Keys that work only in a mock's route.
+    pub(crate) only_in_mocks: Vec<Place>,
+    /// Keys that work only in a scenario.
+    pub(crate) only_in_scenarios: Vec<Place>,
+    pub(crate) assigned: HashMap<Text, Place>,
+    pub(crate) usage: crate::usage::Usage,
+    /// Whether one of its actions so far may have made a file.
+    pub(crate) makes_files: bool,
+    pub is_heavy: bool,
+    /// Every flow that it uses, directly or not.
+    pub flows: Vec<Arc<Flow>>,
+    /// The names of its `report` steps, those in flows too.
+    pub reports: Vec<Arc<Template>>,
+}
+
+impl std::fmt::Debug for Needs {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("needs")
+    }
+}
+
+pub(crate) struct Free {
+    pub name: Text,
+    /// It is asked whether it has a value, so it may have none.
+    pub optional: bool,
+    pub used: Use,
+    pub fields: Option<Fields>,
+}
+
+/// What the surroundings have to offer.
+#[derive(Debug, Clone, Default)]
+pub struct Provided {
+    pub variables: HashSet<Text>,
+    pub secrets: HashSet<Text>,
+    pub mocks: HashSet<Text>,
+    /// Nothing is known of the surroundings, so any variable, secret or mock may be there.
+    pub is_open: bool,
+    /// Nothing for a flow checked on its own, which could be used from either.
+    pub in_mock: Option<bool>,
+    /// The scenario's `defaults`, as family and key. Nothing when that is not known.
+    pub defaults: Option<Vec<(Text, Text)>>,
+}
+
+impl Needs {
+    fn with_flows(&self) -> impl Iterator<Item = (&Needs, bool)> {
+        std::iter::once((self, false)).chain(self.flows.iter().map(|flow| (&flow.needs, true)))
+    }
+
+    pub(crate) fn add_flow(&mut self, flow: &Arc<Flow>) {
+        self.makes_files |= flow.needs.makes_files;
+        self.is_heavy |= flow.needs.is_heavy;
+        for flow in std::iter::once(flow).chain(&flow.needs.flows) {
+            if !self.flows.iter().any(|known| Arc::ptr_eq(known, flow)) {
+                self.flows.push(flow.clone());
+                let own = flow.needs.reports.iter().filter(|name| Arc::ptr_eq(&name.place.source, &flow.place.source));
+                self.reports.extend(own.cloned());
+            }
+        }
+    }
+
+    /// The variables that must come from the project or `--var`, with where each is read.
+    pub fn variables(&self) -> impl Iterator<Item = (&Text, &Place)> {
+        self.with_flows()
+            .flat_map(|(needs, _)| &needs.free)
+            .filter(|free| !free.optional)
+            .map(|free| (&free.name, &free.used.place))
+    }
+
+    /// The secrets that must have a value, with where each is read.
+    pub fn secrets(&self) -> impl Iterator<Item = (&Text, &Place)> {
+        let named = self.with_flows().flat_map(|(needs, _)| &needs.declared);
+        named
+            .filter(|used| used.read.root() == "secrets" && !used.read.guarded)
+            .map(|used| (&used.read.path[1], &used.place))
+    }
+
+    pub fn flow_sources(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.flows.iter().map(|flow| &flow.place.source)
+    }
+
+    /// Reports what is needed and not provided, and what is wrong in the flows.
+    pub fn settle(&self, provided: &Provided, problems: &mut Problems) {
+        self.flows.iter().for_each(|flow| problems.append(flow.problems.clone()));
+        for (needs, in_flow) in self.with_flows().filter(|_| !provided.is_open) {
+            let unset = needs.free.iter().filter(|free| !free.optional && !provided.variables.contains(&free.name));
+            for (at, free) in unset.enumerate() {
+                let callers = self.assigned.get(&free.name).filter(|_| in_flow);
+                needs.report_unset(free, provided, callers, at < MOST_GUESSES, problems);
+            }
+            needs.declared.iter().for_each(|used| check_declared(used, provided, problems));
+            for (family, key, place) in &needs.defaults {
+                if provided
+                    .defaults
+                    .as_ref()
+                    .is_some_and(|given| !given.iter().any(|(of, name)| of == family && name == key))
+                {
+                    problems.error(place.clone(), format!("`{}` needs `{key}`", place.text()));
+                }
+            }
+            let (misplaced, there) = match provided.in_mock {
+                Some(true) => (&needs.only_in_scenarios[..], "a scenario"),
+                Some(false) => (&needs.only_in_mocks[..], "a mock's route"),
+                None => (&[][..], ""),
+            };
+            for place in misplaced {
+                problems.error(place.clone(), format!("`{}` works only in {there}", place.text()));
+            }
+        }
+    }
+
+    fn report_unset(
+        &self,
+        free: &Free,
+        provided: &Provided,
+        callers: Option<&Place>,
+        may_guess: bool,
+        problems: &mut Problems,
+    ) {
+        let (name, subject) = (&free.name, free.used.read.subject);
+        let fields = free.fields.as_ref().filter(|fields| !matches!(fields, Fields::None));
+        let variables =
+            self.assigned.keys().chain(&provided.variables).map(Text::as_str).chain(BUILT_IN.map(|(name, _)| name));
+        let candidates = fields.filter(|_| subject).map(Fields::names).unwrap_or_default().into_iter().chain(variables);
+        let hint = if fields.is_some_and(|fields| fields.has(name)) {
+            format!("in an expression, a field of the step's result is `result.{name}`")
+        } else if let Some(set) = self.assigned.get(name) {
+            format!("it is set at line {}, which is too late or out of reach", set.position().line)
+        } else if let Some(set) = callers {
+            format!("{set} sets it, but a flow sees only its `inputs` and the project's variables")
+        } else if provided.secrets.contains(name) {
+            format!("did you mean `secrets.{name}`?")
+        } else {
+            may_guess
+                .then(|| did_you_mean(name, candidates))
+                .flatten()
+                .or_else(|| fields.filter(|_| subject).and_then(Fields::listing))
+                .unwrap_or_else(|| "set it under `vars`, with `capture` or `set`, or with `--var`".to_owned())
+        };
+        let message = match fields.filter(|_| subject) {
+            Some(fields) => format!("there is no `{name}` in {}, and no variable of that name is set", fields.owner()),
+            None => format!("`{name}` is used before anything sets it"),
+        };
+        problems.error(free.used.place.narrowed(name), message).hint(hint);
+    }
+}
+
+/// How many unset names of a file get a "did you mean", each of which looks at every variable.
+const MOST_GUESSES: usize = 100;
+
+fn check_declared(used: &Use, provided: &Provided, problems: &mut Problems) {
+    let (name, is_secret) = (&used.read.path[1], used.read.root() == "secrets");
+    let known = if is_secret { &provided.secrets } else { &provided.mocks };
+    if known.contains(name) || used.read.guarded {
+        return;
+    }
+    let mut names: Vec<_> = known.iter().map(Text::as_str).collect();
+    names.sort_unstable();
+    let (message, otherwise) = match is_secret {
+        true => {
+            (format!("the project has no secret `{name}`"), format!("declare it in jaunt.toml, under [secrets.{name}]"))
+        }
+        false if names.is_empty() => (format!("there is no mock `{name}`"), "this environment has no mocks".to_owned()),
+        false => (format!("there is no mock `{name}`"), format!("there is {}", quoted_list(names.iter().copied()))),
+    };
+    problems.error(used.place.narrowed(name), message).hint(did_you_mean(name, names).unwrap_or(otherwise));
+}

@@ -1,0 +1,265 @@
+//! Checked and compiled files: the interpreter's only input.
+
+use std::any::Any;
+use std::sync::{Arc, Mutex};
+
+use indexmap::IndexSet;
+use jaunt_action::{Description, Registered};
+use jaunt_eval::{Condition, Expectations, Read, Subject, Template, Text};
+use jaunt_spec::model::{OnFail, Stopwatch};
+use jaunt_spec::{Node, Place, Problems, Source};
+
+use crate::Needs;
+use crate::retention::Retention;
+
+/// Names and how each gets its value, in order.
+pub type Assignments = Vec<(Text, Template)>;
+
+#[derive(Debug)]
+pub struct Scenario {
+    pub name: Text,
+    /// The place of its name.
+    pub place: Place,
+    pub description: Option<Text>,
+    pub tags: Vec<Text>,
+    pub envs: Vec<(Text, Place)>,
+    pub skip: Option<Text>,
+    pub locks: Vec<Text>,
+    pub vars: Assignments,
+    pub matrix: Vec<Assignments>,
+    pub timeout: Option<Template>,
+    pub keep_going: bool,
+    /// By family.
+    pub defaults: Assignments,
+    pub default_inputs: Inputs,
+    pub steps: Vec<Step>,
+    pub after_each: Vec<Step>,
+    pub finally: Option<Cleanup>,
+    pub needs: Needs,
+}
+
+#[derive(Debug)]
+pub struct Flow {
+    pub name: Text,
+    pub place: Place,
+    /// Nothing for a required input.
+    pub inputs: Vec<(Text, Option<Template>)>,
+    pub steps: Vec<Step>,
+    pub outputs: Assignments,
+    /// Everything that its own steps read, for the journal.
+    pub reads: Vec<Arc<Read>>,
+    pub needs: Needs,
+    /// A flow is checked once, and each of its users reports these.
+    pub problems: Problems,
+}
+
+/// Steps that stand in no scenario or flow: a mock's route, or what the journal kept.
+#[derive(Debug)]
+pub struct Routine {
+    pub steps: Vec<Step>,
+    pub needs: Needs,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    /// Of the action's key.
+    pub place: Place,
+    pub name: Option<Template>,
+    /// The action as it is written, for a step that has no name and did not get to act.
+    pub written: Text,
+    pub id: Option<Text>,
+    /// For a step with an id. It grows while the rest of the file is checked.
+    pub retention: Option<Arc<Mutex<Retention>>>,
+    pub body: Body,
+    pub expect: Option<Expectations>,
+    pub capture: Vec<Capture>,
+    pub detail: Option<Template>,
+    pub condition: Option<Condition>,
+    pub needs: Vec<Text>,
+    pub looping: Option<Box<Loop>>,
+    pub poll: Option<Box<Poll>>,
+    pub timeout: Option<Box<Template>>,
+    pub on_fail: Option<OnFail>,
+    pub keep_going: bool,
+    pub cleanup: Option<Arc<Cleanup>>,
+    pub renew: Option<Arc<Recipe>>,
+    pub report: Option<Arc<Template>>,
+    pub stopwatch: Option<Stopwatch>,
+}
+
+#[derive(Debug)]
+pub enum Body {
+    /// No action: the modifiers work on variables.
+    Check,
+    Action(Invocation),
+    Group {
+        steps: Vec<Step>,
+        finally: Option<Box<Cleanup>>,
+    },
+    Use {
+        flow: Arc<Flow>,
+        with: Assignments,
+    },
+    Set(Assignments),
+    Sleep(Template),
+    Fail(Template),
+    Skip(Template),
+}
+
+pub struct Invocation {
+    pub action: Arc<Registered>,
+    /// A map, or one expression that gives a map or the main argument.
+    pub arguments: Template,
+    pub prepared: Option<Arc<dyn Any + Send + Sync>>,
+}
+
+impl std::fmt::Debug for Invocation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:?} {:?}", self.action, self.arguments)
+    }
+}
+
+#[derive(Debug)]
+pub struct Capture {
+    pub name: Text,
+    pub subject: Subject,
+    /// An earlier step sets it, so the step's expected values mean that earlier value.
+    pub replaces: bool,
+}
+
+#[derive(Debug)]
+pub struct Loop {
+    pub over: Passes,
+    pub variable: Text,
+    pub parallel: Option<Template>,
+    pub collect: Vec<Capture>,
+}
+
+#[derive(Debug)]
+pub enum Passes {
+    Each { items: Template, allow_empty: Option<Template> },
+    Times(Template),
+    While { condition: Condition, limit: Option<Template> },
+}
+
+#[derive(Debug)]
+pub struct Poll {
+    /// A map of the keys that are numbers and durations.
+    pub timing: Template,
+    pub abort_on: Option<Condition>,
+    pub until: Option<Condition>,
+}
+
+/// A `cleanup` or a `finally`.
+#[derive(Debug)]
+pub struct Cleanup {
+    pub steps: Vec<Step>,
+    pub recipe: Recipe,
+}
+
+/// Steps as they are written, with what they read, so that the journal can keep them.
+pub struct Recipe {
+    /// A list of steps.
+    pub node: Node,
+    pub source: Arc<Source>,
+    pub reads: Vec<Arc<Read>>,
+    pub inputs: Inputs,
+    pub flows: Vec<Arc<Flow>>,
+}
+
+impl Recipe {
+    /// The variables that its own steps read without asking whether they have a value.
+    pub fn required_variables(&self) -> impl Iterator<Item = &Text> {
+        let is_optional = |name: &Text| self.reads.iter().any(|read| read.guarded && read.variable() == Some(name));
+        self.inputs.variables.iter().filter(move |name| !is_optional(name))
+    }
+}
+
+/// What some steps or values read of the variables and results around them, each name once.
+#[derive(Debug, Clone, Default)]
+pub struct Inputs {
+    pub variables: Vec<Text>,
+    pub step_ids: Vec<Text>,
+    /// They read `vars` or `steps` as a whole, or by a computed name.
+    pub is_everything: bool,
+}
+
+impl Inputs {
+    pub fn of(reads: &[Arc<Read>]) -> Self {
+        let mut variables = IndexSet::new();
+        let mut step_ids = IndexSet::new();
+        let mut is_everything = false;
+        for read in reads {
+            match (read.root().as_str(), read.path.get(1)) {
+                ("steps" | "vars", None) => is_everything = true,
+                ("steps", Some(id)) => _ = step_ids.insert(id.clone()),
+                _ => variables.extend(read.variable().cloned()),
+            }
+        }
+        Self { variables: variables.into_iter().collect(), step_ids: step_ids.into_iter().collect(), is_everything }
+    }
+}
+
+impl std::fmt::Debug for Recipe {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("recipe")
+    }
+}
+
+impl Step {
+    /// The steps that it runs itself: a group's or a flow's.
+    pub fn children(&self) -> impl Iterator<Item = &Step> {
+        let (steps, finally): (&[Step], &[Step]) = match &self.body {
+            Body::Group { steps, finally } => (steps, finally.as_ref().map_or(&[], |finally| &finally.steps)),
+            Body::Use { flow, .. } => (&flow.steps, &[]),
+            _ => (&[], &[]),
+        };
+        steps.iter().chain(finally)
+    }
+
+    /// The steps inside it, at any depth, that share its variables and ids. Those of a flow do not.
+    pub fn nested(&self) -> Vec<&Step> {
+        let children = self.children().filter(|_| matches!(self.body, Body::Group { .. }));
+        children.flat_map(|child| std::iter::once(child).chain(child.nested())).collect()
+    }
+
+    /// Whether it, or a step inside it, has an action that `is_wanted` accepts.
+    pub fn has_action(&self, is_wanted: &dyn Fn(&Description) -> bool) -> bool {
+        match &self.body {
+            Body::Action(invocation) => is_wanted(&invocation.action.description),
+            _ => self.children().any(|child| child.has_action(is_wanted)),
+        }
+    }
+
+    /// Whether its own `capture` or `set` gives the variable a value.
+    pub fn sets(&self, variable: &Text) -> bool {
+        let is_assigned = matches!(&self.body, Body::Set(all) if all.iter().any(|(name, _)| name == variable));
+        is_assigned || self.capture.iter().any(|capture| capture.name == *variable)
+    }
+}
+
+impl Scenario {
+    /// Its result names: one, or one for each row of the matrix.
+    pub fn instances(&self) -> Vec<(Option<usize>, Text)> {
+        match self.matrix.len() {
+            0 => vec![(None, self.name.clone())],
+            rows => (0..rows).map(|row| (Some(row), Self::of_row(&self.name, Some(row)))).collect(),
+        }
+    }
+
+    pub fn of_row(name: &str, row: Option<usize>) -> Text {
+        row.map_or_else(|| name.into(), |row| smol_str::format_smolstr!("{name}[{}]", row + 1))
+    }
+
+    /// The names of its `report` steps that are written out.
+    pub fn report_names(&self, row: Option<usize>) -> impl Iterator<Item = (Text, &Place)> {
+        self.needs
+            .reports
+            .iter()
+            .filter_map(move |name| Some((Self::of_row(name.as_constant()?.as_str()?, row), &name.place)))
+    }
+
+    pub fn runs_in(&self, env: &str) -> bool {
+        self.envs.is_empty() || self.envs.iter().any(|(name, _)| name == env)
+    }
+}

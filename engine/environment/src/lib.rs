@@ -1,0 +1,288 @@
+//! A project in one environment, with its secrets read and its variables worked out.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use jaunt_action::{BoxFuture, Resources, Run, Session};
+use jaunt_check::{Environment, Project, SecretSource};
+use jaunt_eval::{Binding, Error, Library, Map, Record, Result, Scope, Template, Text, Value, map};
+use jaunt_events::ScenarioId;
+use jaunt_redact::Secrets;
+use jaunt_spec::{Limits, Source};
+
+/// The variables that every file of the project sees. One that could not be worked out fails only its readers.
+pub type Globals = HashMap<Text, Result<Value>>;
+
+#[derive(Clone)]
+pub struct Setting {
+    pub run: Arc<Run>,
+    pub project: Arc<Project>,
+    pub environment: Arc<Environment>,
+    /// Those of `--var`.
+    pub flags: Vec<(Text, Value)>,
+    pub secrets: Arc<Declared>,
+    pub process: Arc<ProcessEnvironment>,
+    /// All but those that read `mocks`, which differ from scenario to scenario.
+    globals: Arc<Globals>,
+    reads_mocks: bool,
+}
+
+/// An environment's network and mocks, as the runner sees them.
+pub trait Stage: Send + Sync {
+    /// Puts what one scenario's actions need into `resources`, and gives the value of `mocks`.
+    fn open<'a>(&'a self, setting: &'a Arc<Setting>, resources: &'a Resources) -> BoxFuture<'a, Result<Value, String>>;
+}
+
+/// The project's secrets, or why each has no value.
+#[derive(Default)]
+pub struct Declared(pub IndexMap<Text, Result<Value>>);
+
+impl Record for Declared {
+    fn field(&self, name: &str) -> Result<Option<Binding>> {
+        self.0.get(name).cloned().transpose().map(|value| value.map(Binding::Value))
+    }
+
+    fn names(&self) -> Vec<Text> {
+        self.0.keys().cloned().collect()
+    }
+}
+
+/// `env.*`, without the variables of the real secrets that this environment must not read.
+pub struct ProcessEnvironment {
+    unread: Vec<Text>,
+}
+
+impl Record for ProcessEnvironment {
+    fn field(&self, name: &str) -> Result<Option<Binding>> {
+        let readable =
+            !self.unread.iter().any(|unread| unread == name) && !name.is_empty() && !name.contains(['=', '\0']);
+        Ok(readable.then(|| std::env::var(name).ok()).flatten().map(Binding::from))
+    }
+
+    fn names(&self) -> Vec<Text> {
+        std::env::vars_os().filter_map(|(name, _)| name.to_str().map(Text::from)).collect()
+    }
+}
+
+impl Setting {
+    pub fn new(run: Arc<Run>, project: Arc<Project>, environment: Arc<Environment>, flags: Vec<(Text, Value)>) -> Self {
+        let run = if project.not_secret.is_empty() { run } else { run.without_guesses_from(&project.not_secret) };
+        run.secrets.tell_listener();
+        let is_real = |name: &Text| {
+            environment.mocks.is_empty() && environment.secrets.iter().all(|(replaced, _)| replaced != name)
+        };
+        let (mut secrets, mut unread) = (Declared::default(), Vec::new());
+        for (name, secret) in &project.secrets {
+            let value = match &secret.source {
+                source if is_real(name) => read_secret(source, &project.limits),
+                source => {
+                    unread.extend(if let SecretSource::Variable(variable) = source {
+                        Some(variable.clone())
+                    } else {
+                        None
+                    });
+                    Err(format!(
+                        "beside mocks the real one is never read; give `secrets.{name}` under [env.{}]",
+                        environment.name
+                    ))
+                }
+            };
+            let missing = |why| Error::missing(format!("the secret `{name}` has no value: {why}"));
+            secrets.0.insert(name.clone(), value.map(Value::from).map_err(missing));
+        }
+        if let Some((variable, url)) =
+            project.alert.as_ref().and_then(|(name, _)| Some((name, std::env::var(&**name).ok()?)))
+        {
+            run.secrets.declare(variable, url.trim());
+        }
+        let process = Arc::new(ProcessEnvironment { unread });
+        let mut setting = Self {
+            run,
+            project,
+            environment,
+            flags,
+            process,
+            secrets: Arc::default(),
+            globals: Arc::default(),
+            reads_mocks: false,
+        };
+        for (name, stand_in) in &setting.environment.secrets {
+            let value = setting.render(stand_in).and_then(|value| match value.is_truthy() {
+                true => Ok(value),
+                false => Err(Error::missing(format!("the secret `{name}` has no value: it is empty"))),
+            });
+            secrets.0.insert(name.clone(), value);
+        }
+        for (name, value) in
+            secrets.0.iter().filter_map(|(name, value)| Some((name, value.as_ref().ok()?.text().ok()?)))
+        {
+            setting.run.secrets.declare(&format!("secrets.{name}"), &value);
+        }
+        setting.secrets = Arc::new(secrets);
+        setting.project.source.iter().for_each(|source| setting.run.secrets.add_public(source.clone()));
+        let (globals, reads_mocks) = setting.work_out(None);
+        Self { globals: Arc::new(globals), reads_mocks, ..setting }
+    }
+
+    /// The same, with the outputs of the `setup` flow or a drill's variables. `--var` still wins.
+    pub fn with_variables(&self, variables: &Map) -> Self {
+        let mut globals = (*self.globals).clone();
+        let open = variables.iter().filter(|(name, _)| self.flags.iter().all(|(flag, _)| flag != *name));
+        globals.extend(open.map(|(name, value)| (name.clone(), Ok(value.clone()))));
+        Self { globals: Arc::new(globals), ..self.clone() }
+    }
+
+    pub fn beside_mocks(&self) -> bool {
+        !self.environment.mocks.is_empty()
+    }
+
+    /// Renders one of the project's own settings.
+    pub fn render(&self, template: &Template) -> Result<Value> {
+        self.with_scope(|scope| template.render(scope))
+    }
+
+    /// Lends `read` what the project's own expressions see.
+    pub fn with_scope<T>(&self, read: impl FnOnce(&dyn Scope) -> T) -> T {
+        read(&Resolver::new(self, None))
+    }
+
+    /// Each real secret that has an `only_to`: its name, its value and those patterns.
+    pub fn restricted_secrets(&self) -> impl Iterator<Item = (&Text, &str, &[Template])> {
+        let real = self
+            .project
+            .secrets
+            .iter()
+            .filter(|(name, _)| self.environment.secrets.iter().all(|(replaced, _)| replaced != *name));
+        real.filter_map(|(name, secret)| {
+            Some((name, self.secrets.0.get(name)?.as_ref().ok()?.as_str()?, secret.only_to.as_deref()?))
+        })
+    }
+
+    /// A session in this environment, for a scenario or for its mocks.
+    pub fn session(&self, resources: Resources, id: Option<ScenarioId>) -> Arc<Session> {
+        let variable = |source: &SecretSource| match source {
+            SecretSource::Variable(name) => Some(name.clone()),
+            SecretSource::File(_) => None,
+        };
+        let declared = self.project.secrets.values().filter_map(|secret| variable(&secret.source));
+        let webhook = self.project.alert.iter().map(|(name, _)| name.clone());
+        let secret_variables = declared.chain(webhook).collect();
+        Arc::new(Session::new(self.run.clone(), resources, self.project.limits, secret_variables, id))
+    }
+
+    pub fn globals(&self, mocks: &Value) -> Arc<Globals> {
+        if self.reads_mocks { Arc::new(self.work_out(Some(mocks)).0) } else { self.globals.clone() }
+    }
+
+    fn work_out(&self, mocks: Option<&Value>) -> (Globals, bool) {
+        let resolver = Resolver::new(self, mocks);
+        let names = self.project.vars.iter().chain(&self.environment.vars).map(|(name, _)| name);
+        for name in names.chain(self.flags.iter().map(|(name, _)| name)) {
+            resolver.resolve(name);
+        }
+        (resolver.done.take(), resolver.wanted_mocks.get() > 0)
+    }
+}
+
+fn read_secret(source: &SecretSource, limits: &Limits) -> Result<String, String> {
+    let (value, origin) = match source {
+        SecretSource::Variable(name) => {
+            (std::env::var(name.as_str()).unwrap_or_default(), format!("{name} is unset or empty"))
+        }
+        SecretSource::File(path) => {
+            let text = Source::read(path, limits.file_size)?.text.trim_end_matches(['\r', '\n']).to_owned();
+            (text, format!("{} is empty", jaunt_spec::display_path(path)))
+        }
+    };
+    if value.trim().is_empty() { Err(origin) } else { Ok(value) }
+}
+
+/// Works out variables as they are asked for, so that one may use another whichever file or flag sets it.
+struct Resolver<'a> {
+    setting: &'a Setting,
+    mocks: Option<&'a Value>,
+    done: RefCell<Globals>,
+    /// The definitions under way. One that reads its own name gets the weaker definition.
+    open: RefCell<Vec<(Text, usize)>>,
+    wanted_mocks: Cell<usize>,
+}
+
+impl<'a> Resolver<'a> {
+    fn new(setting: &'a Setting, mocks: Option<&'a Value>) -> Self {
+        Self {
+            setting,
+            mocks,
+            done: (*setting.globals).clone().into(),
+            open: RefCell::default(),
+            wanted_mocks: 0.into(),
+        }
+    }
+
+    fn resolve(&self, name: &str) -> Option<Result<Value>> {
+        if let Some(done) = self.done.borrow().get(name) {
+            return Some(done.clone());
+        }
+        let Setting { project, environment, flags, run, .. } = self.setting;
+        let (wanted_mocks, is_outermost) =
+            (self.wanted_mocks.get(), self.open.borrow().iter().all(|(open, _)| open != name));
+        let value = match flags.iter().rfind(|(flag, _)| flag == name) {
+            Some((_, value)) => Ok(value.clone()),
+            None => {
+                let definitions = environment
+                    .vars
+                    .iter()
+                    .chain(&project.vars)
+                    .enumerate()
+                    .filter(|(_, (defined, _))| defined == name);
+                let mut unopened = definitions.filter(|(at, _)| self.open.borrow().iter().all(|(_, open)| open != at));
+                let (at, (name, definition)) = unopened.next()?;
+                self.open.borrow_mut().push((name.clone(), at));
+                let value = definition.render_for_variable(self);
+                self.open.borrow_mut().pop();
+                value
+            }
+        };
+        if let Ok(value) = &value {
+            value.notice_secrets(name, &run.secrets);
+        }
+        if is_outermost && wanted_mocks == self.wanted_mocks.get() {
+            self.done.borrow_mut().insert(name.into(), value.clone());
+        }
+        Some(value)
+    }
+}
+
+impl Scope for Resolver<'_> {
+    fn variable(&self, name: &str) -> Result<Option<Binding>> {
+        let Setting { run, environment, secrets, process, .. } = self.setting;
+        Ok(match name {
+            "secrets" => Some(Binding::Record(secrets.clone())),
+            "env" => Some(Binding::Record(process.clone())),
+            "run" => Some(map! {"id" => run.id.clone(), "env" => environment.name.clone(), "started_at" => format!("{:.3}", run.started_at)}.into()),
+            "vars" => {
+                let all = self.setting.project.vars.iter().chain(&environment.vars).map(|(name, _)| name).chain(self.setting.flags.iter().map(|(name, _)| name));
+                let closed = all.filter(|name| self.open.borrow().iter().all(|(open, _)| open != *name));
+                Some(closed.filter_map(|name| Some((name.clone(), self.resolve(name)?.ok()?))).collect::<Map>().into())
+            }
+            "mocks" => {
+                self.wanted_mocks.set(self.wanted_mocks.get() + usize::from(self.mocks.is_none()));
+                self.mocks.map(Binding::from)
+            }
+            _ => self.resolve(name).transpose()?.map(Binding::Value),
+        })
+    }
+
+    fn library(&self) -> &Library {
+        &self.setting.run.library
+    }
+
+    fn secrets(&self) -> &Secrets {
+        &self.setting.run.secrets
+    }
+
+    fn limits(&self) -> &Limits {
+        &self.setting.project.limits
+    }
+}

@@ -1,0 +1,64 @@
+//! What the HTTP actions take.
+
+use indexmap::IndexMap;
+use jaunt_eval::Data;
+use jaunt_message::{Pairs, Tls, Version};
+use jaunt_spec::FilePath;
+use jaunt_spec::model::OneOrMany;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::multipart::WrittenPart;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Arguments {
+    /// Where to send it. After a `?`, interpolated values are percent-encoded.
+    #[schemars(extend("x-format" = "url"), example = &"${{ api }}/projects/${{ id }}")]
+    pub url: String,
+    /// The method of `request`. Default GET.
+    pub method: Option<String>,
+    /// Parameters added to the URL's query. A list repeats one.
+    pub query: Option<Pairs>,
+    /// Headers. A list repeats one; an empty value takes a default away, and an empty `Cookie` the stored cookies.
+    pub headers: Option<Pairs>,
+    /// A body sent as JSON.
+    #[serde(default, deserialize_with = "Data::even_null")]
+    #[schemars(with = "Option<Data>", !default)]
+    pub json: Option<Data>,
+    /// A body sent as a URL-encoded form.
+    pub form: Option<Pairs>,
+    /// A body sent as multipart/form-data: each field is text or a part, and a list repeats one.
+    #[schemars(with = "Option<IndexMap<String, OneOrMany<WrittenPart>>>")]
+    pub multipart: Option<IndexMap<String, OneOrMany<Data>>>,
+    /// A body of text or bytes, sent as it is.
+    #[schemars(with = "Option<String>")]
+    pub body: Option<Data>,
+    /// A file sent as the body.
+    pub file: Option<FilePath>,
+    /// A token for `Authorization: Bearer`.
+    pub bearer: Option<String>,
+    /// Credentials for `Authorization: Basic`.
+    pub basic: Option<Basic>,
+    /// Follow redirects. Credentials are dropped on the way to another origin. Default false.
+    pub follow: Option<bool>,
+    /// Use a connection of its own, and close it afterwards. Default false.
+    pub fresh: Option<bool>,
+    /// The name of a cookie jar, to act as more than one user. `browser` is the browser's own.
+    pub session: Option<String>,
+    /// Whom to trust, and a client certificate. Mocks ignore it.
+    pub tls: Option<Tls>,
+    /// The HTTP version. By default HTTP/2 where TLS offers it, else HTTP/1.1.
+    pub version: Option<Version>,
+    /// With false, failures and `-v` leave out both bodies. Default true.
+    pub show_body: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Basic {
+    /// The user's name.
+    pub user: String,
+    /// The password. Default empty.
+    pub password: Option<String>,
+}

@@ -1,0 +1,94 @@
+//! `get`, `post` and the other HTTP actions.
+
+mod answer;
+mod arguments;
+mod exchange;
+mod jars;
+mod multipart;
+mod request;
+
+use std::any::Any;
+use std::sync::Arc;
+
+pub use arguments::Arguments;
+pub use jars::BrowserJar;
+use jaunt_action::{Action, Actions, Context, Description, Outcome, Refused};
+use jaunt_eval::Compiler;
+use jaunt_message::parse_url;
+use jaunt_spec::Node;
+
+/// One of the HTTP actions: its name, what it does, and its way to the browser's cookies.
+#[derive(Clone, Copy)]
+pub struct Verb(&'static str, &'static str, BrowserJar);
+
+const VERBS: [(&str, &str); 8] = [
+    ("get", "Sends an HTTP GET. It needs a 2xx unless `expect` names `status`."),
+    ("head", "Sends an HTTP HEAD."),
+    ("post", "Sends an HTTP POST."),
+    ("put", "Sends an HTTP PUT."),
+    ("patch", "Sends an HTTP PATCH."),
+    ("delete", "Sends an HTTP DELETE."),
+    ("options", "Sends an HTTP OPTIONS."),
+    ("request", "Sends an HTTP request with the given `method`."),
+];
+
+pub fn register(actions: &mut Actions, browser: BrowserJar) {
+    VERBS.into_iter().for_each(|(name, doc)| actions.add(Verb(name, doc, browser)));
+}
+
+impl Action for Verb {
+    type Arguments = Arguments;
+
+    fn describe(&self) -> Description {
+        Description {
+            family: Some("http"),
+            fields: answer::FIELDS,
+            only_reads: matches!(self.0, "get" | "head" | "options"),
+            exclusive: &[&["json", "form", "multipart", "body", "file"], &["bearer", "basic"]],
+            ..Description::new(self.0, "url", self.1)
+        }
+    }
+
+    fn prepare(&self, arguments: &Node, compiler: &mut Compiler) -> Option<Arc<dyn Any + Send + Sync>> {
+        let literal =
+            |key| arguments.get(key).filter(|node| !node.is_computed()).and_then(|node| Some((node, node.text()?)));
+        let mut complain = |node: &Node, why: String| _ = compiler.problems.error(compiler.place(node.span), why);
+        if let Some((node, Err(why))) = literal("url").map(|(node, url)| (node, parse_url(url))) {
+            complain(node, why);
+        }
+        if let Some((node, Err(why))) = literal("method").map(|(node, method)| (node, self.method(Some(method)))) {
+            complain(node, why);
+        }
+        for header in arguments
+            .get("headers")
+            .map(Node::entries)
+            .unwrap_or_default()
+            .iter()
+            .filter(|header| !header.key.contains("${{"))
+        {
+            if let Err(why) = jaunt_message::header_name(&header.key) {
+                compiler.problems.error(compiler.place(header.key_span), why);
+            }
+        }
+        None
+    }
+
+    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, Refused> {
+        let request = request::Request::of(self.method(arguments.method.as_deref())?, &arguments, context)?;
+        let jar = jars::jar(arguments.session.as_deref(), self.2, context);
+        exchange::run(request, &arguments, &*jar, context).await
+    }
+}
+
+impl Verb {
+    fn method(&self, given: Option<&str>) -> Result<http::Method, String> {
+        let name = match (self.0, given) {
+            ("request", given) => given.unwrap_or("GET"),
+            (own, Some(other)) if !other.eq_ignore_ascii_case(own) => {
+                return Err(format!("`{own}` has its own method; use `request` for {other}"));
+            }
+            (own, _) => own,
+        };
+        name.to_ascii_uppercase().parse().map_err(|_| format!("`{name}` is not an HTTP method"))
+    }
+}

@@ -1,0 +1,74 @@
+//! multipart/form-data, built whole so that the guard can read it and a redirect can send it again.
+
+use indexmap::IndexMap;
+use jaunt_action::{Context, Refused};
+use jaunt_eval::{Data, Value};
+use jaunt_spec::model::OneOrMany;
+use jaunt_spec::{FilePath, Source};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+#[expect(
+    dead_code,
+    reason = "it describes what `encode` tells apart by hand, as serde's untagged enums hide their errors"
+)]
+pub enum WrittenPart {
+    Text(String),
+    Part(Part),
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Part {
+    /// A file to upload.
+    file: Option<FilePath>,
+    /// The content, instead of a file's.
+    #[schemars(with = "Option<String>")]
+    text: Option<Data>,
+    /// The name that the server is told. By default the file's.
+    filename: Option<String>,
+    /// The part's type. By default it is guessed from the name.
+    content_type: Option<String>,
+}
+
+pub fn encode(
+    fields: &IndexMap<String, OneOrMany<Data>>,
+    boundary: &str,
+    context: &Context,
+) -> Result<Vec<u8>, Refused> {
+    // As browsers write names, so that none can end its header.
+    let quoted = |name: &str| format!("\"{}\"", name.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A"));
+    let mut body = Vec::new();
+    for (name, Data(value)) in
+        fields.iter().flat_map(|(name, values)| values.as_slice().iter().map(move |value| (name, value)))
+    {
+        let part = match value {
+            Value::Null => continue,
+            Value::Map(_) => value.read().map_err(|error| error.about(&format!("the part `{name}`")))?,
+            _ => Part { text: Some(Data(value.clone())), ..Part::default() },
+        };
+        let content = match (&part.file, &part.text) {
+            (Some(file), None) => {
+                Source::read_bytes(&context.place.source.dir().join(&file.0), context.limits().file_size)?.into()
+            }
+            (None, Some(Data(text))) => {
+                text.notice_secrets(name, context.secrets());
+                text.bytes()?
+            }
+            _ => return Err(format!("the part `{name}` needs one of `file` and `text`").into()),
+        };
+        let filename = part.filename.or_else(|| Some(part.file?.0.file_name()?.to_string_lossy().into_owned()));
+        let guessed = || filename.as_ref().map(|name| mime_guess::from_path(name).first_or_octet_stream().to_string());
+        let mut head = format!("--{boundary}\r\nContent-Disposition: form-data; name={}", quoted(name));
+        head.extend(filename.as_ref().map(|filename| format!("; filename={}", quoted(filename))));
+        if let Some(content_type) = part.content_type.or_else(guessed) {
+            jaunt_message::header_value("content_type", &content_type)?;
+            head.push_str(&format!("\r\nContent-Type: {content_type}"));
+        }
+        body.extend([head.as_bytes(), b"\r\n\r\n", &content, b"\r\n"].concat());
+    }
+    body.extend(format!("--{boundary}--\r\n").into_bytes());
+    Ok(body)
+}

@@ -1,0 +1,183 @@
+//! From arguments to a request, and from a request to the one that a redirect asks for.
+
+use base64::Engine;
+use bytes::Bytes;
+use http::header::{self, HeaderName, HeaderValue};
+use http::{HeaderMap, Method, StatusCode};
+use jaunt_action::{Context, Refused};
+use jaunt_eval::Data;
+use jaunt_message::{Payload, header_map, header_value, notice_headers, parse_url};
+use jaunt_redact::Secrets;
+use jaunt_spec::Source;
+use percent_encoding::percent_decode_str;
+use url::{Url, form_urlencoded};
+
+use crate::{Arguments, multipart};
+
+const USER_AGENT: &str = concat!("jaunt/", env!("CARGO_PKG_VERSION"));
+
+#[derive(Clone)]
+pub struct Request {
+    pub method: Method,
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: Option<Bytes>,
+}
+
+impl Request {
+    pub fn of(method: Method, arguments: &Arguments, context: &Context) -> Result<Self, Refused> {
+        let secrets = context.secrets();
+        let (mut url, mut headers) = (parse_url(&arguments.url)?, header_map(arguments.headers.as_ref())?);
+        if let Some(query) = arguments.query.as_ref().filter(|query| query.iter().next().is_some()) {
+            url.query_pairs_mut().extend_pairs(query.iter());
+        }
+        secrets.notice("", url.path());
+        url.query_pairs().for_each(|(name, value)| secrets.notice(&name, &value));
+        if let Some(authorization) = authorization(arguments, &mut url, context)? {
+            headers.insert(header::AUTHORIZATION, header_value("authorization", &authorization)?);
+        }
+        notice_headers(&headers, secrets);
+        let (body, content_type) = body(arguments, &mut headers, context)?.unzip();
+        let defaults = [
+            (header::USER_AGENT, Some(USER_AGENT)),
+            (header::ACCEPT, Some("*/*")),
+            (header::ACCEPT_ENCODING, Some(jaunt_net::content::ACCEPTED_ENCODINGS)),
+            (header::CONTENT_TYPE, content_type.flatten()),
+            (header::CONNECTION, arguments.fresh.filter(|fresh| *fresh).map(|_| "close")),
+        ];
+        for (name, value) in defaults {
+            if let Some(value) =
+                value.filter(|_| !arguments.headers.as_ref().is_some_and(|given| given.mentions(name.as_str())))
+            {
+                headers.insert(name, HeaderValue::from_static(value));
+            }
+        }
+        // hyper would cut the body to a shorter length, and leave the server waiting for a longer one.
+        let length = body.as_ref().map_or(0, Bytes::len);
+        if headers.get_all(header::CONTENT_LENGTH).iter().any(|written| *written != length.to_string()) {
+            return Err(format!("the Content-Length header is wrong: the body has {length} bytes").into());
+        }
+        // Some servers answer 411 to a write that does not say it is empty.
+        if body.as_ref().is_none_or(Bytes::is_empty) && matches!(method, Method::POST | Method::PUT | Method::PATCH) {
+            headers.entry(header::CONTENT_LENGTH).or_insert(HeaderValue::from_static("0"));
+        }
+        Ok(Self { method, url, headers, body })
+    }
+
+    /// What a redirect with this status asks for, by the rules that browsers follow.
+    pub fn redirected(mut self, status: StatusCode, mut to: Url, secrets: &Secrets) -> Result<Self, String> {
+        let becomes_get = match status {
+            StatusCode::SEE_OTHER => self.method != Method::HEAD,
+            StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND => self.method == Method::POST,
+            _ => false,
+        };
+        if becomes_get {
+            (self.method, self.body) = (Method::GET, None);
+            [header::CONTENT_TYPE, header::CONTENT_LENGTH, header::CONTENT_ENCODING]
+                .into_iter()
+                .for_each(|name| _ = self.headers.remove(name));
+        }
+        if to.origin() != self.url.origin() {
+            let stays = |(name, value): &(&HeaderName, &HeaderValue)| {
+                !matches!(name.as_str(), "cookie" | "host")
+                    && !secrets.is_secret_name(name.as_str())
+                    && secrets.held_in(value.as_bytes()).is_empty()
+            };
+            self.headers =
+                self.headers.iter().filter(stays).map(|(name, value)| (name.clone(), value.clone())).collect();
+            if let Some((name, _)) = self.body.as_ref().and_then(|body| secrets.held_in(body).into_iter().next()) {
+                return Err(format!(
+                    "refused the redirect to {}: it would carry the secret `{name}` in the body to another origin",
+                    jaunt_net::shown(&to)
+                ));
+            }
+        }
+        take_credentials(&mut to);
+        Ok(Self { url: to, ..self })
+    }
+}
+
+fn take_credentials(url: &mut Url) -> Option<(String, String)> {
+    if url.username().is_empty() && url.password().is_none() {
+        return None;
+    }
+    let decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
+    let credentials = (decode(url.username()), decode(url.password().unwrap_or_default()));
+    url.set_username("").and(url.set_password(None)).ok().map(|()| credentials)
+}
+
+/// A step's own credential wins over a default of any kind, and a header, even an empty one, over those in the URL:
+/// a step that tries a wrong credential must not send the right one.
+fn authorization(arguments: &Arguments, url: &mut Url, context: &Context) -> Result<Option<String>, Refused> {
+    let has_header = arguments.headers.as_ref().is_some_and(|given| given.mentions("authorization"));
+    let url_beats_header = context.own("url").is_some() && !context.own_mentions("headers", "authorization");
+    let in_url = take_credentials(url).filter(|_| !has_header || url_beats_header);
+    let is_own = context.own("bearer").or(context.own("basic")).is_some();
+    let (bearer, basic) = match (has_header || in_url.is_some()) && !is_own {
+        true => (None, None),
+        false => (arguments.bearer.as_ref(), arguments.basic.as_ref()),
+    };
+    let basic = basic.map(|basic| (basic.user.clone(), basic.password.clone().unwrap_or_default()));
+    Ok(match (bearer, basic.or(in_url)) {
+        (Some(_), Some(_)) if arguments.basic.is_some() => {
+            return Err("a request takes only one of `bearer` and `basic`".into());
+        }
+        (Some(token), _) => Some(format!("Bearer {token}")),
+        (_, Some((user, password))) => {
+            Some(format!("Basic {}", base64::engine::general_purpose::STANDARD.encode(format!("{user}:{password}"))))
+        }
+        _ => None,
+    })
+}
+
+/// The body, and the type that it has unless a header says otherwise.
+fn body(
+    arguments: &Arguments,
+    headers: &mut HeaderMap,
+    context: &Context,
+) -> Result<Option<(Bytes, Option<&'static str>)>, Refused> {
+    let secrets = context.secrets();
+    let raw = |bytes: Bytes| {
+        Payload::new(bytes.clone(), HeaderMap::new()).notice_secrets(secrets);
+        bytes
+    };
+    Ok(Some(match (&arguments.json, &arguments.form, &arguments.multipart, &arguments.body, &arguments.file) {
+        (None, None, None, None, None) => return Ok(None),
+        (Some(Data(json)), None, None, None, None) => {
+            json.notice_secrets("", secrets);
+            (json.to_json().into(), Some("application/json"))
+        }
+        (None, Some(form), None, None, None) => {
+            form.iter().for_each(|(name, value)| secrets.notice(name, value));
+            let encoded = form_urlencoded::Serializer::new(String::new()).extend_pairs(form.iter()).finish();
+            (encoded.into(), Some("application/x-www-form-urlencoded"))
+        }
+        (None, None, Some(fields), None, None) => {
+            let boundary = uuid::Uuid::new_v4().simple().to_string();
+            // A written Content-Type cannot know the boundary, so only its subtype is kept.
+            let written = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
+            let kind = written.filter(|kind| kind.starts_with("multipart/")).unwrap_or("multipart/form-data");
+            headers
+                .insert(header::CONTENT_TYPE, header_value("content-type", &format!("{kind}; boundary={boundary}"))?);
+            (multipart::encode(fields, &boundary, context)?.into(), None)
+        }
+        (None, None, None, Some(Data(body)), None) => {
+            let bytes = body
+                .bytes()
+                .map_err(|_| format!("`body` is text or bytes, not {}; `json` sends that", body.brief()))?;
+            (
+                raw(bytes),
+                Some(if matches!(body, jaunt_eval::Value::Bytes(_)) {
+                    "application/octet-stream"
+                } else {
+                    "text/plain; charset=utf-8"
+                }),
+            )
+        }
+        (None, None, None, None, Some(file)) => {
+            let bytes = Source::read_bytes(&context.place.source.dir().join(&file.0), context.limits().file_size)?;
+            (raw(bytes.into()), mime_guess::from_path(&file.0).first_raw().or(Some("application/octet-stream")))
+        }
+        _ => return Err("a request takes only one of `json`, `form`, `multipart`, `body` and `file`".into()),
+    }))
+}

@@ -1,0 +1,173 @@
+//! Writes one scenario's journal.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashSet;
+use jaunt_action::locked;
+use jaunt_check::plan::Recipe;
+use jaunt_environment::Setting;
+use jaunt_eval::{Map, Text, Value};
+use jaunt_os::private_file;
+use jaunt_spec::Source;
+
+use crate::conceal::{Concealer, Origins};
+use crate::format::{Header, Line, Role, Snapshot, VERSION};
+use crate::rewrite;
+use crate::stored::StoredValues;
+
+/// Steps with all that they read, secrets included. The fields are those of a [`Snapshot`].
+pub struct SnapshotInputs<'a> {
+    pub recipe: &'a Recipe,
+    pub variables: Value,
+    pub unfilled: Vec<Text>,
+    pub given: Value,
+    pub defaults: Value,
+}
+
+pub struct Journal {
+    pub(crate) setting: Arc<Setting>,
+    scenario: String,
+    locks: Vec<Text>,
+    /// The scenario's file and its flows', where a secret that is written out can be found again.
+    pub(crate) sources: Vec<Arc<Source>>,
+    pub(crate) state: Mutex<State>,
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub file: Option<(File, PathBuf)>,
+    owed: HashSet<usize>,
+    pub origins: Origins,
+    /// Renewals are written only once something is owed.
+    unwritten: Vec<Snapshot>,
+    renewals: usize,
+    entries: usize,
+    stored: StoredValues,
+    pub searches: rewrite::Searches,
+}
+
+impl Journal {
+    /// `sources` begin with the scenario's own file.
+    pub fn new(setting: Arc<Setting>, scenario: &str, locks: &[Text], sources: Vec<Arc<Source>>) -> Self {
+        Self { setting, scenario: scenario.to_owned(), locks: locks.to_vec(), sources, state: Mutex::default() }
+    }
+
+    /// The number for a new entry.
+    pub fn next_number(&self) -> usize {
+        let mut state = locked(&self.state);
+        state.entries += 1;
+        state.entries - 1
+    }
+
+    /// Writes an entry, or replaces it with what is known now.
+    pub fn write_entry(&self, number: usize, role: Role, owner: &str, inputs: SnapshotInputs) -> Result<(), String> {
+        let mut state = locked(&self.state);
+        let snapshot = self.conceal(inputs, &mut state);
+        let owner = self.setting.run.secrets.redact(owner).to_string();
+        state.owed.insert(number);
+        self.append(&mut state, &Line::Owed { number, owner, role, snapshot }).map_err(|error| {
+            format!(
+                "cannot write the clean-up journal under {}: {error}",
+                self.setting.project.dir.join(".jaunt").display()
+            )
+        })
+    }
+
+    /// Keeps a `renew` step that has passed, and notes what it gave, so that later entries refer to that.
+    pub fn note_renewal(&self, inputs: SnapshotInputs, gained: Map) {
+        let mut state = locked(&self.state);
+        let snapshot = self.conceal(inputs, &mut state);
+        let number = state.renewals;
+        state.origins.add(format!("renewed[{number}]"), gained.into());
+        state.renewals += 1;
+        state.unwritten.push(snapshot);
+        if !state.owed.is_empty() {
+            self.append_or_tell(&mut state, None);
+        }
+    }
+
+    /// The entry's steps have run, or have nothing to undo because their step was refused.
+    pub fn mark_done(&self, number: usize) {
+        let mut state = locked(&self.state);
+        if state.owed.remove(&number) {
+            self.append_or_tell(&mut state, Some(&Line::Paid { number }));
+        }
+    }
+
+    fn append_or_tell(&self, state: &mut State, line: Option<&Line>) {
+        let written = match line {
+            Some(line) => self.append(state, line),
+            None => self.catch_up(state),
+        };
+        if let Err(error) = written {
+            self.setting.run.notice(&format!("cannot write the clean-up journal: {error}"));
+        }
+    }
+
+    fn append(&self, state: &mut State, line: &Line) -> std::io::Result<()> {
+        self.catch_up(state)?;
+        state.file.as_mut().map_or(Ok(()), |(file, _)| file.write_all(&line.to_bytes()))
+    }
+
+    /// Opens the file if it is not open, and writes the stored values and renewals that it lacks.
+    pub(crate) fn catch_up(&self, state: &mut State) -> std::io::Result<()> {
+        let (file, _) = match &mut state.file {
+            Some(open) => open,
+            closed => closed.insert(self.create()?),
+        };
+        state.stored.unwritten.drain(..).try_for_each(|value| file.write_all(&Line::Stored(value).to_bytes()))?;
+        state.unwritten.drain(..).try_for_each(|snapshot| file.write_all(&Line::Renewal { snapshot }.to_bytes()))
+    }
+
+    fn create(&self) -> std::io::Result<(File, PathBuf)> {
+        let Setting { run, project, environment, .. } = &*self.setting;
+        let path = project.state_dir("journal")?.join(format!("{}-{:08x}.jsonl", run.id, rand::random::<u32>()));
+        let mut file = private_file().append(true).create_new(true).open(&path)?;
+        // A sweep leaves a file without a header alone, so it cannot take this one before it is locked.
+        file.lock()?;
+        let header = Header {
+            version: VERSION,
+            run_id: run.id.clone(),
+            started_at: run.started_at.to_string(),
+            scenario: run.secrets.redact_written(&self.scenario).to_string(),
+            file: self.sources[0].path.clone(),
+            env: environment.name.clone(),
+            locks: self.locks.clone(),
+        };
+        file.write_all(&Line::Header(header).to_bytes())?;
+        Ok((file, path))
+    }
+
+    fn conceal(&self, inputs: SnapshotInputs, state: &mut State) -> Snapshot {
+        let SnapshotInputs { recipe, variables, unfilled, given, defaults } = inputs;
+        let mut concealer = Concealer::new(&self.setting, &state.origins, &self.sources, Some(&mut state.stored));
+        let sources = recipe.flows.iter().map(|flow| &flow.place.source);
+        Snapshot {
+            file: recipe.source.path.clone(),
+            unfilled,
+            steps: concealer.steps(&recipe.node),
+            flows: sources.map(|source| (source.path.clone(), concealer.file(source))).collect(),
+            variables: concealer.value("", &variables),
+            given: concealer.value("", &given),
+            defaults: concealer.value("", &defaults),
+            literals: concealer.literals,
+            stored: concealer.stored,
+        }
+    }
+}
+
+impl Drop for Journal {
+    fn drop(&mut self) {
+        if !locked(&self.state).owed.is_empty() {
+            self.conceal_within(|_, _| u64::MAX);
+        }
+        let state = locked(&self.state);
+        if let Some((_, path)) = state.file.as_ref().filter(|_| state.owed.is_empty()) {
+            // If it stays, a sweep finds nothing owed in it and removes it.
+            std::fs::remove_file(path).ok();
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! What HTTP, gRPC, the browser and mocks share: bodies and headers as values, and the arguments that describe them.
+
+mod arguments;
+pub mod charset;
+mod headers;
+pub mod network;
+mod payload;
+
+pub use arguments::{Pairs, Tls, Version, parse_url};
+pub use headers::{header_map, header_name, header_value, headers_text, headers_value, notice_headers};
+pub use payload::Payload;

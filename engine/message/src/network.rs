@@ -1,0 +1,28 @@
+//! How an action gets at its scenario's network.
+
+use std::sync::Arc;
+
+use jaunt_action::{Context, Refused};
+use jaunt_net::{Net, NoAnswer, NoAnswerKind, open_files};
+
+/// The network that the stage gave the scenario.
+pub fn of(context: &Context) -> Result<Arc<Net>, Refused> {
+    context.session.resources.get().ok_or_else(|| "this scenario has no network".into())
+}
+
+/// Every action asks this before it gives a failure as `error.kind`, so that a fault of this machine never passes for
+/// one of the server.
+pub fn refuse_local(failure: &NoAnswer, context: &Context) -> Result<(), Refused> {
+    let started = context.deadline.checked_sub(context.timeout.0);
+    let why = match failure.kind {
+        NoAnswerKind::Local => failure.cause.clone(),
+        NoAnswerKind::Timeout if started.is_some_and(open_files::were_short_since) => {
+            format!(
+                "{} while jaunt was waiting to open more files; raise `ulimit -Hn`, or run less at once",
+                failure.cause
+            )
+        }
+        _ => return Ok(()),
+    };
+    Err(Refused { message: format!("a fault of this machine: {why}"), after_sending: failure.maybe_sent })
+}

@@ -1,0 +1,46 @@
+//! The environment variables that a program gets.
+
+use std::ffi::OsString;
+
+use jaunt_action::{Context, Refused};
+use jaunt_net::Authority;
+use tokio::process::Command;
+
+const PROXY_VARIABLES: [&str; 6] = ["http_proxy", "HTTP_PROXY", "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"];
+
+/// Where OpenSSL, curl, git, Python's requests, Node and gRPC's C core look for their authorities.
+const AUTHORITY_VARIABLES: [&str; 6] = [
+    "SSL_CERT_FILE",
+    "CURL_CA_BUNDLE",
+    "GIT_SSL_CAINFO",
+    "REQUESTS_CA_BUNDLE",
+    "NODE_EXTRA_CA_CERTS",
+    "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
+];
+
+/// Beside mocks, sends the program's requests to them and has it trust their certificates.
+pub fn point_at_mocks(command: &mut Command, context: &Context) -> Result<(), Refused> {
+    let Some(door) = jaunt_message::network::of(context)?.door() else { return Ok(()) };
+    let authority = context.session.dir()?.join(".stand-ins.pem");
+    if !authority.exists() {
+        std::fs::write(&authority, Authority::get().pem())?;
+    }
+    command
+        .envs(PROXY_VARIABLES.map(|name| (name, format!("http://{door}"))))
+        .envs(AUTHORITY_VARIABLES.map(|name| (name, &authority)));
+    command.env_remove("no_proxy").env_remove("NO_PROXY");
+    point_node(command, context)
+}
+
+/// Node heeds the proxy variables only when it is told to, and an older one only through a script that it loads first.
+fn point_node(command: &mut Command, context: &Context) -> Result<(), Refused> {
+    let script = context.session.dir()?.join(".node-fetch.cjs");
+    if !script.exists() {
+        std::fs::write(&script, include_str!("node-fetch.cjs"))?;
+    }
+    // Node reads quotes and backslashes in this variable as JSON does.
+    let mut options = OsString::from(format!("--require {} ", serde_json::to_string(&script)?));
+    options.extend(std::env::var_os("NODE_OPTIONS"));
+    command.env("NODE_USE_ENV_PROXY", "1").env("NODE_OPTIONS", options);
+    Ok(())
+}

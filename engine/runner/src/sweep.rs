@@ -1,0 +1,237 @@
+//! Pays what a dead run's journal still owes.
+
+use std::sync::Arc;
+
+use jaunt_action::locked;
+use jaunt_check::plan::Routine;
+use jaunt_check::{Checker, Needs};
+use jaunt_environment::{Setting, Stage};
+use jaunt_eval::{Binding, Compiler, Error, Map, Result, Template, Text, Value, map};
+use jaunt_events::{Event, RunResult, ScenarioId};
+use jaunt_journal::{Entry, Pending, Snapshot, UNRECORDED};
+use jaunt_spec::model::OnFail;
+use jaunt_spec::{Document, Problems, Source, Span, Syntax};
+
+use crate::execute::{Execution, Subject};
+use crate::interpret::{self, Book, Cause, CleanupRun, Cx, Failed, Frame, Row, Slot, StepRecord};
+use crate::setup::Setup;
+
+/// Sweeps journals of one environment, after its `setup`. What could not be paid stays in them.
+pub async fn sweep(journals: &mut [Pending], setting: &Arc<Setting>, stage: &dyn Stage, checker: &Checker) {
+    let setup = Setup::run(setting, stage, ScenarioId(journals.len())).await;
+    if let Some(ready) = setup.as_ref().map_or(Some(setting), |setup| setup.ready.as_ref()) {
+        for (at, journal) in journals.iter_mut().enumerate().take_while(|_| !setting.run.is_stopping()) {
+            sweep_one(journal, ready, stage, checker, ScenarioId(at)).await;
+        }
+    }
+    if let Some(setup) = setup {
+        setting.run.sink.emit(Event::Finished { id: setup.id, results: setup.finish().await });
+    }
+}
+
+/// Repeats the `renew` steps, then runs each clean-up, last owed first, and strikes out those that pass.
+async fn sweep_one(
+    journal: &mut Pending,
+    setting: &Arc<Setting>,
+    stage: &dyn Stage,
+    checker: &Checker,
+    id: ScenarioId,
+) {
+    let (header, needs) = (journal.header.clone(), Needs::default());
+    let place = Source::new(&header.file, "").place(Span::default());
+    let subject = Subject {
+        name: header.scenario.as_str().into(),
+        place: &place,
+        tags: &[],
+        needs: &needs,
+        locks: &header.locks,
+    };
+    let execution = Execution::start(subject, Book::default(), setting, Some(stage), id).await;
+    if execution.is_ready {
+        let mut sweeper = Sweeper { checker, cx: execution.cx(), renewed: Vec::new(), stored: Map::default() };
+        let mut sign_ins = Vec::new();
+        for renewal in &journal.renewals {
+            let mut restored = sweeper.restore_or_list("A `renew` step", renewal, journal);
+            let gained = match &mut restored {
+                Some(restored) => sweeper.renew(restored).await,
+                None => Value::Null,
+            };
+            sweeper.renewed.push(gained);
+            sign_ins.extend(restored);
+        }
+        for number in journal.numbers_in_order() {
+            if setting.run.is_stopping() {
+                break;
+            }
+            if sweeper.clean_up(&journal.owed[&number], journal).await
+                && let Err(error) = journal.strike(number)
+            {
+                setting.run.notice(&format!("cannot write the clean-up journal: {error}"));
+            }
+        }
+        // A `renew` flow may have clean-ups of its own, such as signing out.
+        for Restored { book, given, .. } in sign_ins.iter().rev() {
+            interpret::run_pending(Cx { book, given: Some(given), ..sweeper.cx }).await;
+        }
+    }
+    let all_paid = journal.owed.is_empty();
+    let mut results: Vec<RunResult> = execution.finish().await;
+    // The verdict is whether anything is left, whatever became of the steps on the way.
+    for result in &mut results {
+        result.ok = all_paid;
+        result.steps.retain(|step| !all_paid || step.ok);
+    }
+    setting.run.sink.emit(Event::Finished { id, results });
+}
+
+struct Sweeper<'a> {
+    checker: &'a Checker,
+    cx: Cx<'a>,
+    /// What each `renew` step gave.
+    renewed: Vec<Value>,
+    /// The journal's stored values that have been needed so far, by number.
+    stored: Map,
+}
+
+/// A snapshot, ready to run.
+struct Restored {
+    routine: Routine,
+    frame: Frame,
+    given: Value,
+    book: Book,
+}
+
+impl Sweeper<'_> {
+    async fn renew(&self, restored: &mut Restored) -> Value {
+        let Restored { routine, frame, given, book } = restored;
+        let cx = Cx { book, given: Some(&*given), ..self.cx };
+        interpret::block(&routine.steps, frame, cx, OnFail::Stop).await;
+        let mut gained: Map =
+            frame.variables.keys().filter_map(|name| Some((name.clone(), frame.value(name)?))).collect();
+        gained.set("steps", Binding::Record(frame.steps.clone()).into_value());
+        gained.into()
+    }
+
+    /// Tells whether nothing is left behind.
+    async fn clean_up(&mut self, entry: &Entry, journal: &Pending) -> bool {
+        let Entry { owner, snapshot, .. } = entry;
+        let Some(Restored { routine, frame, given, book }) = self.restore_or_list(owner, snapshot, journal) else {
+            return false;
+        };
+        let cx = Cx { book: &book, given: Some(&given), ..self.cx };
+        let variables = jaunt_eval::Record::names(&snapshot.variables);
+        let cleanup = CleanupRun { steps: &routine.steps, variables: &variables, owner, may_have_made_something: true };
+        let is_done = cleanup.run(frame, cx).await;
+        let are_its_own_done = interpret::run_pending(cx).await;
+        // A sweep has one result for each journal, so the steps of a `report` are listed there.
+        for (_, report) in locked(&book.reports.opened).iter() {
+            locked(&self.cx.sheet.rows).append(&mut locked(&report.rows));
+        }
+        is_done && are_its_own_done
+    }
+
+    fn restore_or_list(&mut self, owner: &str, snapshot: &Snapshot, journal: &Pending) -> Option<Restored> {
+        let restored = self.restore(snapshot, journal);
+        let unusable = |error: Error| {
+            let why = match error.kind() {
+                jaunt_eval::ErrorKind::Unset(name) if name == UNRECORDED => {
+                    "it needs a secret, which the journal does not keep; `renew: true` on the step that gets it lets a sweep regain it".to_owned()
+                }
+                _ => format!("a value that it needs cannot be had again: {error}"),
+            };
+            let failed = Failed::of(
+                vec![Error::wrong(format!("what `{owner}` made may be left behind: {why}")).into()],
+                Cause::Final,
+            );
+            self.cx.sheet.push(Row::failing(owner, &failed));
+        };
+        restored.map_err(unusable).ok()
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot, journal: &Pending) -> Result<Restored> {
+        let limits = &self.cx.session.limits;
+        let parse = |text: &str| {
+            Document::parse(Source::new(&snapshot.file, text), Syntax::Yaml, limits)
+                .map_err(|problem| Error::wrong(problem.message))
+        };
+        let literals = snapshot.literals.iter().map(|literal| {
+            let gone = || {
+                Error::wrong(format!(
+                    "{} no longer has `{}`",
+                    jaunt_spec::display_path(&literal.file),
+                    literal.keys.join(".")
+                ))
+            };
+            literal
+                .read()
+                .inspect(|secret| {
+                    self.cx.session.run.secrets.declare("a secret in the scenario", secret.as_str().unwrap_or_default())
+                })
+                .ok_or_else(gone)
+        });
+        let mut given = map! {"renewed" => self.renewed.clone(), "literals" => literals.collect::<Result<Value>>()?};
+        let empty = Frame::default();
+        let render = |stored: &Value, given: &Value| {
+            let document = parse(&stored.to_json())?;
+            let template = Compiler::new(&self.checker.library, document.source.clone()).template(&document.root);
+            template.render(&Cx { given: Some(given), ..self.cx }.view(&empty))
+        };
+        let mut stored = Map::default();
+        for number in &snapshot.stored {
+            let key = Text::from(number.to_string());
+            if !self.stored.contains_key(&key) {
+                let value = journal.stored(*number).ok_or_else(|| Error::wrong("the journal is damaged"))?;
+                self.stored.set(key.clone(), render(&value, &given)?);
+            }
+            stored.set(key.clone(), self.stored.get(&key).cloned());
+        }
+        let mut sources = given.clone();
+        sources.merge(&map! {"stored" => stored});
+        let variables = render(&snapshot.variables, &sources)?;
+        let defaults = render(&snapshot.defaults, &sources)?;
+        let mut frame = Frame::default();
+        for (name, value) in render(&snapshot.given, &sources)?.as_map().into_iter().flat_map(|map| map.iter()) {
+            match name.as_str() {
+                "loop" => frame.pass = Some(value.clone()),
+                "steps" => restore_results(value, &mut frame),
+                _ => given.merge(&map! {name.clone() => value}),
+            }
+        }
+        // The scenario did not get to its end, so whatever is done only after a pass must not be done.
+        given.merge(&map! {"run" => map! {"ok" => false}});
+        for name in snapshot.unfilled.iter().filter(|name| jaunt_check::objection(name).is_none()) {
+            frame.put(name, Slot::Unfilled { doubtful: true });
+        }
+        for (name, value) in variables.as_map().into_iter().flat_map(|map| map.iter()) {
+            frame.put(name, Slot::Set(value.clone(), None));
+        }
+        let steps = parse(&snapshot.steps)?;
+        let checker = self
+            .checker
+            .with_overlay(snapshot.flows.iter().map(|(path, text)| Source::new(path, text)), Some(Syntax::Yaml));
+        let mut problems = Problems::default();
+        let routine = checker.resumed(&steps.root, &steps.source, limits, &mut problems);
+        routine.needs.flows.iter().for_each(|flow| problems.append(flow.problems.clone()));
+        if let Some(problem) =
+            problems.into_sorted().into_iter().find(|problem| problem.severity == jaunt_spec::Severity::Error)
+        {
+            return Err(Error::wrong(problem.message));
+        }
+        let family = |(name, values): (&Text, &Value)| {
+            (name.clone(), Template::constant(values.clone(), steps.place(Span::default())))
+        };
+        let book = Book {
+            defaults: defaults.as_map().into_iter().flat_map(|map| map.iter()).map(family).collect(),
+            ..Book::default()
+        };
+        Ok(Restored { routine, frame, given, book })
+    }
+}
+
+/// Puts back what the journal kept of earlier steps, for `steps.ID` and `needs`.
+fn restore_results(results: &Value, frame: &mut Frame) {
+    for (id, result) in results.as_map().into_iter().flat_map(|map| map.iter()) {
+        let ok = result.get("ok").and_then(Value::as_bool).unwrap_or(false);
+        frame.put_record(id, StepRecord::new(ok, Some(Arc::new(result.clone()))));
+    }
+}

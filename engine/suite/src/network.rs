@@ -1,0 +1,50 @@
+//! From an environment's settings to the network that its scenarios may use.
+
+use std::sync::Arc;
+
+use jaunt_action::{BoxFuture, Resources};
+use jaunt_check::{Environment, Project};
+use jaunt_environment::{Setting, Stage};
+use jaunt_eval::{Error, Template, Value};
+use jaunt_net::{Guard, Net, Restriction, UrlPattern};
+use jaunt_spec::Problems;
+use jaunt_spec::model::OneOrMany;
+
+/// Reports the patterns that are written out and are not valid.
+pub fn check_patterns(project: &Project, environment: &Environment, problems: &mut Problems) {
+    for pattern in project.url_patterns(environment) {
+        if let Some(Err(error)) = pattern.as_constant().map(|value| parse(value, pattern)) {
+            problems.push(error.into());
+        }
+    }
+}
+
+fn parse(value: &Value, written: &Template) -> Result<Vec<UrlPattern>, Error> {
+    let parsed = value
+        .read::<OneOrMany<String>>()
+        .and_then(|texts| texts.as_slice().iter().map(|text| Ok(text.parse()?)).collect());
+    parsed.map_err(|error| error.at(&written.place))
+}
+
+pub fn guard(setting: &Setting) -> Result<Guard, Error> {
+    let patterns = |written: &[Template]| -> Result<Vec<_>, Error> {
+        Ok(written.iter().map(|one| parse(&setting.render(one)?, one)).collect::<Result<Vec<_>, _>>()?.concat())
+    };
+    let restriction =
+        |(name, value, only_to): (&jaunt_eval::Text, _, _)| Ok(Restriction::new(name, value, patterns(only_to)?));
+    Ok(Guard {
+        allow: setting.environment.allow.as_deref().map(patterns).transpose()?,
+        deny: patterns(&setting.environment.deny)?,
+        restrictions: setting.restricted_secrets().map(restriction).collect::<Result<_, Error>>()?,
+    })
+}
+
+/// An environment without mocks. Its scenarios share connections.
+pub struct Live(pub Arc<Net>);
+
+impl Stage for Live {
+    fn open<'a>(&'a self, _: &'a Arc<Setting>, resources: &'a Resources) -> BoxFuture<'a, Result<Value, String>> {
+        resources.get_or_insert(|| self.0.clone());
+        Box::pin(std::future::ready(Ok(jaunt_eval::Map::default().into())))
+    }
+}
