@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
-use crate::{BoxFuture, Note, Observation, Outcome, Refused, Session};
+use crate::{ActionError, BoxFuture, Note, Observation, Outcome, Session};
 
 /// What the checker, the docs and editors know of an action.
 #[derive(Debug, Clone, Copy)]
@@ -80,11 +80,11 @@ pub trait Action: Send + Sync + 'static {
         &self,
         arguments: Self::Arguments,
         context: &Context,
-    ) -> impl Future<Output = Result<Outcome, Refused>> + Send;
+    ) -> impl Future<Output = Result<Outcome, ActionError>> + Send;
 
     /// Reads again, without acting, what `earlier` saw. The runner asks until `expect` holds, when
     /// [`Observation::may_change`] says that it is worth it.
-    fn observe<'a>(&'a self, _earlier: &'a dyn Observation, _context: &'a Context) -> Option<Acting<'a>> {
+    fn observe<'a>(&'a self, _earlier: &'a dyn Observation, _context: &'a Context) -> Option<ActionFuture<'a>> {
         None
     }
 
@@ -94,7 +94,7 @@ pub trait Action: Send + Sync + 'static {
     }
 }
 
-pub type Acting<'a> = BoxFuture<'a, Result<Outcome, Refused>>;
+pub type ActionFuture<'a> = BoxFuture<'a, Result<Outcome, ActionError>>;
 
 /// What one try of an action may use.
 pub struct Context<'a> {
@@ -104,7 +104,7 @@ pub struct Context<'a> {
     pub timeout: Period,
     pub deadline: Instant,
     /// The request, inside a mock's route.
-    pub given: Option<&'a dyn Given>,
+    pub given: Option<&'a dyn ExternalVariables>,
     /// The step's arguments without the scenario's `defaults`.
     pub own: Option<&'a Value>,
     pub prepared: Option<&'a (dyn Any + Send + Sync)>,
@@ -112,9 +112,9 @@ pub struct Context<'a> {
 }
 
 /// Variables from outside that every step sees, in flows too: a mock's `request` and `state`.
-pub trait Given: Record + Any {}
+pub trait ExternalVariables: Record + Any {}
 
-impl Given for Value {}
+impl ExternalVariables for Value {}
 
 /// Names the files that a step saves beside the results.
 pub trait StepFiles: Sync {

@@ -10,11 +10,11 @@ mod resources;
 mod run;
 mod session;
 
-pub use action::{Acting, Action, Context, Description, Given, StepFiles};
+pub use action::{Action, ActionFuture, Context, Description, ExternalVariables, StepFiles};
 pub use futures_util::future::BoxFuture;
 pub use heavy::HeavySlots;
-pub use outcome::{Note, Observation, Outcome, Refused, Trouble};
-pub use registry::{Actions, Registered};
+pub use outcome::{ActionError, ActionFailure, Note, Observation, Outcome};
+pub use registry::{Actions, RegisteredAction};
 pub use resources::{Closed, Resource, Resources};
 pub use run::Run;
 pub use session::Session;

@@ -76,7 +76,7 @@ impl Note {
 
 /// An action went wrong, in a way that a scenario may say it expects.
 #[derive(Debug, Clone)]
-pub struct Trouble {
+pub struct ActionFailure {
     pub message: String,
     /// The result fields of which `expect` must name one for the step to pass all the same.
     pub unless_expected: Vec<&'static str>,
@@ -85,8 +85,8 @@ pub struct Trouble {
 }
 
 pub struct Outcome {
-    pub seen: Arc<dyn Observation>,
-    pub troubles: Vec<Trouble>,
+    pub observation: Arc<dyn Observation>,
+    pub failures: Vec<ActionFailure>,
     /// No answer came. A poll's `stable` counts such a try for neither side.
     pub lost: bool,
     /// The other side surely did nothing, so there is nothing to clean up.
@@ -96,12 +96,18 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn of(seen: impl Observation + 'static) -> Self {
-        Self { seen: Arc::new(seen), troubles: Vec::new(), lost: false, had_no_effect: false, is_last: false }
+    pub fn of(observation: impl Observation + 'static) -> Self {
+        Self {
+            observation: Arc::new(observation),
+            failures: Vec::new(),
+            lost: false,
+            had_no_effect: false,
+            is_last: false,
+        }
     }
 
-    pub fn troubled(mut self, unless_expected: &'static str, message: impl Into<String>) -> Self {
-        self.troubles.push(Trouble {
+    pub fn with_failure(mut self, unless_expected: &'static str, message: impl Into<String>) -> Self {
+        self.failures.push(ActionFailure {
             message: message.into(),
             unless_expected: vec![unless_expected],
             may_pass: false,
@@ -113,13 +119,13 @@ impl Outcome {
 /// An action that was not carried out, through a guard's refusal or a mistake in the file. It fails the step
 /// whatever `expect` says, and no poll retries it.
 #[derive(Debug, Clone)]
-pub struct Refused {
+pub struct ActionError {
     pub message: String,
     /// Something was sent before the refusal, as when a redirect is refused.
     pub after_sending: bool,
 }
 
-impl<T: std::fmt::Display> From<T> for Refused {
+impl<T: std::fmt::Display> From<T> for ActionError {
     fn from(why: T) -> Self {
         Self { message: why.to_string(), after_sending: false }
     }

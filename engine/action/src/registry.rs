@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use jaunt_eval::{Compiler, Value};
 use jaunt_spec::{Node, Shape};
 
-use crate::{Acting, Action, BoxFuture, Context, Description, Note, Observation};
+use crate::{Action, ActionFuture, BoxFuture, Context, Description, Note, Observation};
 
 /// [`Action`] without its types.
 trait Erased: Send + Sync {
@@ -17,9 +17,9 @@ trait Erased: Send + Sync {
 
     fn prepare(&self, arguments: &Node, compiler: &mut Compiler) -> Option<Arc<dyn Any + Send + Sync>>;
 
-    fn perform<'a>(&'a self, arguments: &Value, context: &'a Context) -> jaunt_eval::Result<Acting<'a>>;
+    fn perform<'a>(&'a self, arguments: &Value, context: &'a Context) -> jaunt_eval::Result<ActionFuture<'a>>;
 
-    fn observe<'a>(&'a self, earlier: &'a dyn Observation, context: &'a Context) -> Option<Acting<'a>>;
+    fn observe<'a>(&'a self, earlier: &'a dyn Observation, context: &'a Context) -> Option<ActionFuture<'a>>;
 
     fn after_failure<'a>(&'a self, context: &'a Context) -> Option<BoxFuture<'a, Note>>;
 }
@@ -37,11 +37,11 @@ impl<A: Action> Erased for A {
         Action::prepare(self, arguments, compiler)
     }
 
-    fn perform<'a>(&'a self, arguments: &Value, context: &'a Context) -> jaunt_eval::Result<Acting<'a>> {
+    fn perform<'a>(&'a self, arguments: &Value, context: &'a Context) -> jaunt_eval::Result<ActionFuture<'a>> {
         Ok(Box::pin(Action::perform(self, arguments.read()?, context)))
     }
 
-    fn observe<'a>(&'a self, earlier: &'a dyn Observation, context: &'a Context) -> Option<Acting<'a>> {
+    fn observe<'a>(&'a self, earlier: &'a dyn Observation, context: &'a Context) -> Option<ActionFuture<'a>> {
         Action::observe(self, earlier, context)
     }
 
@@ -50,14 +50,14 @@ impl<A: Action> Erased for A {
     }
 }
 
-pub struct Registered {
+pub struct RegisteredAction {
     pub description: Description,
     action: Box<dyn Erased>,
     /// Made when a file first uses the action, to keep start-up short.
     shape: OnceLock<Shape>,
 }
 
-impl Registered {
+impl RegisteredAction {
     pub fn shape(&self) -> &Shape {
         self.shape.get_or_init(|| self.action.shape())
     }
@@ -71,11 +71,11 @@ impl Registered {
     }
 
     /// Fails at once when the arguments do not have the action's types.
-    pub fn perform<'a>(&'a self, arguments: &Value, context: &'a Context) -> jaunt_eval::Result<Acting<'a>> {
+    pub fn perform<'a>(&'a self, arguments: &Value, context: &'a Context) -> jaunt_eval::Result<ActionFuture<'a>> {
         self.action.perform(arguments, context)
     }
 
-    pub fn observe<'a>(&'a self, earlier: &'a dyn Observation, context: &'a Context) -> Option<Acting<'a>> {
+    pub fn observe<'a>(&'a self, earlier: &'a dyn Observation, context: &'a Context) -> Option<ActionFuture<'a>> {
         self.action.observe(earlier, context)
     }
 
@@ -84,32 +84,32 @@ impl Registered {
     }
 }
 
-impl std::fmt::Debug for Registered {
+impl std::fmt::Debug for RegisteredAction {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(self.description.name)
     }
 }
 
 #[derive(Default)]
-pub struct Actions(IndexMap<&'static str, Arc<Registered>>);
+pub struct Actions(IndexMap<&'static str, Arc<RegisteredAction>>);
 
 impl Actions {
     /// Panics if the name is taken, since one of the two could never be used.
     pub fn add(&mut self, action: impl Action) {
         let description = action.describe();
-        let registered = Arc::new(Registered { description, action: Box::new(action), shape: OnceLock::new() });
+        let registered = Arc::new(RegisteredAction { description, action: Box::new(action), shape: OnceLock::new() });
         assert!(self.0.insert(description.name, registered).is_none(), "two actions are named `{}`", description.name);
     }
 
-    pub fn get(&self, name: &str) -> Option<&Arc<Registered>> {
+    pub fn get(&self, name: &str) -> Option<&Arc<RegisteredAction>> {
         self.0.get(name)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Arc<Registered>> {
+    pub fn iter(&self) -> impl Iterator<Item = &Arc<RegisteredAction>> {
         self.0.values()
     }
 
-    pub fn of_family<'a>(&'a self, family: &'a str) -> impl Iterator<Item = &'a Arc<Registered>> {
+    pub fn of_family<'a>(&'a self, family: &'a str) -> impl Iterator<Item = &'a Arc<RegisteredAction>> {
         self.iter().filter(move |action| action.description.family == Some(family))
     }
 

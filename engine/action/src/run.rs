@@ -35,7 +35,8 @@ pub struct Run {
 
 impl Run {
     pub fn new(library: Arc<Library>, secrets: Arc<Secrets>, sink: Arc<dyn Sink>) -> Arc<Self> {
-        let (started_at, giving_up) = (Timestamp::now(), CancellationToken::new());
+        let started_at = Timestamp::now();
+        let giving_up = CancellationToken::new();
         // The standard hasher has a random key already, where `rand` would first set up its generator.
         let random = RandomState::new().hash_one(started_at) % (1 << 24);
         // Sorts by time, and fits in a DNS label or a repository's name.

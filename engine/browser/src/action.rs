@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jaunt_action::{Action, Actions, BoxFuture, Context, Description, Note, Observation, Outcome, Refused};
+use jaunt_action::{Action, ActionError, Actions, BoxFuture, Context, Description, Note, Observation, Outcome};
 use jaunt_eval::{Compiler, Map, Value};
 use jaunt_net::{NoAnswer, Verdict};
 use jaunt_spec::Node;
@@ -119,7 +119,7 @@ impl<S: JsonSchema + 'static> Action for Browse<S> {
         None
     }
 
-    async fn perform(&self, arguments: Written<S>, context: &Context<'_>) -> Result<Outcome, Refused> {
+    async fn perform(&self, arguments: Written<S>, context: &Context<'_>) -> Result<Outcome, ActionError> {
         perform(self.0.name, arguments.0, context).await
     }
 
@@ -127,7 +127,7 @@ impl<S: JsonSchema + 'static> Action for Browse<S> {
         &'a self,
         earlier: &'a dyn Observation,
         context: &'a Context,
-    ) -> Option<BoxFuture<'a, Result<Outcome, Refused>>> {
+    ) -> Option<BoxFuture<'a, Result<Outcome, ActionError>>> {
         let earlier = (earlier as &dyn Any).downcast_ref::<Seen>()?;
         let visit = Visit::new(Window::if_open(context.session)?, context.scope);
         Some(Box::pin(async move {
@@ -156,12 +156,12 @@ fn argument<T: DeserializeOwned>(arguments: &Value, key: &str) -> jaunt_eval::Re
     arguments.get(key).unwrap_or(&Value::Null).read().map_err(|error| error.about(&format!("`{key}`")))
 }
 
-async fn perform(name: &'static str, arguments: Value, context: &Context<'_>) -> Result<Outcome, Refused> {
+async fn perform(name: &'static str, arguments: Value, context: &Context<'_>) -> Result<Outcome, ActionError> {
     let locator = (Locator::is_in(&arguments) && name != "screenshot")
         .then(|| Locator::read(&arguments, context.scope.library()))
         .transpose()?;
     let url = (name == "open")
-        .then(|| Ok::<_, Refused>(jaunt_message::parse_url(&argument::<String>(&arguments, "url")?)?))
+        .then(|| Ok::<_, ActionError>(jaunt_message::parse_url(&argument::<String>(&arguments, "url")?)?))
         .transpose()?;
     let what = url
         .as_ref()
@@ -284,9 +284,10 @@ async fn conclude(
     has_acted: bool,
     visit: &Visit<'_>,
     context: &Context<'_>,
-) -> Result<Outcome, Refused> {
+) -> Result<Outcome, ActionError> {
     let late = || Stop::Failed(format!("timed out after {} waiting for {}", context.timeout, visit.awaited()));
-    let (is_late, acted) = (acted.is_err(), acted.unwrap_or_else(|_| Err(late())));
+    let is_late = acted.is_err();
+    let acted = acted.unwrap_or_else(|_| Err(late()));
     // Even after a failure the page is worth a look, for its title.
     let until = if acted.is_ok() { context.deadline } else { tokio::time::Instant::now() };
     let until = until.max(tokio::time::Instant::now() + if acted.is_ok() { LAST_LOOK } else { LAST_LOOK / 6 });
@@ -319,7 +320,7 @@ async fn conclude(
     let status =
         seen.fields.get("status").and_then(Value::as_integer).filter(|status| name == "open" && *status >= 400);
     let outcome = seen.into_outcome(failure, context.timeout)?;
-    Ok(status
-        .into_iter()
-        .fold(outcome, |outcome, status| outcome.troubled("status", format!("status is {status}, expected a page"))))
+    Ok(status.into_iter().fold(outcome, |outcome, status| {
+        outcome.with_failure("status", format!("status is {status}, expected a page"))
+    }))
 }

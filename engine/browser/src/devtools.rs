@@ -38,7 +38,8 @@ impl DevTools {
 
     /// Sends at once, so commands keep their order whether or not their replies are awaited.
     pub fn send(&self, session: &str, method: &str, params: Value) -> impl Future<Output = Reply> + use<> {
-        let (id, (tell, told)) = (self.next_id.fetch_add(1, Ordering::Relaxed), oneshot::channel());
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
+        let (tell, told) = oneshot::channel();
         let mut command = json!({"id": id, "method": method, "params": params});
         if !session.is_empty() {
             command["sessionId"] = session.into();

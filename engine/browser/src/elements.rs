@@ -90,8 +90,8 @@ impl Visit<'_> {
             let world = worlds.pop().ok_or_else(|| Stop::Unready("the page is loading".into()))?;
             let mut facts =
                 self.call(&world, "ready", &[self.for_page(locator, &world).await?, purpose.into()]).await?;
-            let (count, since) =
-                (facts["count"].as_u64().unwrap_or(0), locked(&ambiguous_since).take().unwrap_or_else(Instant::now));
+            let count = facts["count"].as_u64().unwrap_or(0);
+            let since = locked(&ambiguous_since).take().unwrap_or_else(Instant::now);
             if count != 1 {
                 let why = self.shortfall(locator, &world, &facts).await;
                 *locked(&ambiguous_since) = (count > 1).then_some(since);
@@ -119,7 +119,8 @@ impl Visit<'_> {
 
     /// Why a count of none, or of several, is not what the locator needs.
     pub async fn shortfall(&self, locator: &Locator, world: &World, found: &Json) -> String {
-        let (count, unseen) = (found["count"].as_u64().unwrap_or(0), found["unseen"].as_u64().unwrap_or(0));
+        let count = found["count"].as_u64().unwrap_or(0);
+        let unseen = found["unseen"].as_u64().unwrap_or(0);
         if count > 0 {
             let shown = found["shown"].as_array().into_iter().flatten().filter_map(Json::as_str).enumerate();
             let lines: String = shown.map(|(at, element)| format!("\n  [{at}] {}", self.brief(element, 160))).collect();

@@ -93,9 +93,8 @@ impl Visit<'_> {
         locator.texts.iter().for_each(|wanted| secrets.notice(wanted.written.as_str().unwrap_or_default(), value));
         loop {
             let Ready { world, facts } = self.ready(locator, "edit").await?;
-            let (kind, described) = (facts["kind"].as_str().unwrap_or_default(), || {
-                self.brief(facts["described"].as_str().unwrap_or_default(), 160)
-            });
+            let kind = facts["kind"].as_str().unwrap_or_default();
+            let described = || self.brief(facts["described"].as_str().unwrap_or_default(), 160);
             secrets.notice(kind, value);
             self.admit("typing into", &facts["origin"], value.as_bytes())?;
             // A number field would silently drop what is not a number.

@@ -58,10 +58,8 @@ pub fn events(written: &str) -> Result<[Value; 2], String> {
         }
         (_, Some(number), _) => (name.to_owned(), name.to_owned(), 111 + number, String::new()),
         (.., [c]) => {
-            let (typed, capital) = (
-                if modifiers & SHIFT > 0 { c.to_uppercase().to_string() } else { c.to_string() },
-                c.to_ascii_uppercase(),
-            );
+            let typed = if modifiers & SHIFT > 0 { c.to_uppercase().to_string() } else { c.to_string() };
+            let capital = c.to_ascii_uppercase();
             let code = if c.is_ascii_alphabetic() {
                 format!("Key{capital}")
             } else if c.is_ascii_digit() {

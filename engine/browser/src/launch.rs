@@ -172,7 +172,8 @@ async fn remote(
 ) -> Result<Lease, String> {
     let text =
         |error: thirtyfour::error::WebDriverError| error.to_string().lines().take(3).collect::<Vec<_>>().join(" ");
-    let (net, mut wanted) = (Net::new(Arc::<Guard>::default()), DesiredCapabilities::chrome());
+    let net = Net::new(Arc::<Guard>::default());
+    let mut wanted = DesiredCapabilities::chrome();
     let is_ours_as_root = jaunt_net::is_loopback(server) && rustix::process::geteuid().is_root();
     for flag in FLAGS
         .into_iter()

@@ -83,7 +83,8 @@ impl Locator {
             .into_iter()
             .filter_map(|property| Some((property, value.get(property).filter(|it| !it.is_null())?)))
             .map(wanted);
-        let (mut within, frame) = (inner(within)?, inner(frame)?);
+        let mut within = inner(within)?;
+        let frame = inner(frame)?;
         let frame = frame.or_else(|| within.as_mut()?.frame.take());
         let role = role.map(|role| if role == "image" { "img".into() } else { role });
         Ok(Self {

@@ -102,7 +102,8 @@ impl Snapshot {
             field.index.iter().zip(&field.value).for_each(|(node, value)| hidden[*node] |= holds_secret(*value));
         }
         // A secret may be spread over several elements, so the texts are searched as one.
-        let (mut whole, mut ends) = (String::new(), Vec::new());
+        let mut whole = String::new();
+        let mut ends = Vec::new();
         for text in &layout.text {
             whole.push_str(self.string(*text));
             ends.push(whole.len());

@@ -33,7 +33,8 @@ impl Visit<'_> {
             Reading::Element { locator, absent, all, html } => {
                 let (page, fields, awaiting) =
                     self.retry(&locator.to_string(), || self.see(locator, *absent, *all, *html)).await?;
-                (seen.fields, seen.awaiting) = (fields, awaiting);
+                seen.fields = fields;
+                seen.awaiting = awaiting;
                 page
             }
             _ => self.retry("the page", || async { self.call(&self.world(None).await?, "page", &[]).await }).await?,
@@ -97,7 +98,8 @@ impl Visit<'_> {
     /// `Error` is hardly absent beside "Error: card declined", so the author must say which is meant.
     fn longer_text(&self, found: &Json) -> Option<String> {
         let longer = &found["longer"];
-        let (property, written) = (longer["property"].as_str()?, &longer["written"]);
+        let property = longer["property"].as_str()?;
+        let written = &longer["written"];
         Some(format!(
             "it is part of \"{}\"; write `{property}: {{equals: {written}}}` to mean only that whole text, \
              or `{property}: {{contains: {written}}}` to mean any text that holds it",
@@ -121,8 +123,10 @@ impl Visit<'_> {
         if found["hasChanged"] == true {
             return Err(Stop::Unready("a text that matches keeps changing".into()));
         }
-        let (count, items) = (found["count"].as_u64().unwrap_or(0), Value::from_serialize(&found["items"]));
-        let (items, mut fields) = (items.as_list().unwrap_or_default(), Map::from_iter([("count", count)]));
+        let count = found["count"].as_u64().unwrap_or(0);
+        let items = Value::from_serialize(&found["items"]);
+        let items = items.as_list().unwrap_or_default();
+        let mut fields = Map::from_iter([("count", count)]);
         for item in items.iter().filter(|item| {
             item.get("attributes").and_then(|it| it.get("type")).and_then(Value::as_str) == Some("password")
         }) {

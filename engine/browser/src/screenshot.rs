@@ -48,7 +48,8 @@ impl Visit<'_> {
     }
 
     async fn areas(&self) -> Result<Vec<Area>, Stop> {
-        let (main, masks) = (self.world(None).await?, self.window.state().masks.clone());
+        let main = self.world(None).await?;
+        let masks = self.window.state().masks.clone();
         let snapshot = self.window.send("DOMSnapshot.captureSnapshot", json!({"computedStyles": []})).await?;
         let snapshot: Snapshot = serde_json::from_value(snapshot)
             .map_err(|error| Stop::Failed(format!("the page's layout cannot be read: {error}")))?;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use jaunt_action::{Note, Observation, Outcome, Refused, Trouble};
+use jaunt_action::{ActionError, ActionFailure, Note, Observation, Outcome};
 use jaunt_eval::{Binding, Map, Record, Result, Text, Value, map};
 use jaunt_net::{Verdict, shown};
 
@@ -65,31 +65,36 @@ pub struct Seen {
 
 impl Seen {
     /// `failure` is what kept the action from being done, and `timeout` how long `see` waits.
-    pub fn into_outcome(mut self, failure: Option<String>, timeout: jaunt_spec::Period) -> Result<Outcome, Refused> {
-        let trouble = |message, field: Option<&'static str>, may_pass| Trouble {
+    pub fn into_outcome(
+        mut self,
+        failure: Option<String>,
+        timeout: jaunt_spec::Period,
+    ) -> Result<Outcome, ActionError> {
+        let action_failure = |message, field: Option<&'static str>, may_pass| ActionFailure {
             message,
             unless_expected: field.into_iter().collect(),
             may_pass,
         };
-        let (mut troubles, mut lost) = (Vec::new(), false);
+        let mut failures = Vec::new();
+        let mut lost = false;
         match self.navigation.clone() {
             // A page that sends itself somewhere refused fails the step that is watching it too.
             Some((_, Verdict::Refused(refusal))) if self.has_acted || self.awaiting.is_some() || failure.is_some() => {
-                return Err(Refused { message: refusal.0, after_sending: true });
+                return Err(ActionError { message: refusal.0, after_sending: true });
             }
             Some((url, Verdict::Unanswered(why))) if self.has_acted => {
                 self.fields.set("error", map! {"kind" => why.kind.name(), "message" => &why.cause});
-                troubles.push(trouble(format!("no answer from {url} ({why})"), Some("error.kind"), false));
+                failures.push(action_failure(format!("no answer from {url} ({why})"), Some("error.kind"), false));
                 lost = true;
             }
-            _ => troubles.extend(failure.map(|message| trouble(message, None, false))),
+            _ => failures.extend(failure.map(|message| action_failure(message, None, false))),
         }
-        troubles.extend(
-            self.awaiting
-                .as_ref()
-                .map(|what| trouble(format!("timed out after {timeout} waiting for {what}"), Some("count"), true)),
+        failures.extend(
+            self.awaiting.as_ref().map(|what| {
+                action_failure(format!("timed out after {timeout} waiting for {what}"), Some("count"), true)
+            }),
         );
-        Ok(Outcome { troubles, lost, had_no_effect: !self.has_acted, ..Outcome::of(self) })
+        Ok(Outcome { failures, lost, had_no_effect: !self.has_acted, ..Outcome::of(self) })
     }
 
     fn address(&self) -> String {
@@ -139,10 +144,8 @@ impl Observation for Seen {
         };
         for request in list("requests").iter().filter(is_telling).take(if in_full { 200 } else { 8 }) {
             let word = |name| request.get(name).and_then(|value| value.text().ok()).unwrap_or_default();
-            let (url, outcome) = (
-                word("url").parse().map(|url| shown(&url)).unwrap_or_default(),
-                [word("status"), word("error")].concat(),
-            );
+            let url = word("url").parse().map(|url| shown(&url)).unwrap_or_default();
+            let outcome = [word("status"), word("error")].concat();
             notes.push(Note::new(
                 "request",
                 format!("{} {url}  {}", word("method"), if outcome.is_empty() { "no answer yet" } else { &outcome }),

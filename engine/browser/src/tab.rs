@@ -58,7 +58,9 @@ impl Tab {
         ] {
             devtools.tell(session, method, params);
         }
-        let (session, target, url) = (session.into(), target.into(), "about:blank".into());
+        let session = session.into();
+        let target = target.into();
+        let url = "about:blank".into();
         Self {
             session,
             target,
@@ -88,7 +90,9 @@ impl Tab {
             "Page.frameStartedLoading" if is_main => self.stage = Stage::Started,
             "Page.frameNavigated" if is_main => {
                 let frame = &params["frame"];
-                (self.stage, self.loader, self.has_crashed) = (Stage::Committed, text(&frame["loaderId"]), false);
+                self.stage = Stage::Committed;
+                self.loader = text(&frame["loaderId"]);
+                self.has_crashed = false;
                 self.url = text(frame.get("unreachableUrl").unwrap_or(&frame["url"]));
             }
             "Page.navigatedWithinDocument" if is_main => self.url = text(&params["url"]),

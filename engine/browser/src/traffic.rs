@@ -56,8 +56,8 @@ impl Traffic {
         match method {
             "Network.requestWillBeSent" => {
                 params.get("redirectResponse").inspect(|response| self.answer(id, response));
-                let (request, is_navigation) =
-                    (&params["request"], params["type"] == "Document" && params["frameId"] == main_frame);
+                let request = &params["request"];
+                let is_navigation = params["type"] == "Document" && params["frameId"] == main_frame;
                 let Some(url) =
                     request["url"].as_str().filter(|url| url.starts_with("http")).and_then(|url| Url::parse(url).ok())
                 else {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use jaunt_action::{BoxFuture, Closed, Resource, Session, locked};
 use jaunt_eval::{Value, map};
-use jaunt_net::{Door, Net, Refusal};
+use jaunt_net::{GuardProxy, Net, Refusal};
 use jaunt_redact::Secrets;
 use serde_json::{Value as Json, json};
 use tokio::sync::{Notify, OnceCell};
@@ -79,26 +79,24 @@ impl Window {
     }
 
     async fn open(session: &Session) -> Result<Arc<Self>, String> {
-        let (options, net) = (
-            session.run.resources.get::<Options>().unwrap_or_default(),
-            session.resources.get::<Net>().ok_or("this scenario has no network")?,
-        );
-        let is_guarded = net.door().is_some() || !net.guard().is_open();
+        let options = session.run.resources.get::<Options>().unwrap_or_default();
+        let net = session.resources.get::<Net>().ok_or("this scenario has no network")?;
+        let is_guarded = net.guard_proxy().is_some() || !net.guard().is_open();
         if is_guarded && options.webdriver.is_some() {
             return Err(
                 "mocks, `allow`, `deny` and `only_to` need a local browser: one from --webdriver would run unguarded"
                     .into(),
             );
         }
-        let (mut proxy, mut door) = (net.door(), None);
+        let mut proxy = net.guard_proxy();
+        let mut guard_proxy = None;
         if is_guarded && proxy.is_none() {
             let cannot = |error: std::io::Error| format!("cannot start the browser's proxy: {error}");
-            let (listener, stop) = (
-                tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(cannot)?,
-                CancellationToken::new(),
-            );
-            (proxy, door) = (Some(listener.local_addr().map_err(cannot)?), Some(stop.clone().drop_guard()));
-            Door { net: net.clone(), stand_ins: None, stop }.open(listener);
+            let listener = tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(cannot)?;
+            let stop = CancellationToken::new();
+            proxy = Some(listener.local_addr().map_err(cannot)?);
+            guard_proxy = Some(stop.clone().drop_guard());
+            GuardProxy { net: net.clone(), stand_ins: None, stop }.open(listener);
         }
         let chromium = Chromium::of(session, &options).await?;
         // By default Chromium goes around a proxy for loopback.
@@ -114,7 +112,7 @@ impl Window {
             downloads: session.dir()?.join("downloads"),
             state: Mutex::default(),
             changed: Notify::new(),
-            _door: door,
+            _door: guard_proxy,
             options,
             net,
         });
@@ -200,7 +198,8 @@ impl Window {
             "Page.javascriptDialogOpening" => {
                 let answer = state.dialog_answer.as_deref().filter(|_| text("type") == "prompt").unwrap_or_default();
                 if let Err(refusal) = self.admit("answering a prompt of", text("url"), answer.as_bytes()) {
-                    (state.dialog_answer, state.answer_refused) = (None, Some(refusal));
+                    state.dialog_answer = None;
+                    state.answer_refused = Some(refusal);
                 }
                 // Leaving a page is always agreed to, or no navigation would end.
                 let (accept, prompt) = (

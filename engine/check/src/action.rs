@@ -9,7 +9,9 @@ use crate::plan::{Assignments, Body, Invocation};
 impl Unit<'_> {
     pub(crate) fn invocation(&mut self, entry: &Entry) -> (Body, Fields) {
         let Some(action) = self.checker.actions.get(&entry.key) else { return (Body::Check, Fields::Unknown) };
-        let (description, shape, place) = (&action.description, action.shape(), self.compiler.place(entry.key_span));
+        let description = &action.description;
+        let shape = action.shape();
+        let place = self.compiler.place(entry.key_span);
         self.needs.makes_files |= description.makes_files;
         self.needs.is_heavy |= description.is_heavy;
         if description.only_in_mocks {
@@ -27,7 +29,8 @@ impl Unit<'_> {
                 &wrapped
             }
         };
-        let (source, problems) = (&self.compiler.source, &mut self.compiler.problems);
+        let source = &self.compiler.source;
+        let problems = &mut self.compiler.problems;
         // An empty value takes a default away.
         let is_known = |given: &&Entry| match given.value.kind {
             Kind::Null
@@ -81,7 +84,8 @@ impl Unit<'_> {
     }
 
     pub(crate) fn defaults(&mut self, map: &Node) -> Assignments {
-        let (actions, families) = (&self.checker.actions, self.checker.actions.families());
+        let actions = &self.checker.actions;
+        let families = self.checker.actions.families();
         if !map.is_map() {
             self.error(map, format!("`defaults` is a map with the keys {}", quoted_list(families.iter().copied())));
         }

@@ -106,7 +106,8 @@ impl Checker {
     /// Compiles steps that were taken out of their scenario, and may refer to steps and loops around them.
     pub fn resumed(&self, steps: &Node, source: &Arc<Source>, limits: &Limits, problems: &mut Problems) -> Routine {
         let mut unit = Unit::new(self, source, limits, &[]);
-        (unit.names.is_resumed, unit.names.loops) = (true, 1);
+        unit.names.is_resumed = true;
+        unit.names.loops = 1;
         let steps = unit.steps(steps, "steps");
         Routine { steps, needs: unit.finish(problems) }
     }

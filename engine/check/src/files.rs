@@ -15,7 +15,8 @@ static FLOW: LazyLock<Shape> = LazyLock::new(Shape::of::<FlowFile>);
 
 impl Checker {
     pub fn scenario(&self, document: &Document, limits: &Limits, problems: &mut Problems) -> Scenario {
-        let (root, mut unit) = (&document.root, Unit::new(self, &document.source, limits, &[]));
+        let root = &document.root;
+        let mut unit = Unit::new(self, &document.source, limits, &[]);
         SCENARIO.check("a scenario", root, &document.source, &mut unit.compiler.problems);
         unit.defaults = root.get("defaults");
         let (name, place) = unit.name(root, "name");
@@ -74,7 +75,8 @@ impl Scenario {
 }
 
 pub(crate) fn flow(checker: &Checker, document: &Document, limits: &Limits, users: &[PathBuf]) -> Flow {
-    let (root, mut unit) = (&document.root, Unit::new(checker, &document.source, limits, users));
+    let root = &document.root;
+    let mut unit = Unit::new(checker, &document.source, limits, users);
     FLOW.check("a flow", root, &document.source, &mut unit.compiler.problems);
     unit.names.recording.push(Vec::new());
     let (name, place) = unit.name(root, "flow");
@@ -103,7 +105,8 @@ impl Unit<'_> {
     }
 
     fn name(&mut self, root: &Node, key: &str) -> (Text, Place) {
-        let (name, node) = (self.word(root, key), root.get(key).unwrap_or(root));
+        let name = self.word(root, key);
+        let node = root.get(key).unwrap_or(root);
         if name.as_ref().is_some_and(|name| name.trim().is_empty()) {
             self.error(node, format!("`{key}` is empty"));
         }

@@ -38,7 +38,8 @@ impl Unit<'_> {
         } else if let Some(times) = template("repeat") {
             Passes::Times(times)
         } else {
-            let (node, limit) = (step.get("while")?, template("limit"));
+            let node = step.get("while")?;
+            let limit = template("limit");
             self.settle(None);
             self.names.loops += 1;
             let condition = self.guard(node);
@@ -54,7 +55,8 @@ impl Unit<'_> {
         let parallel = step.get("parallel").map(|node| self.compiler.template(node));
         self.settle(None);
         let variable = self.word(step, "as").unwrap_or_else(|| LOOP_VARIABLE.into());
-        let (hides, before) = (self.names.knows(&variable), parallel.is_some().then(|| self.names.mark()));
+        let hides = self.names.knows(&variable);
+        let before = parallel.is_some().then(|| self.names.mark());
         self.assign(&variable, self.place(step.get("as").unwrap_or(step)));
         self.names.loops += 1;
         Some(Entered { over, variable, parallel, hides, before })

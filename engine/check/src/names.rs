@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use jaunt_action::{Registered, locked};
+use jaunt_action::{RegisteredAction, locked};
 use jaunt_eval::{Read, Text, Use};
 use jaunt_spec::{Place, did_you_mean, quoted_list};
 
@@ -35,7 +35,7 @@ pub const RUN_FIELDS: [&str; 8] = ["id", "env", "dir", "results", "ok", "started
 #[derive(Debug, Clone)]
 pub enum Fields {
     None,
-    Of(Arc<Registered>),
+    Of(Arc<RegisteredAction>),
     Outputs(Arc<Flow>),
     /// The step is wrong already, and what reads its result should not add to the errors.
     Unknown,
@@ -190,7 +190,8 @@ impl Unit<'_> {
     }
 
     fn settle_one(&mut self, used: Use, result: Option<&Fields>) {
-        let (read, place) = (&used.read, &used.place);
+        let read = &used.read;
+        let place = &used.place;
         let second = read.path.get(1).map(Text::as_str);
         match (read.root().as_str(), result) {
             ("$", Some(fields)) if fields.has("json") => {}

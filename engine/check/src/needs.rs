@@ -137,7 +137,8 @@ impl Needs {
         may_guess: bool,
         problems: &mut Problems,
     ) {
-        let (name, subject) = (&free.name, free.used.read.subject);
+        let name = &free.name;
+        let subject = free.used.read.subject;
         let fields = free.fields.as_ref().filter(|fields| !matches!(fields, Fields::None));
         let variables =
             self.assigned.keys().chain(&provided.variables).map(Text::as_str).chain(BUILT_IN.map(|(name, _)| name));
@@ -169,7 +170,8 @@ impl Needs {
 const MOST_GUESSES: usize = 100;
 
 fn check_declared(used: &Use, provided: &Provided, problems: &mut Problems) {
-    let (name, is_secret) = (&used.read.path[1], used.read.root() == "secrets");
+    let name = &used.read.path[1];
+    let is_secret = used.read.root() == "secrets";
     let known = if is_secret { &provided.secrets } else { &provided.mocks };
     if known.contains(name) || used.read.guarded {
         return;

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::{Arc, Mutex};
 
 use indexmap::IndexSet;
-use jaunt_action::{Description, Registered};
+use jaunt_action::{Description, RegisteredAction};
 use jaunt_eval::{Condition, Expectations, Read, Subject, Template, Text};
 use jaunt_spec::model::{OnFail, Stopwatch};
 use jaunt_spec::{Node, Place, Problems, Source};
@@ -82,7 +82,7 @@ pub struct Step {
     pub on_fail: Option<OnFail>,
     pub keep_going: bool,
     pub cleanup: Option<Arc<Cleanup>>,
-    pub renew: Option<Arc<Recipe>>,
+    pub renew: Option<Arc<JournalledSteps>>,
     pub report: Option<Arc<Template>>,
     pub stopwatch: Option<Stopwatch>,
 }
@@ -107,7 +107,7 @@ pub enum Body {
 }
 
 pub struct Invocation {
-    pub action: Arc<Registered>,
+    pub action: Arc<RegisteredAction>,
     /// A map, or one expression that gives a map or the main argument.
     pub arguments: Template,
     pub prepared: Option<Arc<dyn Any + Send + Sync>>,
@@ -154,11 +154,11 @@ pub struct Poll {
 #[derive(Debug)]
 pub struct Cleanup {
     pub steps: Vec<Step>,
-    pub recipe: Recipe,
+    pub journalled: JournalledSteps,
 }
 
 /// Steps as they are written, with what they read, so that the journal can keep them.
-pub struct Recipe {
+pub struct JournalledSteps {
     /// A list of steps.
     pub node: Node,
     pub source: Arc<Source>,
@@ -167,7 +167,7 @@ pub struct Recipe {
     pub flows: Vec<Arc<Flow>>,
 }
 
-impl Recipe {
+impl JournalledSteps {
     /// The variables that its own steps read without asking whether they have a value.
     pub fn required_variables(&self) -> impl Iterator<Item = &Text> {
         let is_optional = |name: &Text| self.reads.iter().any(|read| read.guarded && read.variable() == Some(name));
@@ -200,7 +200,7 @@ impl Inputs {
     }
 }
 
-impl std::fmt::Debug for Recipe {
+impl std::fmt::Debug for JournalledSteps {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("recipe")
     }

@@ -102,7 +102,8 @@ impl Project {
     }
 
     fn fill(&mut self, document: &Document, checker: &Checker) {
-        let (root, mut compiler) = (&document.root, Compiler::new(&checker.library, document.source.clone()));
+        let root = &document.root;
+        let mut compiler = Compiler::new(&checker.library, document.source.clone());
         SHAPE.check(FILE_NAME, root, &document.source, &mut compiler.problems);
         self.source = Some(document.source.clone());
         if let Some(limits) = root.get("limits").filter(|_| compiler.problems.is_empty()) {

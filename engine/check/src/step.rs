@@ -8,7 +8,7 @@ use jaunt_spec::{Entry, Format, Kind, Node, Shape, did_you_mean, quoted_list};
 
 use crate::Unit;
 use crate::names::Fields;
-use crate::plan::{Body, Cleanup, Flow, Inputs, Recipe, Step};
+use crate::plan::{Body, Cleanup, Flow, Inputs, JournalledSteps, Step};
 
 pub(crate) static MODIFIERS: LazyLock<Shape> = LazyLock::new(Shape::of::<Modifiers>);
 
@@ -40,13 +40,13 @@ impl Unit<'_> {
             self.error(node, format!("a step is a map with one action, such as `get: URL`, not {}", node.describe()));
             return None;
         };
-        let (errors, files_may_appear) =
-            (self.compiler.problems.len(), self.needs.makes_files || node.get("poll").is_some());
+        let errors = self.compiler.problems.len();
+        let files_may_appear = self.needs.makes_files || node.get("poll").is_some();
         let action = self.action_entry(node);
         let misspelt = action.is_none() && self.compiler.problems.len() > errors;
         self.check_companions(node, action, misspelt);
         let renews = self.flag(node, "renew");
-        let first_flow = self.start_recipe(renews);
+        let first_flow = self.start_journalled(renews);
 
         let needs = self.words(node, "needs");
         for (id, place) in needs.iter().filter(|(id, _)| !self.names.ids.contains_key(id)).collect::<Vec<_>>() {
@@ -59,7 +59,9 @@ impl Unit<'_> {
         let text = |unit: &mut Self, key| {
             node.get(key).map(|text| unit.compiler.template_as(text, &Shape::Text(Format::Plain)))
         };
-        let (name, timeout, report) = (text(self, "name"), text(self, "timeout"), text(self, "report").map(Arc::new));
+        let name = text(self, "name");
+        let timeout = text(self, "timeout");
+        let report = text(self, "report").map(Arc::new);
         self.needs.reports.extend(report.clone());
         let timing = node.get("poll").map(|poll| self.poll_timing(poll));
         self.settle(None);
@@ -77,7 +79,7 @@ impl Unit<'_> {
         if files_may_appear && !matches!(fields, Fields::Unknown) && !matches!(body, Body::Group { .. }) {
             self.compiler.problems.excuse_absent_files(errors);
         }
-        let renew = renews.then(|| Arc::new(self.finish_recipe(&without_cleanup(node), first_flow)));
+        let renew = renews.then(|| Arc::new(self.finish_journalled(&without_cleanup(node), first_flow)));
         let cleanup = node.get("cleanup").map(|steps| self.cleanup(steps));
         let looping = entered.map(|entered| self.leave_loop(entered, node, &fields));
         self.names.assumed.truncate(assumed);
@@ -116,7 +118,8 @@ impl Unit<'_> {
     fn action_entry<'n>(&mut self, node: &'n Node) -> Option<&'n Entry> {
         let (mut action, actions): (Option<&Entry>, _) = (None, &self.checker.actions);
         for entry in node.entries() {
-            let (key, place) = (entry.key.as_str(), || self.compiler.source.place(entry.key_span));
+            let key = entry.key.as_str();
+            let place = || self.compiler.source.place(entry.key_span);
             if actions.get(key).is_some() || CONTROL.iter().any(|(name, _)| *name == key) {
                 if let Some(first) = action.filter(|first| first.key != key) {
                     let message = format!("a step has one action, and this one has both `{}` and `{key}`", first.key);
@@ -170,7 +173,8 @@ impl Unit<'_> {
         ];
         let mut loops = 0;
         for entry in node.entries() {
-            let (key, place) = (entry.key.as_str(), || self.compiler.source.place(entry.key_span));
+            let key = entry.key.as_str();
+            let place = || self.compiler.source.place(entry.key_span);
             let companions =
                 COMPANIONS.iter().find(|(modifier, _)| *modifier == key).map(|(_, companions)| *companions);
             if let Some(companions) =
@@ -237,7 +241,8 @@ impl Unit<'_> {
 
     fn used_flow(&mut self, node: &Node, action: &Entry) -> Option<Arc<Flow>> {
         Shape::Text(Format::Plain).check("use", &action.value, &self.compiler.source, &mut self.compiler.problems);
-        let (path, place) = (self.word(node, "use")?, self.place(&action.value));
+        let path = self.word(node, "use")?;
+        let place = self.place(&action.value);
         let flow = self.checker.nested_flow(&path, &place, self.limits, &self.users, &mut self.compiler.problems)?;
         let given = node.get("with").map(Node::entries).unwrap_or_default();
         let inputs = || flow.inputs.iter().map(|(name, _)| name.as_str());
@@ -285,34 +290,41 @@ impl Unit<'_> {
     }
 
     fn cleanup(&mut self, list: &Node) -> Arc<Cleanup> {
-        let (known, ids) = (self.names.mark(), self.names.ids.clone());
-        let first_flow = self.start_recipe(true);
+        let known = self.names.mark();
+        let ids = self.names.ids.clone();
+        let first_flow = self.start_journalled(true);
         let steps = self.steps(list, "cleanup");
-        let recipe = self.finish_recipe(list, first_flow);
+        let journalled = self.finish_journalled(list, first_flow);
         self.names.restore(known);
         self.names.ids = ids;
-        Arc::new(Cleanup { steps, recipe })
+        Arc::new(Cleanup { steps, journalled })
     }
 
     /// The `finally` of a scenario or a group.
     pub(crate) fn finally(&mut self, owner: &Node) -> Option<Cleanup> {
         let list = owner.get("finally")?;
-        let first_flow = self.start_recipe(true);
+        let first_flow = self.start_journalled(true);
         let steps = self.steps(list, "finally");
-        Some(Cleanup { steps, recipe: self.finish_recipe(list, first_flow) })
+        Some(Cleanup { steps, journalled: self.finish_journalled(list, first_flow) })
     }
 
-    fn start_recipe(&mut self, wanted: bool) -> usize {
+    fn start_journalled(&mut self, wanted: bool) -> usize {
         self.names.recording.extend(wanted.then(Vec::new));
         self.recorded_flows.len()
     }
 
-    fn finish_recipe(&mut self, steps: &Node, first_flow: usize) -> Recipe {
+    fn finish_journalled(&mut self, steps: &Node, first_flow: usize) -> JournalledSteps {
         let mut through = crate::Needs::default();
         self.recorded_flows[first_flow..].iter().for_each(|flow| through.add_flow(flow));
         let reads = self.names.recording.pop().unwrap_or_default();
         let inputs = Inputs::of(&reads);
-        Recipe { node: steps.clone(), source: self.compiler.source.clone(), reads, inputs, flows: through.flows }
+        JournalledSteps {
+            node: steps.clone(),
+            source: self.compiler.source.clone(),
+            reads,
+            inputs,
+            flows: through.flows,
+        }
     }
 }
 

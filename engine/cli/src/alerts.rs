@@ -13,7 +13,7 @@ use jaunt_report::Alert;
 use jaunt_report::terminal::print;
 use jaunt_report::terminal::text::inert;
 use jaunt_spec::Diagnostic;
-use jaunt_suite::Chosen;
+use jaunt_suite::SelectedScenario;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 const AT_ONCE: usize = 8;
@@ -26,14 +26,14 @@ pub struct Alerts {
 
 impl Alerts {
     /// Fails before anything is sent when a failure would have nowhere to go.
-    pub fn of(chosen: &[Chosen]) -> Result<Self, Diagnostic> {
-        if let Some(one) = chosen.iter().find(|one| one.site.project.alert.is_none()) {
+    pub fn of(selected: &[SelectedScenario]) -> Result<Self, Diagnostic> {
+        if let Some(one) = selected.iter().find(|one| one.checked_env.project.alert.is_none()) {
             let mut problem = Diagnostic::new(format!("--alert needs `[alert]` in the jaunt.toml of `{}`", one.name));
             problem.hint("its `webhook_env` names the variable that holds the webhook's URL".to_owned());
             return Err(problem);
         }
-        let by_scenario = chosen.iter().map(|one| (one.name.clone(), one.site.project.clone())).collect();
-        Ok(Self { by_scenario, first: chosen.first().map(|one| one.site.project.clone()) })
+        let by_scenario = selected.iter().map(|one| (one.name.clone(), one.checked_env.project.clone())).collect();
+        Ok(Self { by_scenario, first: selected.first().map(|one| one.checked_env.project.clone()) })
     }
 
     pub async fn send(&self, results: &[RunResult]) {

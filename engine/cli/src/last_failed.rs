@@ -6,7 +6,7 @@ use std::path::Path;
 use jaunt_events::Identity;
 use jaunt_report::stored::{self, OwnResult};
 use jaunt_spec::Diagnostic;
-use jaunt_suite::Chosen;
+use jaunt_suite::SelectedScenario;
 
 /// The name of a failed `setup`'s result. A second project's is `setup[2]`.
 pub const SETUP: &str = "setup";
@@ -15,7 +15,7 @@ pub const SETUP: &str = "setup";
 const MOST_NAMED: usize = 10;
 
 /// Keeps the scenarios that have a failure in their present environment.
-pub fn narrow(chosen: &mut Vec<Chosen>, dir: &Path) -> Result<(), Diagnostic> {
+pub fn narrow(selected: &mut Vec<SelectedScenario>, dir: &Path) -> Result<(), Diagnostic> {
     let failures = stored::failures(dir).map_err(Diagnostic::new)?;
     let setup = Identity::digest(SETUP);
     // A failure is filed under its scenario's digest, and that of any `setup` under one digest.
@@ -23,18 +23,18 @@ pub fn narrow(chosen: &mut Vec<Chosen>, dir: &Path) -> Result<(), Diagnostic> {
         identity.matrix.clone().filter(|name| *name == setup).unwrap_or(identity.scenario.clone())
     };
     // No scenario runs after a failed `setup`.
-    let owners = |one: &Chosen| {
+    let owners = |one: &SelectedScenario| {
         let own = owner(&one.identity());
-        std::iter::once(own).chain(one.site.environment.setup.as_ref().map(|_| setup.clone()))
+        std::iter::once(own).chain(one.checked_env.environment.setup.as_ref().map(|_| setup.clone()))
     };
-    let selected: HashSet<_> = chosen.iter().flat_map(owners).collect();
+    let selected_owners: HashSet<_> = selected.iter().flat_map(owners).collect();
     let identities = failures.iter().map(|own| own.result.identity());
     let failed: HashSet<_> = identities.map(|identity| (owner(&identity), identity.env)).collect();
-    chosen.retain(|one| owners(one).any(|owner| failed.contains(&(owner, one.identity().env))));
-    if !chosen.is_empty() {
+    selected.retain(|one| owners(one).any(|owner| failed.contains(&(owner, one.identity().env))));
+    if !selected.is_empty() {
         return Ok(());
     }
-    Err(match failures.iter().find(|own| selected.contains(&owner(&own.result.identity()))) {
+    Err(match failures.iter().find(|own| selected_owners.contains(&owner(&own.result.identity()))) {
         Some(OwnResult { result, .. }) => Diagnostic {
             hint: Some(format!("run it again with `--env {}`", result.env)),
             ..Diagnostic::new(format!(

@@ -43,7 +43,8 @@ impl Revision {
     /// Of the repository that holds the first path.
     pub fn check_out(name: &str, paths: &[PathBuf]) -> Result<Self, String> {
         let folder = tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
-        let (copy, index) = (identity(folder.path()).join("tree"), folder.path().join("index"));
+        let copy = identity(folder.path()).join("tree");
+        let index = folder.path().join("index");
         let first = absolute(paths.first().map_or(Path::new("."), PathBuf::as_path));
         let inside = first.ancestors().find(|ancestor| ancestor.is_dir()).unwrap_or(&first);
         let root = git(inside, &index, &["rev-parse", "--show-toplevel"], b"")?;

@@ -13,7 +13,8 @@ pub fn rerun(
     secrets: Secrets,
     shares_its_file: fn(&RunResult) -> bool,
 ) -> Rerun {
-    let (env, variables) = (surroundings.env.clone(), surroundings.variables.clone());
+    let env = surroundings.env.clone();
+    let variables = surroundings.variables.clone();
     Box::new(move |result| {
         let mut words = vec!["jaunt".to_owned(), command.into(), result.file.to_string()];
         words.extend(

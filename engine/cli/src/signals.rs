@@ -39,14 +39,18 @@ pub fn is_heeded(kind: SignalKind) -> bool {
 
 /// Call it inside the runtime, before anything is sent.
 pub fn watch(run: &Arc<Run>) -> std::io::Result<Received> {
-    let (received, first_at) = (Received::default(), Arc::new(OnceLock::new()));
+    let received = Received::default();
+    let first_at = Arc::new(OnceLock::new());
     for (kind, name) in
         [(SignalKind::interrupt(), "SIGINT"), (SignalKind::terminate(), "SIGTERM"), (SignalKind::hangup(), "SIGHUP")]
     {
         if !is_heeded(kind) {
             continue;
         }
-        let (mut signals, run, received, first_at) = (signal(kind)?, run.clone(), received.clone(), first_at.clone());
+        let mut signals = signal(kind)?;
+        let run = run.clone();
+        let received = received.clone();
+        let first_at = first_at.clone();
         tokio::spawn(async move {
             while signals.recv().await.is_some() {
                 let since = first_at.get_or_init(Instant::now).elapsed();

@@ -2,7 +2,7 @@
 
 mod support;
 
-use support::{Ran, Reply, Sandbox, Server, repository, repository_text};
+use support::{Completed, Reply, Sandbox, Server, repository, repository_text};
 
 /// Each probe's host, by its variable, its path, and a wrong answer for it.
 const PROBES: [(&str, &str, &str); 10] = [
@@ -31,7 +31,8 @@ fn failed(sandbox: &Sandbox, steps_before: usize) -> Vec<usize> {
 
 #[test]
 fn it_passes_against_its_stand_ins() {
-    let (sandbox, suite) = (Sandbox::new(), repository().join("scenarios/demeter"));
+    let sandbox = Sandbox::new();
+    let suite = repository().join("scenarios/demeter");
     sandbox.jaunt(&["run", suite.to_str().unwrap(), "--only", "apex"]).exits(0);
     assert_eq!(failed(&sandbox, 0), [0; 0]);
     assert_eq!(sandbox.result("apex")["env"], "standin");
@@ -81,14 +82,15 @@ impl Hosts {
             _ => Reply::new(200, ""),
         });
         let sandbox = Sandbox::new();
-        let (own, away) = (&site.url, &others.url);
+        let own = &site.url;
+        let away = &others.url;
         let vars = format!("site = '{own}'\nlegacy = '{away}'\nauth0 = '{away}'\ngithub = '{away}'");
         let envs = format!("[env.production]\n[env.standin]\nallow = ['{own}', '{away}']");
         sandbox.write("jaunt.toml", format!("default_env = 'standin'\n[vars]\n{vars}\n{envs}"));
         Self { site, others, sandbox }
     }
 
-    fn run(&self) -> Ran {
+    fn run(&self) -> Completed {
         self.sandbox.run(&apex(), &[])
     }
 }
@@ -141,7 +143,8 @@ fn a_stalled_body_fails_only_the_probe_that_reads_it() {
     let stall = || Reply::stalled("HTTP/1.1 200 OK\r\ncontent-length: 99\r\n\r\nmodulepreload\" href=\"/assets/");
     // The messages show that each limit is the one that was shortened.
     let hurried = apex().replace("timeout: 15s", "timeout: 3s").replace("timeout: 20s", "timeout: 4s");
-    let (home, pricing) = (Hosts::start("/", stall), Hosts::start("/pricing", stall));
+    let home = Hosts::start("/", stall);
+    let pricing = Hosts::start("/pricing", stall);
     std::thread::scope(|scope| {
         scope.spawn(|| _ = home.sandbox.run(&hurried, &[]).exits(1).says("did not finish").says("after 4s"));
         pricing.sandbox.run(&hurried, &["-v"]).exits(0).says("after 3s");

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use support::{Ran, Sandbox, Served, in_repository, repository, wait_until};
+use support::{Completed, Sandbox, Served, in_repository, repository, wait_until};
 
 const SUITE: &str = "scenarios/app-works";
 const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
@@ -23,7 +23,8 @@ fn copy_of_the_suite() -> Sandbox {
 
 /// The same, with values laid over the stand-ins' state as a drill's are. Unlike a drill, a run keeps its files.
 fn broken_suite(state: Value) -> Sandbox {
-    let (sandbox, project) = (copy_of_the_suite(), format!("{SUITE}/jaunt.toml"));
+    let sandbox = copy_of_the_suite();
+    let project = format!("{SUITE}/jaunt.toml");
     let mock = json!({"mock": "broken", "state": state, "routes": [{"route": "GET /", "respond": 204}]});
     let settings = sandbox.read(&project);
     let (before, rest) = settings.split_once("mocks = [").unwrap();
@@ -34,12 +35,13 @@ fn broken_suite(state: Value) -> Sandbox {
 }
 
 /// Runs as the lane run `r1`.
-fn run(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
+fn run(sandbox: &Sandbox, arguments: &[&str]) -> Completed {
     sandbox.command(&[&["run"], arguments].concat()).env("APW_E2E_RUN_ID", "r1").output().unwrap().into()
 }
 
 fn summary_row(sandbox: &Sandbox, scenario: &str) -> Vec<String> {
-    let (summary, start) = (sandbox.read("results/app-works/r1/summary.md"), format!("| {scenario} |"));
+    let summary = sandbox.read("results/app-works/r1/summary.md");
+    let start = format!("| {scenario} |");
     let row = summary.lines().find(|line| line.starts_with(&start)).unwrap_or_else(|| panic!("{scenario}:\n{summary}"));
     row.trim_matches(['|', ' ']).split(" | ").map(str::to_owned).collect()
 }
@@ -90,7 +92,8 @@ fn each_missing_refusal_is_noticed_at_its_step() {
 
 #[test]
 fn a_published_image_and_its_variants_are_deployed_without_a_build() {
-    let (sandbox, image) = (Sandbox::new(), format!("fixture_image=registry.test/app-fixture-hello:{COMMIT}"));
+    let sandbox = Sandbox::new();
+    let image = format!("fixture_image=registry.test/app-fixture-hello:{COMMIT}");
     let only = "ACC-E2E-05,ACC-NEG-11,ACC-NEG-12,ACC-13-08,ACC-13-20";
     run(&sandbox, &[&in_repository(SUITE), "--only", only, "--var", &image]).exits(0);
     assert!(summary_row(&sandbox, "ACC-13-01")[2].starts_with("skipped: a published image"));
@@ -130,8 +133,8 @@ fn a_failure_is_cleaned_up_and_leaves_evidence_attachments_and_a_summary() {
         let attached = |name: &str| sandbox.json(&format!("results/app-works/r1/apw-r1-e05/{name}.json"));
         assert!(attached("activity").as_array().unwrap().iter().any(|row| row["action"] == "app.fork.ready"));
         assert_eq!(attached("github")["repository"]["full_name"], "apw-e2e-org/app-fixture-gen-r1-e05");
-        let (summary, was_connected) =
-            (sandbox.read("results/app-works/r1/summary.md"), step != "The marker is absent");
+        let summary = sandbox.read("results/app-works/r1/summary.md");
+        let was_connected = step != "The marker is absent";
         assert_eq!(summary.contains("- namespace `apw-e2e-r1-e05`, until"), was_connected, "{summary}");
         assert_eq!(summary.contains("reason: `budget`"), observation.starts_with("budget"), "{summary}");
         if observation == "completionTime" {
@@ -235,7 +238,8 @@ impl ServedLane {
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let (url, api) = (self.served.url.as_str(), self.served.url.replace("127.0.0.1", "localhost"));
+        let url = self.served.url.as_str();
+        let api = self.served.url.replace("127.0.0.1", "localhost");
         // The stand-in platform takes a kubeconfig that mentions its cluster.
         let kubeconfig = json!({
             "current-context": "kind",
@@ -275,7 +279,8 @@ impl ServedLane {
 
     /// Each call that the stand-ins got, as `METHOD /path STATUS`.
     fn calls(&self) -> Vec<String> {
-        let (log, text) = (self.get("/__mock/calls"), |value: &Value| value.as_str().unwrap().to_owned());
+        let log = self.get("/__mock/calls");
+        let text = |value: &Value| value.as_str().unwrap().to_owned();
         let calls = log.get("calls").unwrap_or(&log).as_array().unwrap().iter();
         calls.map(|call| format!("{} {} {}", text(&call["method"]), text(&call["path"]), call["status"])).collect()
     }
@@ -295,7 +300,7 @@ fn a_sweep_finishes_the_estate_clean_up_of_a_killed_run() {
     run.kill().unwrap();
     assert_eq!(run.wait().unwrap().code(), None, "{}", lane.sandbox.result("own"));
 
-    Ran::from(lane.command(&["sweep", SUITE]).output().unwrap()).exits(0);
+    Completed::from(lane.command(&["sweep", SUITE]).output().unwrap()).exits(0);
     let state = lane.get("/_control/state");
     let made = state["repositories"].as_array().unwrap().iter();
     let made: Vec<_> = made.filter(|row| row["full_name"].as_str().unwrap().ends_with("-gen-r1-own")).collect();
@@ -314,7 +319,7 @@ fn the_estate_token_reaches_github_and_never_the_platform() {
   - get: {url: '${{ github }}/user', bearer: '${{ secrets.github_estate_token }}'}
   - post: {url: '${{ api }}/api/e2e/github-connection/seed', json: {accessToken: '${{ secrets.github_estate_token }}'}}",
     );
-    Ran::from(lane.run().output().unwrap()).exits(1).says("only_to").never_says("stand-in-estate-token");
+    Completed::from(lane.run().output().unwrap()).exits(1).says("only_to").never_says("stand-in-estate-token");
     let calls = lane.calls();
     assert!(
         calls.contains(&"GET /user 200".to_owned()) && calls.iter().all(|call| !call.contains("/api/")),

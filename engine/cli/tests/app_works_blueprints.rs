@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use support::{Ran, Sandbox, repository, repository_text};
+use support::{Completed, Sandbox, repository, repository_text};
 
 const HONEYTOKEN: &str = "mock-h9q4s7g2l5f8a3";
 
-fn jaunt(sandbox: &Sandbox, command: &str, file: &str, more: &[&str]) -> Ran {
+fn jaunt(sandbox: &Sandbox, command: &str, file: &str, more: &[&str]) -> Completed {
     let file = repository().join("scenarios/app-works").join(file);
     sandbox.jaunt(&[&[command, file.to_str().unwrap()], more].concat())
 }

@@ -2,7 +2,7 @@
 
 mod support;
 
-use support::{Ran, Sandbox, repository};
+use support::{Completed, Sandbox, repository};
 
 const SCENARIO: &str = "scenarios/app-works/e2e-14.yaml";
 const ROWS: [&str; 8] =
@@ -22,7 +22,7 @@ fn insert_before(suite: &Sandbox, file: &str, place: &str, added: &str) {
 
 /// Runs the scenario, and then asks GitHub which of the repository's pull requests were merged, newest first.
 #[track_caller]
-fn run_leaving(suite: &Sandbox, merged: &str) -> Ran {
+fn run_leaving(suite: &Sandbox, merged: &str) -> Completed {
     let afterwards = format!(
         r#"  - name: Afterwards
     steps:

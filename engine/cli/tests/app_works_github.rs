@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use support::{Ran, Reply, Sandbox, Served, Server, in_repository, wait_until};
+use support::{Completed, Reply, Sandbox, Served, Server, in_repository, wait_until};
 
 const USER: &str = "stand-in-user-token";
 const STRANGER: &str = "stand-in-stranger-token";
@@ -61,7 +61,7 @@ impl GitHub {
         format!("http://x-access-token:{token}@{}/{name}.git", self.served.address())
     }
 
-    fn git(&self, arguments: &[&str]) -> Ran {
+    fn git(&self, arguments: &[&str]) -> Completed {
         let mut git = Command::new("git");
         git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("GIT_TERMINAL_PROMPT", "0");
         git.env("GIT_CONFIG_NOSYSTEM", "1").args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
@@ -73,7 +73,7 @@ impl GitHub {
 fn the_rest_subset_takes_a_template_to_a_merged_and_archived_fork() {
     let github = GitHub::start();
     let mut run = github.sandbox.command(&["run", &in_repository("engine/cli/tests/scenarios/fake-github.yaml")]);
-    Ran::from(run.env("FAKE_GITHUB", &github.served.url).output().unwrap()).exits(0);
+    Completed::from(run.env("FAKE_GITHUB", &github.served.url).output().unwrap()).exits(0);
 }
 
 #[test]
@@ -217,8 +217,9 @@ impl Lane {
     }
 
     /// Runs a scenario of one step. An empty value in `changes` unsets the variable.
-    fn run(&self, environment: &str, step: &str, changes: &[(&str, &str)]) -> Ran {
-        let (file, platform) = ("scenarios/app-works/probe.yaml", self.platform.url.as_str());
+    fn run(&self, environment: &str, step: &str, changes: &[(&str, &str)]) -> Completed {
+        let file = "scenarios/app-works/probe.yaml";
+        let platform = self.platform.url.as_str();
         self.github.sandbox.write(file, format!("name: probe\nsteps:\n  - {step}\n"));
         let mut command = self.github.sandbox.command(&["run", file, "--env", environment]);
         for name in ["PLAYWRIGHT_BASE_URL", "API_URL", "SMOKE_API_URL", "MAILHOG_URL", "APW_E2E_ALLOWED_BASE_URLS"] {
@@ -309,7 +310,8 @@ fn the_deployed_environment_can_only_read() {
 
 #[test]
 fn the_pull_request_and_smoke_lanes_pass_and_their_drills_hold() {
-    let (sandbox, suite) = (Sandbox::new(), in_repository("scenarios/app-works"));
+    let sandbox = Sandbox::new();
+    let suite = in_repository("scenarios/app-works");
     let ids = "ACC-E2E-01,ACC-E2E-02,ACC-NEG-09,ACC-NEG-16,ACC-13-16,ACC-13-17,ACC-13-18";
     sandbox.jaunt(&["run", &suite, "--only", ids]).exits(0).says("7 passed");
     let drills = ["interlocks", "source"].map(|name| format!("{suite}/drills/{name}.yaml"));

@@ -5,12 +5,12 @@ mod support;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use support::{Ran, Sandbox, Served, Server, in_repository, repository, repository_text, wait_until};
+use support::{Completed, Sandbox, Served, Server, in_repository, repository, repository_text, wait_until};
 
 /// The scenario's own steps, before the suite's.
 const SET_UP: usize = 3;
 
-fn contract(sandbox: &Sandbox, mock_url: &str, arguments: &[&str]) -> Ran {
+fn contract(sandbox: &Sandbox, mock_url: &str, arguments: &[&str]) -> Completed {
     let suite = in_repository("scenarios/demeter");
     let mut command = sandbox.command(&[&["run", &suite, "--only", "contract"], arguments].concat());
     command.env("E2E_MOCK_URL", mock_url).output().unwrap().into()
@@ -57,7 +57,8 @@ fn the_contract_passes_against_a_served_mock_and_shows_no_body() {
 #[test]
 fn the_contract_refuses_production() {
     // Should it ever run there, what it sends stays on loopback.
-    let (sandbox, console) = (Sandbox::new(), Server::start(|_| support::Reply::new(500, "")));
+    let sandbox = Sandbox::new();
+    let console = Server::start(|_| support::Reply::new(500, ""));
     let variable = format!("console={}", console.url);
     contract(&sandbox, "", &["--env", "production", "--var", &variable]).exits(2).says("production");
     assert_eq!(console.calls(), [""; 0]);
@@ -66,12 +67,14 @@ fn the_contract_refuses_production() {
 #[test]
 fn the_mock_environment_reaches_one_origin_and_reads_no_real_password() {
     let answer = |_: &support::Request| support::Reply::new(200, "");
-    let (sandbox, mock, other) = (demeter_project(), Server::start(answer), Server::start(answer));
+    let sandbox = demeter_project();
+    let mock = Server::start(answer);
+    let other = Server::start(answer);
     let steps = "- post: {url: '${{ console }}/login', body: '${{ secrets.password }}'}\n- get: ${{ api }}/";
     sandbox.write("scenario.yaml", format!("name: guarded\nsteps:\n{steps}"));
     let mut command = sandbox.command(&["run", "scenario.yaml", "--env", "mock", "--var", &other.var()]);
     command.env("E2E_MOCK_URL", format!("{}/", mock.url)).env("E2E_USER_PASSWORD", "the-real-one");
-    Ran::from(command.output().unwrap()).exits(1).says("allow");
+    Completed::from(command.output().unwrap()).exits(1).says("allow");
     assert_eq!((mock.calls(), other.calls()), (vec!["POST /login".to_owned()], vec![]));
     assert!(mock.requests()[0].text().starts_with("mock-"));
 }
@@ -171,7 +174,8 @@ fn rows_despite(name: &str, faults: &[(&str, Value)]) -> Vec<Value> {
 
 #[test]
 fn the_suite_passes_and_shows_no_token_or_port_key_even_when_it_fails() {
-    let (sandbox, suite) = (Sandbox::new(), in_repository("scenarios/demeter"));
+    let sandbox = Sandbox::new();
+    let suite = in_repository("scenarios/demeter");
     let ran = sandbox.jaunt(&["run", &suite, "-v"]);
     assert_eq!(ran.code, Some(0), "{}", ran.output());
     assert_eq!((sandbox.steps("pricing").len(), sandbox.steps("ports").len()), (4, 3 + 6 * 2 + 2));

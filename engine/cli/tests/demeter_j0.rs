@@ -4,7 +4,7 @@ mod support;
 
 use serde_json::{Value, json};
 
-use support::{Ran, Sandbox, Served, wait_until};
+use support::{Completed, Sandbox, Served, wait_until};
 
 const JOURNEY: [&str; 8] = [
     "Register as the agent e2e-j0",
@@ -37,11 +37,11 @@ fn add_faults(sandbox: &Sandbox, faults: &[Value]) {
     edit(sandbox, "j0.yaml", "  # 1\n", &faults.iter().map(step).collect::<String>());
 }
 
-fn j0(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
+fn j0(sandbox: &Sandbox, arguments: &[&str]) -> Completed {
     sandbox.jaunt(&[&["run", "scenarios/demeter/j0.yaml"], arguments].concat())
 }
 
-fn j0_on_a_served_mock(sandbox: &Sandbox) -> (Ran, Served) {
+fn j0_on_a_served_mock(sandbox: &Sandbox) -> (Completed, Served) {
     let mock = Served::start(sandbox, &["fixtures/demeter/agent"]);
     let mut command = sandbox.command(&["run", "scenarios/demeter/j0.yaml", "--env", "mock"]);
     (command.env("E2E_MOCK_URL", &mock.url).output().unwrap().into(), mock)
@@ -187,7 +187,7 @@ fn a_sweep_signs_in_again_and_deletes_the_project_of_a_killed_j0() {
     let gone_after_the_delete = json!({"route": "GET /{namespace}/ports", "after": 1, "respond": 500});
     assert_eq!(mock.post_json("/__mock/fault", gone_after_the_delete).0, 200);
     let before = mock.calls().len();
-    Ran::from(command(&["sweep", "scenarios/demeter"]).output().unwrap()).exits(0);
+    Completed::from(command(&["sweep", "scenarios/demeter"]).output().unwrap()).exits(0);
     let last_segment = |call: &Value| call["path"].as_str().unwrap().rsplit('/').next().unwrap().to_owned();
     let posts: Vec<_> =
         mock.calls()[before..].iter().filter(|call| call["method"] == "POST").map(last_segment).collect();
@@ -199,7 +199,7 @@ fn without_the_password_j0_registers_nothing() {
     let sandbox = suite();
     let mock = served_as_production(&sandbox);
     let ran = sandbox.command(&["run", "scenarios/demeter/j0.yaml"]).env("E2E_USER_PASSWORD", "").output().unwrap();
-    Ran::from(ran).exits(1).says("E2E_USER_PASSWORD");
+    Completed::from(ran).exits(1).says("E2E_USER_PASSWORD");
     assert_eq!(mock.calls().len(), 0);
 }
 

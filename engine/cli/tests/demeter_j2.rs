@@ -5,7 +5,7 @@ mod support;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use support::{Ran, Running, Sandbox, Served, pixels, wait_until};
+use support::{Completed, Running, Sandbox, Served, pixels, wait_until};
 
 const J2: &str = "scenarios/demeter/j2.yaml";
 const CONSOLE: &str = "fixtures/demeter/console/console.yaml";
@@ -27,7 +27,7 @@ impl Suite {
         self
     }
 
-    fn run(&self, name: &str, arguments: &[&str]) -> Ran {
+    fn run(&self, name: &str, arguments: &[&str]) -> Completed {
         self.0.jaunt(&[&["run", &format!("scenarios/demeter/{name}.yaml"), "-v"], arguments].concat())
     }
 
@@ -163,7 +163,7 @@ fn a_sweep_signs_in_again_and_deletes_the_projects_of_a_killed_j2() {
     run.kill().unwrap();
     assert_eq!((run.wait().unwrap().code(), posts().len()), (None, 0));
 
-    Ran::from(command(&["sweep", "scenarios/demeter"]).output().unwrap()).exits(0);
+    Completed::from(command(&["sweep", "scenarios/demeter"]).output().unwrap()).exits(0);
     assert_eq!(posts(), ["/one/settings", "/two/settings"]);
 }
 

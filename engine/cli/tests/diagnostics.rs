@@ -7,10 +7,12 @@ use support::{Reply, Sandbox, Server};
 /// Checks and runs a folder that holds these files and one good scenario.
 #[track_caller]
 fn diagnose(name: &str, files: &[(&str, &str)]) {
-    let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::new(200, "")));
+    let sandbox = Sandbox::new();
+    let server = Server::start(|_| Reply::new(200, ""));
     sandbox.write("0-good.yaml", format!("name: good\nsteps:\n  - get: {}", server.url));
     files.iter().for_each(|(path, content)| _ = sandbox.write(path, content.trim_start_matches('\n')));
-    let (checked, ran) = (sandbox.jaunt(&["check", "."]), sandbox.jaunt(&["run", "."]));
+    let checked = sandbox.jaunt(&["check", "."]);
+    let ran = sandbox.jaunt(&["run", "."]);
     checked.exits(2);
     ran.exits(2);
     checked.output().lines().filter(|line| line.contains('│')).for_each(|line| _ = ran.says(line));
@@ -165,7 +167,8 @@ steps:
       body: {}
   - name: Nothing to do
 ";
-    let (near_miss, repeated) = ("name: t\nstep:\n  - fail: x", "name: u\nsteps:\n  - fail: x\n    fail: y");
+    let near_miss = "name: t\nstep:\n  - fail: x";
+    let repeated = "name: u\nsteps:\n  - fail: x\n    fail: y";
     diagnose("empty_and_duplicate", &[("s.yaml", scenario), ("t.yaml", near_miss), ("u.yaml", repeated)]);
 }
 

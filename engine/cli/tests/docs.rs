@@ -43,7 +43,8 @@ impl Page {
     }
 
     fn parse(path: &Path, text: &str) -> Self {
-        let (mut page, mut lines) = (Self { path: path.into(), blocks: vec![], prose: vec![] }, text.lines().zip(1..));
+        let mut page = Self { path: path.into(), blocks: vec![], prose: vec![] };
+        let mut lines = text.lines().zip(1..);
         while let Some((line, number)) = lines.next() {
             let Some((indent, language)) = line.split_once("```").filter(|(before, _)| before.trim().is_empty()) else {
                 page.prose.push(line.into());
@@ -58,7 +59,8 @@ impl Page {
 
     /// What is wrong with its blocks.
     fn faults(&self) -> Vec<String> {
-        let (sandbox, mut has_mocks) = (Sandbox::new(), false);
+        let sandbox = Sandbox::new();
+        let mut has_mocks = false;
         for (block, file) in self.blocks.iter().filter_map(|block| Some((block, block.file()?))) {
             assert!(!sandbox.path(file).exists(), "{}: the page already has a {file}", block.place);
             sandbox.write(file, &block.text);
@@ -134,7 +136,8 @@ impl Block {
         if !matches!(arguments[0], "check" | "list" | "explain") && (!has_mocks || chooses_env) {
             return Err("this could reach a real host; give the page mocks, or make the block `sh`".into());
         }
-        let (printed, shown) = (sandbox.jaunt(&arguments).output(), self.text.split_once('\n').unwrap().1);
+        let printed = sandbox.jaunt(&arguments).output();
+        let shown = self.text.split_once('\n').unwrap().1;
         if timeless(&printed) == timeless(shown) { Ok(()) } else { Err(format!("jaunt prints:\n{printed}")) }
     }
 }
@@ -159,7 +162,8 @@ fn timeless(output: &str) -> Vec<&str> {
 
 #[test]
 fn the_examples_pass() {
-    let (sandbox, examples) = (Sandbox::new(), repository().join("scenarios/examples"));
+    let sandbox = Sandbox::new();
+    let examples = repository().join("scenarios/examples");
     sandbox.jaunt(&["check", examples.to_str().unwrap()]).exits(0);
     sandbox.jaunt(&["run", examples.to_str().unwrap()]).exits(0).says("10 passed");
     let steps = ["Sign in", "Order a book", "It ships", "Delete the order"];

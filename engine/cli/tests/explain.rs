@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use support::{Ran, Sandbox, Server};
+use support::{Completed, Sandbox, Server};
 
 const PROJECT: &str = r#"default_env = "staging"
 [vars]
@@ -67,7 +67,7 @@ fn git(sandbox: &Sandbox, arguments: &[&str]) {
     let mut command = Command::new("git");
     command.current_dir(sandbox.path("")).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
     let ran = command.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments).output();
-    Ran::from(ran.unwrap()).exits(0);
+    Completed::from(ran.unwrap()).exits(0);
 }
 
 fn commit(sandbox: &Sandbox) {
@@ -103,7 +103,8 @@ fn it_tells_steps_hosts_writes_programs_and_secrets() {
 
 #[test]
 fn it_runs_nothing() {
-    let (sandbox, server) = (Sandbox::new(), Server::start(|_| support::Reply::new(200, "")));
+    let sandbox = Sandbox::new();
+    let server = Server::start(|_| support::Reply::new(200, ""));
     sandbox.write("a.yaml", format!("name: a\nsteps:\n- post: {}/a\n- exec: [touch, ran]\n", server.url));
     sandbox.jaunt(&["explain", "."]).exits(0).says("touch ran");
     assert!(server.calls().is_empty() && !sandbox.path("ran").exists());
@@ -122,7 +123,8 @@ fn an_expression_after_a_host_is_its_path() {
 
 #[test]
 fn what_a_reviewer_must_not_miss_leads() {
-    let (sandbox, [order, flow, project]) = (shop(), ["order.yaml", "flows/sign-in.yaml", "jaunt.toml"]);
+    let sandbox = shop();
+    let [order, flow, project] = ["order.yaml", "flows/sign-in.yaml", "jaunt.toml"];
     let cleanup = "    cleanup:\n      - name: Delete it\n        delete: ${{ api }}/orders/${{ id }}\n";
     let mut missed = Vec::new();
     for (file, from, to, told) in [
@@ -261,14 +263,15 @@ fn no_secret_value_is_shown() {
     commit(&sandbox);
     files("new");
     for arguments in [&["explain", "."][..], &["explain", ".", "--since", "HEAD"]] {
-        let ran = Ran::from(sandbox.command(arguments).env("SHOP_PIN", "zq3given-value").output().unwrap());
+        let ran = Completed::from(sandbox.command(arguments).env("SHOP_PIN", "zq3given-value").output().unwrap());
         ran.exits(0).says("leaky").says("***").never_says("zq");
     }
 }
 
 #[test]
 fn a_file_cannot_write_markdown() {
-    let (sandbox, live) = (shop(), r"` `` LIVE\n\n# LIVE [LIVE](https://example.com) <b>LIVE</b> \e[2J @LIVE`");
+    let sandbox = shop();
+    let live = r"` `` LIVE\n\n# LIVE [LIVE](https://example.com) <b>LIVE</b> \e[2J @LIVE`";
     let scenario = r#"{name: "X", description: "X", steps: [{name: "X", exec: ["X"], expect: {stdout: "X"}}]}"#;
     sandbox.write("new.yaml", scenario.replace('X', live));
     sandbox.edit("order.yaml", "name: Health", &format!("name: \"{live}\""));
@@ -323,6 +326,6 @@ fn bad_input_gets_a_clear_error() {
     sandbox.jaunt(&["explain", ".", "--since", "HEAD"]).exits(2).says("order.yaml:21");
     std::fs::remove_dir_all(sandbox.path(".git")).unwrap();
     let mut outside = sandbox.command(&["explain", ".", "--since", "HEAD"]);
-    let ran = Ran::from(outside.env("GIT_CEILING_DIRECTORIES", sandbox.path("..")).output().unwrap());
+    let ran = Completed::from(outside.env("GIT_CEILING_DIRECTORIES", sandbox.path("..")).output().unwrap());
     ran.exits(2).says("not a git repository");
 }

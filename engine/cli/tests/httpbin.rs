@@ -6,7 +6,8 @@ use support::{Httpbin, Sandbox, repository};
 
 #[test]
 fn every_scenario_passes_against_httpbin() {
-    let (httpbin, sandbox) = (Httpbin::start(), Sandbox::new());
+    let httpbin = Httpbin::start();
+    let sandbox = Sandbox::new();
     let folder = repository().join("engine/cli/tests/scenarios/httpbin");
     let scenarios = folder.read_dir().unwrap().filter(|entry| entry.as_ref().unwrap().path().is_file()).count();
     sandbox

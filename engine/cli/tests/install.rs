@@ -7,7 +7,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use support::{Ran, Reply, Sandbox, Server, repository};
+use support::{Completed, Reply, Sandbox, Server, repository};
 
 fn cargo() -> Command {
     let mut command = Command::new(env!("CARGO"));
@@ -21,19 +21,20 @@ fn cargo() -> Command {
     command
 }
 
-fn package(jaunt: &str, out: &Path) -> Ran {
-    Ran::of(cargo().args(["xtask", "package", "--jaunt", jaunt, "--out"]).arg(out))
+fn package(jaunt: &str, out: &Path) -> Completed {
+    Completed::of(cargo().args(["xtask", "package", "--jaunt", jaunt, "--out"]).arg(out))
 }
 
 fn assert_runs_a_directory(jaunt: &Path) {
-    let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::json(200, r#"{"price": 3}"#)));
+    let sandbox = Sandbox::new();
+    let server = Server::start(|_| Reply::json(200, r#"{"price": 3}"#));
     for (name, price) in [("right", 3), ("wrong", 4)] {
         let steps = format!("[{{get: '{}/tea', expect: {{$.price: {price}}}}}]", server.url);
         sandbox.write(&format!("suite/{name}.yaml"), format!("name: {name}\nsteps: {steps}\n"));
     }
     let mut command = Command::new(jaunt);
     command.args(["run", "suite", "--report", "html"]).current_dir(sandbox.path("")).env_clear();
-    Ran::of(&mut command).exits(1).says("1 passed, 1 failed");
+    Completed::of(&mut command).exits(1).says("1 passed, 1 failed");
     assert_eq!(sandbox.result("right")["ok"], true);
     assert!(sandbox.read("results/report.html").contains("wrong"));
 }
@@ -43,7 +44,8 @@ fn the_archive_is_complete_and_its_binary_runs() {
     let sandbox = Sandbox::new();
     let packed = package(env!("CARGO_BIN_EXE_jaunt"), &sandbox.path("dist"));
     let archive = packed.exits(0).stdout.trim();
-    Ran::of(Command::new("tar").args(["-xzf", archive, "--strip-components=1"]).current_dir(sandbox.path(""))).exits(0);
+    Completed::of(Command::new("tar").args(["-xzf", archive, "--strip-components=1"]).current_dir(sandbox.path("")))
+        .exits(0);
 
     assert!(archive.contains(concat!("/dist/jaunt-", env!("CARGO_PKG_VERSION"), "-")), "{archive}");
     for (file, text) in [
@@ -72,7 +74,7 @@ fn a_program_that_is_not_jaunt_is_not_packed() {
 
 #[test]
 fn every_crate_describes_itself() {
-    let listed = Ran::of(cargo().args(["metadata", "--no-deps", "--format-version=1"]));
+    let listed = Completed::of(cargo().args(["metadata", "--no-deps", "--format-version=1"]));
     let metadata: Value = serde_json::from_str(&listed.exits(0).stdout).unwrap();
     for package in metadata["packages"].as_array().unwrap() {
         let name = &package["name"];
@@ -94,12 +96,13 @@ fn every_crate_describes_itself() {
 #[test]
 #[ignore = "builds jaunt again"]
 fn cargo_installs_it_from_a_git_url() {
-    let (sandbox, url) = (Sandbox::new(), format!("file://{}", repository().display()));
+    let sandbox = Sandbox::new();
+    let url = format!("file://{}", repository().display());
     let mut install = cargo();
     install.args(["install", "--debug", "--locked", "--git", &url, "jaunt", "--root"]).arg(sandbox.path(""));
     // Another profile for the workspace's own crates. In a shared target folder, cargo would take the commit's and
     // the working tree's for each other.
     install.env("CARGO_INCREMENTAL", "0");
-    Ran::of(install.current_dir(sandbox.path(""))).exits(0);
+    Completed::of(install.current_dir(sandbox.path(""))).exits(0);
     assert_runs_a_directory(&sandbox.path("bin/jaunt"));
 }

@@ -37,7 +37,8 @@ fn each_crate_depends_on_those_in_its_row_which_are_all_above_it() {
     let mut documented = BTreeMap::new();
     for row in rows.take_while(|line| line.starts_with('|')) {
         let cells: Vec<_> = row.split('|').collect();
-        let (name, below) = (names(cells[1]).pop_first().unwrap(), names(cells[3]));
+        let name = names(cells[1]).pop_first().unwrap();
+        let below = names(cells[3]);
         assert!(below.iter().all(|other| documented.contains_key(other)), "`{name}` depends on a crate below it");
         documented.insert(name, below);
     }
@@ -51,7 +52,8 @@ fn each_crate_depends_on_those_in_its_row_which_are_all_above_it() {
 
 #[test]
 fn every_dependency_is_used() {
-    let (mut unused, mut of_workspace) = (Vec::new(), listed("", "workspace.dependencies"));
+    let mut unused = Vec::new();
+    let mut of_workspace = listed("", "workspace.dependencies");
     for folder in crates().iter().map(|name| format!("engine/{name}")) {
         for (table, users) in [("dependencies", "src"), ("dev-dependencies", "")] {
             let code = rust_in(&repository().join(&folder).join(users));

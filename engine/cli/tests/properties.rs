@@ -24,7 +24,8 @@ fn parse(text: &str, syntax: Syntax) -> Option<Document> {
 
 /// The plan without its places, and the messages of its problems.
 fn plan(text: &str, syntax: Syntax) -> (String, Vec<String>) {
-    let (mut problems, mut plan) = (Problems::default(), String::new());
+    let mut problems = Problems::default();
+    let mut plan = String::new();
     match Document::parse(Source::new("file", text), syntax, &Limits::default()) {
         Err(problem) => _ = problems.push(problem),
         Ok(document) => {
@@ -135,7 +136,8 @@ fn matcher() -> impl Strategy<Value = Json> {
 
 /// Compiles `written`, and evaluates it if it is valid.
 fn evaluate<T>(written: &Json, value: &Json, compile: impl Fn(&mut Compiler, &Document) -> T, run: fn(T, &OneValue)) {
-    let (scope, document) = (OneValue::new(Value::from_serialize(value)), parse(&written.to_string(), Syntax::Yaml));
+    let scope = OneValue::new(Value::from_serialize(value));
+    let document = parse(&written.to_string(), Syntax::Yaml);
     let document = document.expect("JSON is YAML");
     let mut compiler = Compiler::new(scope.library(), document.source.clone());
     let compiled = compile(&mut compiler, &document);
@@ -178,14 +180,16 @@ proptest! {
 
     #[test]
     fn no_expression_or_subject_panics(text in expression(), values in vec(data(), 3)) {
-        let (template, values) = (json!(format!("${{{{ {text} }}}}")), Json::from(values));
+        let template = json!(format!("${{{{ {text} }}}}"));
+        let values = Json::from(values);
         evaluate(&template, &values, |compiler, file| compiler.template(&file.root), |it, scope| _ = it.render(scope));
         evaluate(&json!(text), &values, |compiler, file| compiler.subject(&file.root), |it, scope| _ = it.value(scope));
     }
 
     #[test]
     fn no_matcher_panics(matcher in matcher(), values in vec(data(), 2)) {
-        let (written, values) = (json!({"v[0]": matcher}), Json::from(values));
+        let written = json!({"v[0]": matcher});
+        let values = Json::from(values);
         evaluate(&written, &values, |compiler, file| compiler.expectations(&file.root), |it, scope| _ = it.check(scope));
     }
 }

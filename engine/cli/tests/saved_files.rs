@@ -4,7 +4,7 @@ mod support;
 
 use serde_json::{Value, json};
 
-use support::{Ran, Sandbox};
+use support::{Completed, Sandbox};
 
 type Saving = fn(&str) -> Vec<u8>;
 
@@ -48,7 +48,7 @@ fn every_kind_of_file_reads_the_same_however_it_was_saved() {
     }
 }
 
-fn load_csv(content: impl AsRef<[u8]>) -> (Sandbox, Ran) {
+fn load_csv(content: impl AsRef<[u8]>) -> (Sandbox, Completed) {
     let sandbox = Sandbox::new();
     let scenario = "name: s\nsteps:\n  - set:\n      rows: ${{ load('a.csv') }}\n    detail: ${{ rows | tojson }}";
     let ran = sandbox.write("a.csv", content).run(scenario, &[]);

@@ -103,8 +103,9 @@ fn a_flow_is_unused_only_when_its_users_were_checked_too() {
 
 #[test]
 fn a_credential_is_pointed_at_and_never_shown() {
-    let (token, password, key) =
-        (issued_token(), "Tr0ub4dor-and-3", "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7");
+    let token = issued_token();
+    let password = "Tr0ub4dor-and-3";
+    let key = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7";
     for (step, value) in [
         (format!("- exec: [gh, {token}]"), &*token),
         (format!("- sleep: 1ms # was {token}"), &token),
@@ -126,7 +127,8 @@ fn made_up_and_stand_in_values_are_no_credentials() {
     for value in ["wrong-Password-1", "${{ env.P4ssword_Of_Ada }}", "hunter2", "correct horse Battery 9"] {
         assert_quiet(of_steps(&format!("- set:\n    password: {value}")));
     }
-    let (sandbox, token) = (Sandbox::new(), issued_token());
+    let sandbox = Sandbox::new();
+    let token = issued_token();
     let project =
         format!("[secrets.t]\nenv = 'T'\n[env.live]\n[env.standin]\nmocks = ['m.yaml']\nsecrets.t = '{token}'\n");
     let other = token.replace('a', "z");
@@ -147,7 +149,7 @@ fn a_run_gives_none_of_them() {
 fn the_repository_has_none() {
     let sandbox = Sandbox::new();
     let mut command = sandbox.command(&["check", "scenarios", "fixtures"]);
-    let ran = support::Ran::from(command.current_dir(repository()).output().unwrap());
+    let ran = support::Completed::from(command.current_dir(repository()).output().unwrap());
     assert_eq!(ran.exits(0).stderr, "");
 }
 
@@ -165,7 +167,8 @@ fn findings_as_json_go_to_standard_output_with_the_same_exit_code() {
         (&report["files"], &unplaced["file"], &unplaced["severity"]),
         (&json!(2), &Value::Null, &json!("error"))
     );
-    let (message, hint) = ("unknown key `slep` in a step", "did you mean `sleep`?");
+    let message = "unknown key `slep` in a step";
+    let hint = "did you mean `sleep`?";
     let expected =
         json!({"file": "a.yaml", "line": 3, "column": 5, "severity": "error", "message": message, "hint": hint});
     assert_eq!((error, &warning["severity"]), (&expected, &json!("warning")));

@@ -3,4 +3,4 @@
 mod running;
 mod verdict;
 
-pub use running::{Drilled, run_drills};
+pub use running::{DrillSummary, run_drills};

@@ -5,19 +5,19 @@ use std::sync::{Arc, Mutex};
 
 use jaunt_action::{Run, locked};
 use jaunt_check::plan::Step;
-use jaunt_environment::Setting;
+use jaunt_environment::ResolvedEnvironment;
 use jaunt_eval::{Error, Template, Value};
 use jaunt_events::{Event, Interest, RunResult, ScenarioId, Sink, Status, StepResult};
 use jaunt_mock::{Fault, Preset};
 use jaunt_runner::{Job, Schedule};
-use jaunt_suite::{Aimed, Chosen, Drill, Files};
+use jaunt_suite::{Drill, Files, SelectedScenario, TargetedDrill};
 use tokio::sync::{OnceCell, Semaphore};
 
 use crate::verdict;
 
 /// What the drills came to, beyond each one's own result.
 #[derive(Default)]
-pub struct Drilled {
+pub struct DrillSummary {
     pub failed: usize,
     /// By result, the steps that no drill makes fail.
     pub unproven: Vec<(String, Vec<String>)>,
@@ -27,22 +27,26 @@ pub struct Drilled {
 type Baseline = Arc<OnceCell<Vec<RunResult>>>;
 
 /// Each drill is announced as a result of `run`. `files` are those whose steps should be proven.
-pub async fn run_drills(aimed: Vec<Aimed>, files: &Files, jobs: usize, run: &Arc<Run>) -> Drilled {
-    run.sink.emit(Event::RunStarted { scenarios: aimed.len() });
-    let (slots, mut baselines, mut running) = (Arc::new(Semaphore::new(jobs)), Vec::<(_, Baseline)>::new(), Vec::new());
-    let drilled_scenarios: HashSet<_> = aimed.iter().map(|one| one.target.scenario.name.clone()).collect();
-    for (at, one) in aimed.into_iter().enumerate() {
+pub async fn run_drills(targeted: Vec<TargetedDrill>, files: &Files, jobs: usize, run: &Arc<Run>) -> DrillSummary {
+    run.sink.emit(Event::RunStarted { scenarios: targeted.len() });
+    let slots = Arc::new(Semaphore::new(jobs));
+    let mut baselines = Vec::<(_, Baseline)>::new();
+    let mut running = Vec::new();
+    let drilled_scenarios: HashSet<_> = targeted.iter().map(|one| one.target.scenario.name.clone()).collect();
+    for (at, one) in targeted.into_iter().enumerate() {
         let vars = vars_when(&one.drill, false).map(|vars| vars.place.text().to_owned());
         let key = (Arc::as_ptr(&one.target.scenario).addr(), one.target.row, vars);
         let known = baselines.iter().find(|(known, _)| *known == key).map(|(_, baseline)| baseline.clone());
         let baseline = known.unwrap_or_else(|| baselines.push_mut((key, Baseline::default())).1.clone());
-        let (run, slots) = (run.clone(), slots.clone());
+        let run = run.clone();
+        let slots = slots.clone();
         running.push(tokio::spawn(async move {
             let _slot = slots.acquire().await.ok().filter(|_| !run.is_stopping())?;
             Some(run_drill(&one, ScenarioId(at), &baseline, &run).await)
         }));
     }
-    let (mut drilled, mut proven) = (Drilled::default(), HashSet::new());
+    let mut drilled = DrillSummary::default();
+    let mut proven = HashSet::new();
     for one in running {
         match one.await.ok().flatten().flatten() {
             Some(failed_steps) => proven.extend(failed_steps),
@@ -89,22 +93,23 @@ impl Sink for Collector {
 
 /// If the drill holds, the result and name of each step that it made fail.
 async fn run_drill(
-    aimed: &Aimed,
+    targeted: &TargetedDrill,
     id: ScenarioId,
     baseline: &Baseline,
     run: &Arc<Run>,
 ) -> Option<Vec<(String, String)>> {
-    let (drill, started_at) = (&aimed.drill, jiff::Timestamp::now());
+    let drill = &targeted.drill;
+    let started_at = jiff::Timestamp::now();
     run.sink.emit(Event::Started { id, name: run.secrets.redact_written(&drill.name.0) });
     let both = async {
-        let (results, setting) = run_scenario(aimed, id, run, true).await?;
+        let (results, resolved_env) = run_scenario(targeted, id, run, true).await?;
         let baseline = baseline
-            .get_or_try_init(|| async { run_scenario(aimed, id, run, false).await.map(|(results, _)| results) })
+            .get_or_try_init(|| async { run_scenario(targeted, id, run, false).await.map(|(results, _)| results) })
             .await?;
-        Ok::<_, Error>((verdict::judge(drill, &results, baseline, &setting), results))
+        Ok::<_, Error>((verdict::judge(drill, &results, baseline, &resolved_env), results))
     };
     let (misses, results) = both.await.unwrap_or_else(|error| (vec![error.into()], Vec::new()));
-    let verdict = verdict::result(drill, &misses, &results, &aimed.target, started_at, run);
+    let verdict = verdict::result(drill, &misses, &results, &targeted.target, started_at, run);
     run.sink.emit(Event::Finished { id, results: vec![verdict] });
     let failed = |result: &RunResult| {
         really_failed(result).map(|step| (result.name.to_string(), step.name.to_string())).collect::<Vec<_>>()
@@ -113,38 +118,56 @@ async fn run_drill(
 }
 
 async fn run_scenario(
-    aimed: &Aimed,
+    targeted: &TargetedDrill,
     id: ScenarioId,
     run: &Arc<Run>,
     is_drilled: bool,
-) -> Result<(Vec<RunResult>, Arc<Setting>), Error> {
-    let Aimed { drill, target: Chosen { scenario, row, name, site } } = aimed;
+) -> Result<(Vec<RunResult>, Arc<ResolvedEnvironment>), Error> {
+    let TargetedDrill { drill, target: SelectedScenario { scenario, row, name, checked_env } } = targeted;
     let collector =
         Arc::new(Collector { results: Mutex::default(), outer: run.sink.clone(), id, is_shown: is_drilled });
     let part = run.part(collector.clone());
-    let mut setting = site.setting(&part);
-    if let Some(Value::Map(variables)) = vars_when(drill, is_drilled).map(|vars| setting.render(vars)).transpose()? {
-        let flags =
-            setting.flags.iter().cloned().chain(variables.iter().map(|(name, value)| (name.clone(), value.clone())));
-        setting = Arc::new(Setting::new(part.clone(), site.project.clone(), site.environment.clone(), flags.collect()));
+    let mut resolved_env = checked_env.resolved_env(&part);
+    if let Some(Value::Map(variables)) =
+        vars_when(drill, is_drilled).map(|vars| resolved_env.render(vars)).transpose()?
+    {
+        let flags = resolved_env
+            .flags
+            .iter()
+            .cloned()
+            .chain(variables.iter().map(|(name, value)| (name.clone(), value.clone())));
+        resolved_env = Arc::new(ResolvedEnvironment::new(
+            part.clone(),
+            checked_env.project.clone(),
+            checked_env.environment.clone(),
+            flags.collect(),
+        ));
     }
     let fault = |written: &Template| {
-        let fault = Fault::read(&setting.render(written)?, Some(written.place.source.dir().into()), &run.library);
-        fault.and_then(|fault| site.check_fault(&fault).map(|()| fault)).map_err(|error| error.at(&written.place))
+        let fault = Fault::read(&resolved_env.render(written)?, Some(written.place.source.dir().into()), &run.library);
+        fault
+            .and_then(|fault| checked_env.check_fault(&fault).map(|()| fault))
+            .map_err(|error| error.at(&written.place))
     };
     let preset = match is_drilled {
         true => Preset {
-            state: drill.state.as_ref().map(|state| setting.render(state)).transpose()?,
+            state: drill.state.as_ref().map(|state| resolved_env.render(state)).transpose()?,
             faults: drill.faults.iter().map(fault).collect::<Result<_, _>>()?,
         },
         false => Preset::default(),
     };
-    let stage = Arc::new(site.stand_ins(&setting, preset).map_err(|problem| problem.message)?);
-    let job =
-        Job { scenario: scenario.clone(), row: *row, round: None, name: name.clone(), setting: setting.clone(), stage };
+    let network_setup = Arc::new(checked_env.stand_ins(&resolved_env, preset).map_err(|problem| problem.message)?);
+    let job = Job {
+        scenario: scenario.clone(),
+        row: *row,
+        round: None,
+        name: name.clone(),
+        resolved_env: resolved_env.clone(),
+        network_setup,
+    };
     Schedule { jobs: 1, fail_fast: false }.run(&part, vec![job]).await;
     let results = std::mem::take(&mut *locked(&collector.results));
-    Ok((results, setting))
+    Ok((results, resolved_env))
 }
 
 /// Not those that only followed from another's failure.

@@ -1,12 +1,12 @@
 //! Whether a scenario failed as its drill says.
 
 use jaunt_action::Run;
-use jaunt_environment::Setting;
+use jaunt_environment::ResolvedEnvironment;
 use jaunt_eval::{Mismatch, Value};
 use jaunt_events::{Failure, Note, RESULT_VERSION, RunResult, Status, StepResult};
 use jaunt_mock::ROUTE_FAILURE;
 use jaunt_spec::{Place, did_you_mean, display_path};
-use jaunt_suite::{Chosen, Drill};
+use jaunt_suite::{Drill, SelectedScenario};
 
 /// A failing `setup` takes the scenario's place.
 fn targeted_result<'r>(drill: &Drill, results: &'r [RunResult]) -> Option<&'r RunResult> {
@@ -22,14 +22,20 @@ fn is_at(drill: &Drill, step: &StepResult) -> bool {
     names.any(|name| name.as_str() == drill.fails_at.0)
 }
 
-pub(crate) fn judge(drill: &Drill, results: &[RunResult], baseline: &[RunResult], setting: &Setting) -> Vec<Mismatch> {
+pub(crate) fn judge(
+    drill: &Drill,
+    results: &[RunResult],
+    baseline: &[RunResult],
+    resolved_env: &ResolvedEnvironment,
+) -> Vec<Mismatch> {
     let miss = |place: &Place, message: String, hint| Mismatch {
         message,
         place: Some(place.clone()),
         hint,
         ..Mismatch::default()
     };
-    let ((step, place), named) = (&drill.fails_at, drill.report.as_ref().unwrap_or(&drill.scenario));
+    let (step, place) = &drill.fails_at;
+    let named = drill.report.as_ref().unwrap_or(&drill.scenario);
     let Some(result) = targeted_result(drill, results) else {
         return vec![miss(&named.1, format!("there was no result `{}`", named.0), None)];
     };
@@ -64,7 +70,7 @@ pub(crate) fn judge(drill: &Drill, results: &[RunResult], baseline: &[RunResult]
             drill
                 .detail
                 .iter()
-                .flat_map(|matcher| setting.with_scope(|scope| matcher.check("its detail", &detail, scope)))
+                .flat_map(|matcher| resolved_env.with_scope(|scope| matcher.check("its detail", &detail, scope)))
                 .collect::<Vec<_>>()
         }
     };
@@ -89,11 +95,13 @@ pub(crate) fn result(
     drill: &Drill,
     misses: &[Mismatch],
     results: &[RunResult],
-    target: &Chosen,
+    target: &SelectedScenario,
     started_at: jiff::Timestamp,
     run: &Run,
 ) -> RunResult {
-    let (redact, ok, finished_at) = (|text: &str| run.secrets.redact(text), misses.is_empty(), jiff::Timestamp::now());
+    let redact = |text: &str| run.secrets.redact(text);
+    let ok = misses.is_empty();
+    let finished_at = jiff::Timestamp::now();
     let failure = |miss: &Mismatch| Failure {
         message: redact(&miss.message),
         place: miss.place.as_ref().map(|place| jaunt_runner::excerpt(place, &run.secrets)),
@@ -125,7 +133,7 @@ pub(crate) fn result(
     RunResult {
         version: RESULT_VERSION,
         name: run.secrets.redact_written(&drill.name.0),
-        env: run.secrets.redact_written(&target.site.environment.name),
+        env: run.secrets.redact_written(&target.checked_env.environment.name),
         scenario: run.secrets.redact_written(&drill.name.0),
         file: run.secrets.redact_written(&display_path(&drill.name.1.source.path)),
         run_id: run.secrets.redact_written(&run.id),

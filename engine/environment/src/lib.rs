@@ -16,7 +16,7 @@ use jaunt_spec::{Limits, Source};
 pub type Globals = HashMap<Text, Result<Value>>;
 
 #[derive(Clone)]
-pub struct Setting {
+pub struct ResolvedEnvironment {
     pub run: Arc<Run>,
     pub project: Arc<Project>,
     pub environment: Arc<Environment>,
@@ -30,9 +30,13 @@ pub struct Setting {
 }
 
 /// An environment's network and mocks, as the runner sees them.
-pub trait Stage: Send + Sync {
+pub trait NetworkSetup: Send + Sync {
     /// Puts what one scenario's actions need into `resources`, and gives the value of `mocks`.
-    fn open<'a>(&'a self, setting: &'a Arc<Setting>, resources: &'a Resources) -> BoxFuture<'a, Result<Value, String>>;
+    fn open<'a>(
+        &'a self,
+        resolved_env: &'a Arc<ResolvedEnvironment>,
+        resources: &'a Resources,
+    ) -> BoxFuture<'a, Result<Value, String>>;
 }
 
 /// The project's secrets, or why each has no value.
@@ -66,14 +70,15 @@ impl Record for ProcessEnvironment {
     }
 }
 
-impl Setting {
+impl ResolvedEnvironment {
     pub fn new(run: Arc<Run>, project: Arc<Project>, environment: Arc<Environment>, flags: Vec<(Text, Value)>) -> Self {
         let run = if project.not_secret.is_empty() { run } else { run.without_guesses_from(&project.not_secret) };
         run.secrets.tell_listener();
         let is_real = |name: &Text| {
             environment.mocks.is_empty() && environment.secrets.iter().all(|(replaced, _)| replaced != name)
         };
-        let (mut secrets, mut unread) = (Declared::default(), Vec::new());
+        let mut secrets = Declared::default();
+        let mut unread = Vec::new();
         for (name, secret) in &project.secrets {
             let value = match &secret.source {
                 source if is_real(name) => read_secret(source, &project.limits),
@@ -98,7 +103,7 @@ impl Setting {
             run.secrets.declare(variable, url.trim());
         }
         let process = Arc::new(ProcessEnvironment { unread });
-        let mut setting = Self {
+        let mut resolved_env = Self {
             run,
             project,
             environment,
@@ -108,8 +113,8 @@ impl Setting {
             globals: Arc::default(),
             reads_mocks: false,
         };
-        for (name, stand_in) in &setting.environment.secrets {
-            let value = setting.render(stand_in).and_then(|value| match value.is_truthy() {
+        for (name, stand_in) in &resolved_env.environment.secrets {
+            let value = resolved_env.render(stand_in).and_then(|value| match value.is_truthy() {
                 true => Ok(value),
                 false => Err(Error::missing(format!("the secret `{name}` has no value: it is empty"))),
             });
@@ -118,12 +123,12 @@ impl Setting {
         for (name, value) in
             secrets.0.iter().filter_map(|(name, value)| Some((name, value.as_ref().ok()?.text().ok()?)))
         {
-            setting.run.secrets.declare(&format!("secrets.{name}"), &value);
+            resolved_env.run.secrets.declare(&format!("secrets.{name}"), &value);
         }
-        setting.secrets = Arc::new(secrets);
-        setting.project.source.iter().for_each(|source| setting.run.secrets.add_public(source.clone()));
-        let (globals, reads_mocks) = setting.work_out(None);
-        Self { globals: Arc::new(globals), reads_mocks, ..setting }
+        resolved_env.secrets = Arc::new(secrets);
+        resolved_env.project.source.iter().for_each(|source| resolved_env.run.secrets.add_public(source.clone()));
+        let (globals, reads_mocks) = resolved_env.work_out(None);
+        Self { globals: Arc::new(globals), reads_mocks, ..resolved_env }
     }
 
     /// The same, with the outputs of the `setup` flow or a drill's variables. `--var` still wins.
@@ -201,7 +206,7 @@ fn read_secret(source: &SecretSource, limits: &Limits) -> Result<String, String>
 
 /// Works out variables as they are asked for, so that one may use another whichever file or flag sets it.
 struct Resolver<'a> {
-    setting: &'a Setting,
+    resolved_env: &'a ResolvedEnvironment,
     mocks: Option<&'a Value>,
     done: RefCell<Globals>,
     /// The definitions under way. One that reads its own name gets the weaker definition.
@@ -210,11 +215,11 @@ struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    fn new(setting: &'a Setting, mocks: Option<&'a Value>) -> Self {
+    fn new(resolved_env: &'a ResolvedEnvironment, mocks: Option<&'a Value>) -> Self {
         Self {
-            setting,
+            resolved_env,
             mocks,
-            done: (*setting.globals).clone().into(),
+            done: (*resolved_env.globals).clone().into(),
             open: RefCell::default(),
             wanted_mocks: 0.into(),
         }
@@ -224,9 +229,9 @@ impl<'a> Resolver<'a> {
         if let Some(done) = self.done.borrow().get(name) {
             return Some(done.clone());
         }
-        let Setting { project, environment, flags, run, .. } = self.setting;
-        let (wanted_mocks, is_outermost) =
-            (self.wanted_mocks.get(), self.open.borrow().iter().all(|(open, _)| open != name));
+        let ResolvedEnvironment { project, environment, flags, run, .. } = self.resolved_env;
+        let wanted_mocks = self.wanted_mocks.get();
+        let is_outermost = self.open.borrow().iter().all(|(open, _)| open != name);
         let value = match flags.iter().rfind(|(flag, _)| flag == name) {
             Some((_, value)) => Ok(value.clone()),
             None => {
@@ -256,13 +261,13 @@ impl<'a> Resolver<'a> {
 
 impl Scope for Resolver<'_> {
     fn variable(&self, name: &str) -> Result<Option<Binding>> {
-        let Setting { run, environment, secrets, process, .. } = self.setting;
+        let ResolvedEnvironment { run, environment, secrets, process, .. } = self.resolved_env;
         Ok(match name {
             "secrets" => Some(Binding::Record(secrets.clone())),
             "env" => Some(Binding::Record(process.clone())),
             "run" => Some(map! {"id" => run.id.clone(), "env" => environment.name.clone(), "started_at" => format!("{:.3}", run.started_at)}.into()),
             "vars" => {
-                let all = self.setting.project.vars.iter().chain(&environment.vars).map(|(name, _)| name).chain(self.setting.flags.iter().map(|(name, _)| name));
+                let all = self.resolved_env.project.vars.iter().chain(&environment.vars).map(|(name, _)| name).chain(self.resolved_env.flags.iter().map(|(name, _)| name));
                 let closed = all.filter(|name| self.open.borrow().iter().all(|(open, _)| open != *name));
                 Some(closed.filter_map(|name| Some((name.clone(), self.resolve(name)?.ok()?))).collect::<Map>().into())
             }
@@ -275,14 +280,14 @@ impl Scope for Resolver<'_> {
     }
 
     fn library(&self) -> &Library {
-        &self.setting.run.library
+        &self.resolved_env.run.library
     }
 
     fn secrets(&self) -> &Secrets {
-        &self.setting.run.secrets
+        &self.resolved_env.run.secrets
     }
 
     fn limits(&self) -> &Limits {
-        &self.setting.project.limits
+        &self.resolved_env.project.limits
     }
 }

@@ -26,7 +26,8 @@ impl Calculator<'_> {
 
     pub fn multiply(self, a: &Number, b: &Number) -> Result<Number> {
         let short = || {
-            let ((a, a_decimals), (b, b_decimals)) = (a.as_short()?, b.as_short()?);
+            let (a, a_decimals) = a.as_short()?;
+            let (b, b_decimals) = b.as_short()?;
             Some(Number::short(a.checked_mul(b)?, a_decimals.checked_add(b_decimals)?))
         };
         short().map_or_else(|| self.exactly(a, b, |a, b| a * b, i64::saturating_add), Ok)
@@ -111,7 +112,8 @@ impl Calculator<'_> {
         operation: impl FnOnce(BigDecimal, BigDecimal) -> BigDecimal,
         decimals: fn(i64, i64) -> i64,
     ) -> Result<Number> {
-        let (a, b) = (self.long(a)?, self.long(b)?);
+        let a = self.long(a)?;
+        let b = self.long(b)?;
         let decimals = decimals(a.fractional_digit_count(), b.fractional_digit_count());
         Ok(written_out(&operation(a, b).with_scale(decimals)))
     }
@@ -129,7 +131,8 @@ impl Calculator<'_> {
 
 /// The digits of two short numbers at the same number of decimals, and that number.
 fn aligned(a: &Number, b: &Number) -> Option<(i64, i64, u8)> {
-    let (a, b) = (a.as_short()?, b.as_short()?);
+    let a = a.as_short()?;
+    let b = b.as_short()?;
     let decimals = a.1.max(b.1);
     let scaled = |(digits, own): (i64, u8)| digits.checked_mul(10_i64.checked_pow((decimals - own).into())?);
     Some((scaled(a)?, scaled(b)?, decimals))

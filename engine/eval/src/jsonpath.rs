@@ -108,11 +108,13 @@ pub fn slice_indices(
     end: Option<i64>,
     step: Option<i64>,
 ) -> impl Iterator<Item = usize> {
-    let (length, step) = (length as i128, i128::from(step.unwrap_or(1)));
+    let length = length as i128;
+    let step = i128::from(step.unwrap_or(1));
     let (lowest, highest) = if step < 0 { (-1, length - 1) } else { (0, length) };
     let bound = |at: i64| (i128::from(at) + if at < 0 { length } else { 0 }).clamp(lowest, highest);
     let (first, limit) = if step < 0 { (highest, lowest) } else { (lowest, highest) };
-    let (first, limit) = (start.map_or(first, bound), end.map_or(limit, bound));
+    let first = start.map_or(first, bound);
+    let limit = end.map_or(limit, bound);
     std::iter::successors(Some(first), move |at| Some(at + step))
         .take_while(move |at| if step < 0 { *at > limit } else { step > 0 && *at < limit })
         .map(|at| at as usize)
@@ -179,7 +181,8 @@ impl<'v> Query<'v> {
             Filter::Atom(FilterAtom::Test { expr, not }) => Ok(self.passes(expr, node)? != *not),
             Filter::Atom(FilterAtom::Comparison(comparison)) => {
                 let (left, right) = sides(comparison);
-                let (left, right) = (self.comparable(left, node)?, self.comparable(right, node)?);
+                let left = self.comparable(left, node)?;
+                let right = self.comparable(right, node)?;
                 let less = |a: &Option<Cow<Value>>, b: &Option<Cow<Value>>| match (a.as_deref(), b.as_deref()) {
                     (Some(Value::Text(a)), Some(Value::Text(b))) => a < b,
                     (Some(Value::Number(a)), Some(Value::Number(b))) => a < b,
@@ -202,7 +205,8 @@ impl<'v> Query<'v> {
         let (TestFunction::Match(text, pattern) | TestFunction::Search(text, pattern)) = &**function else {
             return Ok(false);
         };
-        let (text, pattern) = (self.argument(text, node)?, self.argument(pattern, node)?);
+        let text = self.argument(text, node)?;
+        let pattern = self.argument(pattern, node)?;
         let (Some(Value::Text(text)), Some(Value::Text(pattern))) = (text.as_deref(), pattern.as_deref()) else {
             return Ok(false);
         };

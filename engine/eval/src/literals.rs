@@ -43,7 +43,9 @@ pub fn in_expression(literal: &str) -> Option<Number> {
 
 /// The numbers that a JSONPath query compares with, and the query with each one's index in its place.
 pub fn taken_from_query(query: &str) -> (Vec<Number>, String) {
-    let (mut numbers, mut indexed, mut copied) = (Vec::new(), String::new(), 0);
+    let mut numbers = Vec::new();
+    let mut indexed = String::new();
+    let mut copied = 0;
     for word in words(query) {
         let is_compared = query[..word.start].trim_end().ends_with(['=', '<', '>'])
             || query[word.end..].trim_start().starts_with(['=', '!', '<', '>']);

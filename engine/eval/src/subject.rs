@@ -184,14 +184,16 @@ impl Stages {
             Self { written: written.trim().into(), start: Start::Here, rest: Vec::new(), read: None, last_key: None };
         let read = |path| Some(Arc::new(Read { path, guarded: false, subject: true }));
         if first.starts_with('$') {
-            (stages.start, stages.read) = (Start::Document, read(vec!["$".into()]));
+            stages.start = Start::Document;
+            stages.read = read(vec!["$".into()]);
             stages.push_query(first, library)?;
         } else if first.starts_with(['.', '[']) {
             stages.push_path(first, "")?;
         } else {
             let (name, path) = first.split_at(first.find(['.', '[']).unwrap_or(first.len()));
             check_key(name, written)?;
-            (stages.start, stages.last_key) = (Start::Name(name.into()), Some(name.into()));
+            stages.start = Start::Name(name.into());
+            stages.last_key = Some(name.into());
             stages.push_path(path, name)?;
             let keys = stages.rest.iter().map_while(|stage| match stage {
                 Stage::Member(key, _) => Read::key(key),

@@ -47,7 +47,8 @@ impl Compiler<'_> {
 
     /// Keeps lists and maps as they are written, each part with its place.
     pub(crate) fn written(&mut self, node: &Node, shape: &Shape) -> Template {
-        let (shape, place) = (shape.for_node(node), self.place(node.span));
+        let shape = shape.for_node(node);
+        let place = self.place(node.span);
         let form = match (&node.kind, shape) {
             (Kind::List(items), _) => Form::List(items.iter().map(|item| self.written(item, shape.item())).collect()),
             (Kind::Map(entries), _) => {
@@ -81,7 +82,8 @@ impl Compiler<'_> {
     fn warn_of_bare_braces(&mut self, text: &str, place: &Place) {
         for (at, _) in text.match_indices("{{").filter(|(at, _)| !text[..*at].ends_with(['$', '{'])) {
             let Some((inside, _)) = text[at + 2..].split_once("}}") else { break };
-            let (written, name) = (&text[at..at + inside.len() + 4], inside.trim());
+            let written = &text[at..at + inside.len() + 4];
+            let name = inside.trim();
             if name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c)) {
                 let hint = format!("an expression starts with a dollar sign: ${written}");
                 self.problems.warn(place.narrowed(written), format!("`{written}` is used as plain text")).hint(hint);
@@ -94,7 +96,9 @@ impl Compiler<'_> {
         if !text.contains("${{") {
             return Template::constant(text.clone().into(), place);
         }
-        let (mut parts, mut literal, mut rest) = (Vec::new(), String::new(), text.as_str());
+        let mut parts = Vec::new();
+        let mut literal = String::new();
+        let mut rest = text.as_str();
         while let Some((before, after)) = rest.split_once("${{") {
             if let Some(before) = before.strip_suffix('$') {
                 literal.extend([before, "${{"]);

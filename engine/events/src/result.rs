@@ -77,7 +77,8 @@ impl RunResult {
             let failures = vec![Failure { message: detail.clone(), ..Failure::default() }];
             StepResult { name, detail, status: Status::Fail, failures, ..StepResult::default() }
         };
-        let (now, steps) = (Timestamp::now(), steps.into_iter().map(step).collect());
+        let now = Timestamp::now();
+        let steps = steps.into_iter().map(step).collect();
         Self {
             version: RESULT_VERSION,
             scenario: name.clone(),

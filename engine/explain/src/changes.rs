@@ -40,7 +40,8 @@ pub fn changes(old: &Version, new: &Version, clean: &dyn Fn(&str, usize) -> Stri
     });
     let mut envs: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for ((name, _, env), before, after) in paired(&before, &after) {
-        (changes.subject, changes.env) = ((*name).clone(), (*env).clone());
+        changes.subject = (*name).clone();
+        changes.env = (*env).clone();
         envs.entry(name).or_default().insert(env);
         match (before, after) {
             (Some(before), Some(after)) => changes.scenario(before, after),
@@ -64,7 +65,8 @@ pub fn changes(old: &Version, new: &Version, clean: &dyn Fn(&str, usize) -> Stri
             let only = is_in_some.then(|| {
                 format!(" (in {})", shows_in.iter().map(|env| changes.code(env)).collect::<Vec<_>>().join(", "))
             });
-            let (subject, change) = (changes.code(subject), format!("{change}{}", only.unwrap_or_default()));
+            let subject = changes.code(subject);
+            let change = format!("{change}{}", only.unwrap_or_default());
             match lines.iter_mut().find(|line| line.1 == change) {
                 Some((subjects, _)) => subjects.push(subject),
                 None => lines.push((vec![subject], change)),

@@ -31,8 +31,8 @@ impl Walk<'_> {
     }
 
     pub fn act(&mut self, action: &Description, written: &Json, step: &mut Step, known: &Known, spot: &Spot) {
-        let (own, defaults) =
-            (arguments(action, written), action.family.map_or(&Json::Null, |family| &self.defaults[family]));
+        let own = arguments(action, written);
+        let defaults = action.family.map_or(&Json::Null, |family| &self.defaults[family]);
         let all = known.resolved(&own);
         let in_deed =
             |key: &str| key == action.main || key == "method" || action.main == "text" && LOCATOR.contains(&key);

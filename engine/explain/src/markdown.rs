@@ -17,7 +17,8 @@ pub fn differing_part(text: &str, other: &str) -> String {
     let shared = |pairs: &mut dyn Iterator<Item = (u8, u8)>| pairs.take_while(|(ours, theirs)| ours == theirs).count();
     let start = shared(&mut text.bytes().zip(other.bytes()));
     let end = text.len() - shared(&mut text.bytes().skip(start).rev().zip(other.bytes().skip(start).rev()));
-    let (from, to) = (text.floor_char_boundary(start.saturating_sub(CONTEXT)), text.ceil_char_boundary(end + CONTEXT));
+    let from = text.floor_char_boundary(start.saturating_sub(CONTEXT));
+    let to = text.ceil_char_boundary(end + CONTEXT);
     let head = if from > 2 * CONTEXT {
         format!("{}…", &text[..text.floor_char_boundary(CONTEXT)])
     } else {

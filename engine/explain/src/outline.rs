@@ -106,14 +106,15 @@ impl Version {
     pub fn add(&mut self, file: &Path, env: &str, root: &Path, reader: &Reader) {
         let project = reader.project;
         let project_file = project.dir.join(jaunt_check::PROJECT_FILE);
-        let (settings, from_root) =
-            (reader.read(&project_file), |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned());
+        let settings = reader.read(&project_file);
+        let from_root = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
         literals::learn_project(&settings, reader.secrets);
         if !settings.is_null() {
             flatten("", &settings, self.projects.entry(from_root(&project_file)).or_default());
         }
-        let (environment, mut variables, mut globals) =
-            (&settings["env"][env], settings["vars"].clone(), Known::default());
+        let environment = &settings["env"][env];
+        let mut variables = settings["vars"].clone();
+        let mut globals = Known::default();
         for (name, value) in environment["vars"]
             .as_object()
             .filter(|_| variables.is_object() || variables.is_null())
@@ -126,7 +127,8 @@ impl Version {
         (0..3).for_each(|_| globals.assign_all(&variables, true));
         let setup = environment["setup"].as_str().map(|path| project.dir.join(path));
         for (file, is_setup) in setup.iter().map(|path| (&**path, true)).chain([(file, false)]) {
-            let (written, shown_file) = (reader.read(file), from_root(file));
+            let written = reader.read(file);
+            let shown_file = from_root(file);
             if self.outlines.iter().any(|known| is_setup && known.file == shown_file && known.env == env) {
                 continue;
             }

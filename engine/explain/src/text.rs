@@ -23,7 +23,8 @@ pub fn describe(outline: &Outline, clean: &dyn Fn(&str, usize) -> String) -> Vec
     // What holds of a step holds of those in it, and is said once.
     let (mut said, mut number): (Vec<&BTreeSet<String>>, _) = (Vec::new(), 0);
     for step in &outline.steps {
-        let (margin, deed) = (" ".repeat(2 + 4 * step.depth), clean(&step.deed, LONGEST));
+        let margin = " ".repeat(2 + 4 * step.depth);
+        let deed = clean(&step.deed, LONGEST);
         let is_heading = step.is_frame && step.deed.ends_with(':');
         number += usize::from(step.depth == 0 && !is_heading);
         let mark = match step.depth {

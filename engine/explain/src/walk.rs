@@ -153,7 +153,8 @@ impl Walk<'_> {
         if self.flows.contains(&file) {
             return None;
         }
-        let (flow, mut known) = (self.reader.read(&file), self.globals.clone());
+        let flow = self.reader.read(&file);
+        let mut known = self.globals.clone();
         for (name, input) in flow["inputs"].as_object().into_iter().flatten() {
             known.assign(name, input, &known.clone(), !input.is_null());
         }

@@ -3,7 +3,7 @@
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
-use jaunt_action::{Action, Context, Description, Note, Observation, Outcome, Refused};
+use jaunt_action::{Action, ActionError, Context, Description, Note, Observation, Outcome};
 use jaunt_eval::{Binding, Data, Record, Text, map};
 use jaunt_message::{Payload, charset};
 use jaunt_spec::usage::{self, Use};
@@ -70,8 +70,9 @@ impl Action for Write {
         None
     }
 
-    async fn perform(&self, arguments: WriteArguments, context: &Context<'_>) -> Result<Outcome, Refused> {
-        let (path, append) = (context.place.source.dir().join(&arguments.path), arguments.append == Some(true));
+    async fn perform(&self, arguments: WriteArguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
+        let path = context.place.source.dir().join(&arguments.path);
+        let append = arguments.append == Some(true);
         let content = match (arguments.text, arguments.json) {
             (Some(Data(text)), None) => text.bytes()?,
             (None, Some(Data(json))) if append => (json.to_json() + "\n").into(),
@@ -128,7 +129,7 @@ impl Action for Read {
         }
     }
 
-    async fn perform(&self, arguments: ReadArguments, context: &Context<'_>) -> Result<Outcome, Refused> {
+    async fn perform(&self, arguments: ReadArguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
         let path = context.place.source.dir().join(arguments.path.0);
         let outcome = match Source::read_bytes(&path, context.limits().file_size) {
             Ok(bytes) => {
@@ -140,7 +141,7 @@ impl Action for Read {
             Err(why) if jaunt_net::open_files::are_used_up() => return Err(why.into()),
             Err(why) => Outcome {
                 lost: true,
-                ..Outcome::of(map! {"error" => map! {"kind" => "unreadable"}}).troubled("error.kind", why)
+                ..Outcome::of(map! {"error" => map! {"kind" => "unreadable"}}).with_failure("error.kind", why)
             },
         };
         Ok(Outcome { had_no_effect: true, ..outcome })

@@ -24,7 +24,9 @@ pub fn take_out<'a>(text: &'a str, root: &SyntaxNode) -> (String, Pieces<'a>) {
     while text.contains(&mark) {
         mark.push('x');
     }
-    let (mut rest, mut pieces, mut done) = (String::new(), Vec::new(), 0);
+    let mut rest = String::new();
+    let mut pieces = Vec::new();
+    let mut done = 0;
     for node in root.descendants() {
         let range = Range::<usize>::from(node.text_range());
         let piece = match node.kind() {
@@ -47,13 +49,15 @@ impl Pieces<'_> {
         if self.pieces.is_empty() {
             return Some(text);
         }
-        let (mut whole, mut done) = (String::new(), 0);
+        let mut whole = String::new();
+        let mut done = 0;
         for token in tokens(&yaml_parser::parse(&text).ok()?) {
             let number = token.text().strip_prefix(&self.mark).and_then(|number| number.parse::<usize>().ok());
             let Some((piece, node)) = number.and_then(|number| self.pieces.get(number)).zip(token.parent()) else {
                 continue;
             };
-            let (range, mut lines) = (Range::<usize>::from(token.text_range()), piece.text.split('\n'));
+            let range = Range::<usize>::from(token.text_range());
+            let mut lines = piece.text.split('\n');
             whole += &text[done..range.start];
             whole += lines.next().unwrap_or_default().trim_end();
             let indent = " ".repeat(owner_column(&text, &node) + piece.inset);
@@ -69,7 +73,8 @@ impl Pieces<'_> {
 
 fn block<'a>(text: &'a str, node: &SyntaxNode) -> Piece<'a> {
     let has = |kind| node.descendants_with_tokens().any(|element| element.kind() == kind);
-    let (start, owner) = (usize::from(node.text_range().start()), owner_column(text, node));
+    let start = usize::from(node.text_range().start());
+    let owner = owner_column(text, node);
     let mut lines = text[start..].split_terminator('\n');
     let header = lines.next().unwrap_or_default();
     let is_blank = |line: &str| spaces(line) == line.len();
@@ -79,7 +84,8 @@ fn block<'a>(text: &'a str, node: &SyntaxNode) -> Piece<'a> {
         None => (lines.clone().find(|line| !is_blank(line)).map_or(0, spaces).max(owner + 1), 2),
     };
     let keeps_blank_lines = has(SyntaxKind::PLUS);
-    let (mut at, mut end) = (start + header.len(), start + header.len());
+    let mut at = start + header.len();
+    let mut end = start + header.len();
     for line in lines.take_while(|line| is_blank(line) || spaces(line) >= margin) {
         at += 1 + line.len();
         if (keeps_blank_lines && at < text.len()) || line.len() > margin {

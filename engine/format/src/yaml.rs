@@ -27,7 +27,9 @@ fn touch_up(before: &SyntaxNode, after: &SyntaxNode) -> String {
     let is_quoted = |token: &SyntaxToken| {
         matches!(token.kind(), SyntaxKind::SINGLE_QUOTED_SCALAR | SyntaxKind::DOUBLE_QUOTED_SCALAR)
     };
-    let (mut quoted, mut text, mut follows_colon) = (tokens(before).filter(is_quoted), String::new(), false);
+    let mut quoted = tokens(before).filter(is_quoted);
+    let mut text = String::new();
+    let mut follows_colon = false;
     for token in tokens(after) {
         // Some readers take the colon of `{a:, b:}` for part of the key.
         if follows_colon && matches!(token.text(), "," | "}" | "]") {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use http::HeaderMap;
-use jaunt_action::{Action, Context, Description, Outcome, Refused, Trouble};
+use jaunt_action::{Action, ActionError, ActionFailure, Context, Description, Outcome};
 use jaunt_eval::{Compiler, Data, Error, Map, Value};
 use jaunt_message::{Pairs, Tls, Version, header_map, header_value, notice_headers, parse_url};
 use jaunt_net::{NoAnswer, shown};
@@ -81,7 +81,8 @@ impl Action for Grpc {
         let literal = |key| {
             arguments.get(key).filter(|node| !node.is_computed()).and_then(|node| Some((node.span, node.text()?)))
         };
-        let (source, mut problems) = (compiler.source.clone(), Vec::new());
+        let source = compiler.source.clone();
+        let mut problems = Vec::new();
         problems.extend(
             literal("url").and_then(|(span, url)| Some(Error::wrong(parse_url(url).err()?).at(&source.place(span)))),
         );
@@ -89,10 +90,9 @@ impl Action for Grpc {
             let (span, method) = literal("method")?;
             let mut report = |error: Error, span| problems.push(error.at(&source.place(span)));
             descriptors::split(method).map_err(|error| report(error, span)).ok()?;
-            let (files, imports) = (
-                written_paths(arguments.get("proto")?, source.dir())?,
-                arguments.get("imports").map_or(Some(Vec::new()), |imports| written_paths(imports, source.dir()))?,
-            );
+            let files = written_paths(arguments.get("proto")?, source.dir())?;
+            let imports =
+                arguments.get("imports").map_or(Some(Vec::new()), |imports| written_paths(imports, source.dir()))?;
             let pool = self
                 .0
                 .load(files, imports)
@@ -114,8 +114,9 @@ impl Action for Grpc {
         None
     }
 
-    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, Refused> {
-        let (channel, started) = (arguments.channel(context)?, Instant::now());
+    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
+        let channel = arguments.channel(context)?;
+        let started = Instant::now();
         if arguments.listen.is_some_and(|listen| listen.0 >= context.timeout.0) {
             return Err(format!("`listen` must be shorter than the step's `timeout`, {}", context.timeout).into());
         }
@@ -147,12 +148,12 @@ impl Action for Grpc {
                 return Ok(Seen { ending: Err(NoAnswer { maybe_sent: false, ..failure }), ..seen }.into_outcome());
             }
             Err(Unreflected::Denied(why)) => {
-                let troubles = vec![Trouble {
+                let failures = vec![ActionFailure {
                     message: format!("reflection on {} failed: {why}", shown(&channel.url)),
                     unless_expected: Vec::new(),
                     may_pass: false,
                 }];
-                return Ok(Outcome { troubles, lost: true, had_no_effect: true, ..Outcome::of(Value::Null) });
+                return Ok(Outcome { failures, lost: true, had_no_effect: true, ..Outcome::of(Value::Null) });
             }
         };
         if arguments.messages.is_some() && !method.is_client_streaming() {
@@ -208,7 +209,7 @@ impl Grpc {
 }
 
 impl Arguments {
-    fn channel(&self, context: &Context) -> Result<Channel, Refused> {
+    fn channel(&self, context: &Context) -> Result<Channel, ActionError> {
         let mut metadata = header_map(self.metadata.as_ref())?;
         // An `authorization` in the metadata wins, unless it is only a default and the `bearer` is the step's own.
         let has_rival = match context.own("bearer") {
@@ -263,7 +264,8 @@ async fn with_held_types(
     channel: &Channel,
     context: &Context<'_>,
 ) -> MethodDescriptor {
-    let (path, mut asked) = (format!("{}/{}", method.parent_service().full_name(), method.name()), HashSet::new());
+    let path = format!("{}/{}", method.parent_service().full_name(), method.name());
+    let mut asked = HashSet::new();
     // A type just learnt may hold another.
     loop {
         let mut names = json::own_detail_types(details);

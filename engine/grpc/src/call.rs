@@ -7,7 +7,7 @@ use bytes::{Bytes, BytesMut};
 use http::header::{CONTENT_TYPE, HeaderValue, TE};
 use http::{HeaderMap, Method, Response};
 use http_body_util::BodyExt;
-use jaunt_action::{Context, Refused};
+use jaunt_action::{ActionError, Context};
 use jaunt_net::{ClientOptions, Net, NoAnswer, Received, TlsOptions, Version};
 use jaunt_spec::Period;
 use tokio::time::{Instant, timeout_at};
@@ -56,8 +56,9 @@ impl Channel {
         messages: &[Vec<u8>],
         bound: Bound,
         context: &Context<'_>,
-    ) -> Result<Answer, Refused> {
-        let (mut body, mut headers) = (BytesMut::new(), self.metadata.clone());
+    ) -> Result<Answer, ActionError> {
+        let mut body = BytesMut::new();
+        let mut headers = self.metadata.clone();
         messages.iter().for_each(|message| wire::put_message(&mut body, message));
         headers.insert(CONTENT_TYPE, self.dialect.content_type());
         let left = context.deadline.saturating_duration_since(Instant::now());
@@ -86,7 +87,7 @@ impl Channel {
         answer.ending = match timeout_at(listens_until.unwrap_or(context.deadline), reading).await {
             Ok(Ok(status)) => Ok(status),
             Ok(Err(Stop::Lost(failure))) => Err(self.net.explain(&self.url, failure)),
-            Ok(Err(Stop::Unreadable(message))) => return Err(Refused { message, after_sending: true }),
+            Ok(Err(Stop::Unreadable(message))) => return Err(ActionError { message, after_sending: true }),
             Err(_) if listens_until.is_some() && is_sent => Ok(Status::ok("")),
             Err(_) if listens_until.is_some() => Err(NoAnswer::timeout(Period(bound.time.unwrap_or_default()))),
             Err(_) => Err(NoAnswer::timeout(context.timeout)),
@@ -128,7 +129,9 @@ impl Answer {
                 format!("the answer is not gRPC: HTTP {}", head.status),
             ));
         }
-        let (mut buffer, mut received, limit) = (BytesMut::new(), 0, context.limits().body_size);
+        let mut buffer = BytesMut::new();
+        let mut received = 0;
+        let limit = context.limits().body_size;
         while let Some(frame) = body.frame().await {
             match frame.map_err(Stop::Lost)?.into_data() {
                 Ok(data) => (received += data.len(), buffer.extend_from_slice(&data)).1,

@@ -28,10 +28,8 @@ impl Protos {
 pub fn compile(files: &[PathBuf], imports: &[PathBuf]) -> Result<DescriptorPool, String> {
     let real =
         |path: &PathBuf| path.canonicalize().map_err(|error| format!("cannot read {}: {error}", display_path(path)));
-    let (files, mut includes) = (
-        files.iter().map(real).collect::<Result<Vec<_>, _>>()?,
-        imports.iter().map(real).collect::<Result<Vec<_>, _>>()?,
-    );
+    let files = files.iter().map(real).collect::<Result<Vec<_>, _>>()?;
+    let mut includes = imports.iter().map(real).collect::<Result<Vec<_>, _>>()?;
     let (sources, sets): (Vec<_>, Vec<_>) =
         files.iter().partition(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("proto")));
     for source in &sources {
@@ -61,7 +59,8 @@ pub(crate) fn add_well_known(pool: &mut DescriptorPool) {
 
 /// Where the file's imports start: above the folders that spell its package, or else its own folder.
 fn root_of(path: &Path) -> Result<PathBuf, String> {
-    let (source, folder) = (Source::read(path, Limits::default().file_size)?, path.parent().unwrap_or(path));
+    let source = Source::read(path, Limits::default().file_size)?;
+    let folder = path.parent().unwrap_or(path);
     let package = source
         .text
         .lines()

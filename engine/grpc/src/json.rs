@@ -36,7 +36,8 @@ pub(crate) fn unknown_types(message: &DynamicMessage, depth: usize, found: &mut 
     if depth > DEEPEST {
         return;
     }
-    let (descriptor, field) = (message.descriptor(), |name| message.get_field_by_name(name));
+    let descriptor = message.descriptor();
+    let field = |name| message.get_field_by_name(name);
     if let Some(url) = field("type_url").filter(|_| descriptor.full_name() == "google.protobuf.Any") {
         let name = type_name(url.as_str().unwrap_or_default());
         let Some(held) = descriptor.parent_pool().get_message_by_name(name) else { return found.push(name.into()) };

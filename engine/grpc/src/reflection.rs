@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use jaunt_action::{Context, Refused, locked};
+use jaunt_action::{ActionError, Context, locked};
 use jaunt_net::NoAnswer;
 use prost::Message;
 use prost_reflect::DescriptorPool;
@@ -38,7 +38,7 @@ struct Server {
 }
 
 pub enum Unreflected {
-    Refused(Refused),
+    Refused(ActionError),
     Lost(NoAnswer),
     /// The server would not say, which may pass.
     Denied(String),
@@ -103,12 +103,12 @@ impl Server {
             |way| vec![way],
         );
         for (dialect, method) in ways {
-            let (asking, first_only) =
-                (Channel { dialect, ..channel.clone() }, Bound { messages: Some(1), time: None });
+            let asking = Channel { dialect, ..channel.clone() };
+            let first_only = Bound { messages: Some(1), time: None };
             let answer = asking
                 .call(&channel.url_of(method), &request, first_only, context)
                 .await
-                .map_err(|refused| Unreflected::Refused(Refused { after_sending: false, ..refused }))?;
+                .map_err(|refused| Unreflected::Refused(ActionError { after_sending: false, ..refused }))?;
             let reply = answer
                 .messages
                 .first()

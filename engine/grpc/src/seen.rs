@@ -1,7 +1,7 @@
 //! What a gRPC step saw, as its result.
 
 use http::HeaderMap;
-use jaunt_action::{Note, Observation, Outcome, Trouble};
+use jaunt_action::{ActionFailure, Note, Observation, Outcome};
 use jaunt_eval::{Binding, Error, Record, Result, Text, Value, map};
 use jaunt_message::{headers_text, headers_value};
 use jaunt_net::{NoAnswer, NoAnswerKind};
@@ -39,7 +39,7 @@ pub struct Seen {
 
 impl Seen {
     pub fn into_outcome(self) -> Outcome {
-        let (trouble, had_no_effect) = match (&self.ending, &self.json) {
+        let (action_failure, had_no_effect) = match (&self.ending, &self.json) {
             (Err(failure), _) => {
                 let fields: &[_] =
                     if failure.kind == NoAnswerKind::Timeout { &["error.kind", "status"] } else { &["error.kind"] };
@@ -52,11 +52,11 @@ impl Seen {
             (_, None) => (Some(("the status is OK, but no message came".into(), &[][..])), false),
             (_, Some(json)) => (json.as_ref().err().map(|error| (format!("the answer is {error}"), &[][..])), false),
         };
-        let troubles = trouble
-            .map(|(message, fields)| Trouble { message, unless_expected: fields.into(), may_pass: false })
+        let failures = action_failure
+            .map(|(message, fields)| ActionFailure { message, unless_expected: fields.into(), may_pass: false })
             .into_iter()
             .collect();
-        Outcome { troubles, had_no_effect, lost: self.ending.is_err(), ..Outcome::of(self) }
+        Outcome { failures, had_no_effect, lost: self.ending.is_err(), ..Outcome::of(self) }
     }
 
     fn shown(&self, body: &Value) -> String {

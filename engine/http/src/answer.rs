@@ -69,7 +69,9 @@ impl Exchange {
     }
 
     pub fn end(&mut self, answer: Option<Answer>, failure: Option<NoAnswer>, started: Instant) {
-        (self.answer, self.failure, self.ms) = (answer, failure, started.elapsed().as_millis() as u64);
+        self.answer = answer;
+        self.failure = failure;
+        self.ms = started.elapsed().as_millis() as u64;
     }
 
     fn body_text(&self, payload: &Payload) -> String {

@@ -5,7 +5,7 @@ use http::Response;
 use http::header::{COOKIE, LOCATION, SET_COOKIE};
 use http_body::Body;
 use http_body_util::BodyExt;
-use jaunt_action::{Context, Outcome, Refused};
+use jaunt_action::{ActionError, Context, Outcome};
 use jaunt_message::network::refuse_local;
 use jaunt_message::{Payload, notice_headers};
 use jaunt_net::content::{self, Undecodable};
@@ -22,8 +22,9 @@ pub async fn run(
     arguments: &Arguments,
     jar: &dyn Jar,
     context: &Context<'_>,
-) -> Result<Outcome, Refused> {
-    let (net, started) = (jaunt_message::network::of(context)?, Instant::now());
+) -> Result<Outcome, ActionError> {
+    let net = jaunt_message::network::of(context)?;
+    let started = Instant::now();
     let options = ClientOptions {
         version: arguments.version.map(Into::into).unwrap_or_default(),
         fresh: arguments.fresh == Some(true),
@@ -34,7 +35,7 @@ pub async fn run(
     let mut exchange = Exchange::new(arguments.show_body != Some(false));
     loop {
         let after_sending = !exchange.hops.is_empty();
-        let refused = |message: String| Refused { message, after_sending };
+        let refused = |message: String| ActionError { message, after_sending };
         let to_redirect = (arguments.follow == Some(true)).then(|| Box::new(request.clone()));
         let mut sent = request;
         if sends_cookies {
@@ -45,7 +46,7 @@ pub async fn run(
             Ok(response) => (&exchange.hops.push_mut((sent, Some(response.status()))).0.url, response),
             Err(failure) => {
                 refuse_local(&failure, context)
-                    .map_err(|local| Refused { after_sending: after_sending || local.after_sending, ..local })?;
+                    .map_err(|local| ActionError { after_sending: after_sending || local.after_sending, ..local })?;
                 let message = format!("no answer from {} ({failure})", shown(&sent.url));
                 let had_no_effect = !failure.maybe_sent && !after_sending;
                 exchange.hops.push((sent, None));
@@ -53,11 +54,12 @@ pub async fn run(
                 return Ok(Outcome {
                     lost: true,
                     had_no_effect,
-                    ..Outcome::of(exchange).troubled("error.kind", message)
+                    ..Outcome::of(exchange).with_failure("error.kind", message)
                 });
             }
         };
-        let (status, headers) = (response.status(), std::mem::take(response.headers_mut()));
+        let status = response.status();
+        let headers = std::mem::take(response.headers_mut());
         notice_headers(&headers, context.secrets());
         let cookies: Vec<_> = headers
             .get_all(SET_COOKIE)
@@ -65,7 +67,7 @@ pub async fn run(
             .map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned())
             .collect();
         if !cookies.is_empty() {
-            jar.store(url, &cookies).await.map_err(|message| Refused { message, after_sending: true })?;
+            jar.store(url, &cookies).await.map_err(|message| ActionError { message, after_sending: true })?;
         }
         let location = headers.get(LOCATION).map(|location| url.join(&String::from_utf8_lossy(location.as_bytes())));
         location
@@ -82,7 +84,7 @@ pub async fn run(
                 }
                 false => earlier.redirected(status, to.clone(), context.secrets()),
             };
-            request = next.map_err(|message| Refused { message, after_sending: true })?;
+            request = next.map_err(|message| ActionError { message, after_sending: true })?;
             continue;
         }
         let version = response.version();
@@ -162,22 +164,22 @@ async fn read_body(mut received: Received, headers: &http::HeaderMap, context: &
 }
 
 fn conclude(mut exchange: Exchange, answer: Answer, unread: Option<Unread>, started: Instant) -> Outcome {
-    let mut troubles = Vec::new();
+    let mut failures = Vec::new();
     if !answer.status.is_success() {
-        troubles.push(("status", format!("status is {}, expected 2xx", answer.status.as_u16())));
+        failures.push(("status", format!("status is {}, expected 2xx", answer.status.as_u16())));
     }
     if let Some(Err(error)) = &answer.location {
-        troubles.push(("headers.location", format!("the Location header is not a URL: {error}")));
+        failures.push(("headers.location", format!("the Location header is not a URL: {error}")));
     }
     // A body that stalls fails only what reads it. One that is cut short, too large or corrupt is a wrong answer.
     let failure = unread.and_then(|Unread { message, failure }| {
         if !failure.as_ref().is_some_and(|failure| failure.kind == NoAnswerKind::Timeout) {
-            troubles.push(("error.kind", message));
+            failures.push(("error.kind", message));
         }
         failure
     });
     let had_no_effect = exchange.hops[0].1.is_some_and(|status| status.is_client_error() && status.as_u16() != 408);
     exchange.end(Some(answer), failure, started);
     let outcome = Outcome { had_no_effect, ..Outcome::of(exchange) };
-    troubles.into_iter().fold(outcome, |outcome, (field, message)| outcome.troubled(field, message))
+    failures.into_iter().fold(outcome, |outcome, (field, message)| outcome.with_failure(field, message))
 }

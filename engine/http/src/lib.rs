@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use arguments::Arguments;
 pub use jars::BrowserJar;
-use jaunt_action::{Action, Actions, Context, Description, Outcome, Refused};
+use jaunt_action::{Action, ActionError, Actions, Context, Description, Outcome};
 use jaunt_eval::Compiler;
 use jaunt_message::parse_url;
 use jaunt_spec::Node;
@@ -73,7 +73,7 @@ impl Action for Verb {
         None
     }
 
-    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, Refused> {
+    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
         let request = request::Request::of(self.method(arguments.method.as_deref())?, &arguments, context)?;
         let jar = jars::jar(arguments.session.as_deref(), self.2, context);
         exchange::run(request, &arguments, &*jar, context).await

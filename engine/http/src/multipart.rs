@@ -1,7 +1,7 @@
 //! multipart/form-data, built whole so that the guard can read it and a redirect can send it again.
 
 use indexmap::IndexMap;
-use jaunt_action::{Context, Refused};
+use jaunt_action::{ActionError, Context};
 use jaunt_eval::{Data, Value};
 use jaunt_spec::model::OneOrMany;
 use jaunt_spec::{FilePath, Source};
@@ -37,7 +37,7 @@ pub fn encode(
     fields: &IndexMap<String, OneOrMany<Data>>,
     boundary: &str,
     context: &Context,
-) -> Result<Vec<u8>, Refused> {
+) -> Result<Vec<u8>, ActionError> {
     // As browsers write names, so that none can end its header.
     let quoted = |name: &str| format!("\"{}\"", name.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A"));
     let mut body = Vec::new();

@@ -4,7 +4,7 @@ use base64::Engine;
 use bytes::Bytes;
 use http::header::{self, HeaderName, HeaderValue};
 use http::{HeaderMap, Method, StatusCode};
-use jaunt_action::{Context, Refused};
+use jaunt_action::{ActionError, Context};
 use jaunt_eval::Data;
 use jaunt_message::{Payload, header_map, header_value, notice_headers, parse_url};
 use jaunt_redact::Secrets;
@@ -25,9 +25,10 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn of(method: Method, arguments: &Arguments, context: &Context) -> Result<Self, Refused> {
+    pub fn of(method: Method, arguments: &Arguments, context: &Context) -> Result<Self, ActionError> {
         let secrets = context.secrets();
-        let (mut url, mut headers) = (parse_url(&arguments.url)?, header_map(arguments.headers.as_ref())?);
+        let mut url = parse_url(&arguments.url)?;
+        let mut headers = header_map(arguments.headers.as_ref())?;
         if let Some(query) = arguments.query.as_ref().filter(|query| query.iter().next().is_some()) {
             url.query_pairs_mut().extend_pairs(query.iter());
         }
@@ -72,7 +73,8 @@ impl Request {
             _ => false,
         };
         if becomes_get {
-            (self.method, self.body) = (Method::GET, None);
+            self.method = Method::GET;
+            self.body = None;
             [header::CONTENT_TYPE, header::CONTENT_LENGTH, header::CONTENT_ENCODING]
                 .into_iter()
                 .for_each(|name| _ = self.headers.remove(name));
@@ -108,7 +110,7 @@ fn take_credentials(url: &mut Url) -> Option<(String, String)> {
 
 /// A step's own credential wins over a default of any kind, and a header, even an empty one, over those in the URL:
 /// a step that tries a wrong credential must not send the right one.
-fn authorization(arguments: &Arguments, url: &mut Url, context: &Context) -> Result<Option<String>, Refused> {
+fn authorization(arguments: &Arguments, url: &mut Url, context: &Context) -> Result<Option<String>, ActionError> {
     let has_header = arguments.headers.as_ref().is_some_and(|given| given.mentions("authorization"));
     let url_beats_header = context.own("url").is_some() && !context.own_mentions("headers", "authorization");
     let in_url = take_credentials(url).filter(|_| !has_header || url_beats_header);
@@ -135,7 +137,7 @@ fn body(
     arguments: &Arguments,
     headers: &mut HeaderMap,
     context: &Context,
-) -> Result<Option<(Bytes, Option<&'static str>)>, Refused> {
+) -> Result<Option<(Bytes, Option<&'static str>)>, ActionError> {
     let secrets = context.secrets();
     let raw = |bytes: Bytes| {
         Payload::new(bytes.clone(), HeaderMap::new()).notice_secrets(secrets);

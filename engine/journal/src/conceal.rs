@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jaunt_environment::Setting;
+use jaunt_environment::ResolvedEnvironment;
 use jaunt_eval::{Map, Record, Text, Value};
 use jaunt_spec::{Document, Kind, Limits, Node, Source, Syntax};
 
@@ -27,7 +27,7 @@ impl Origins {
 }
 
 pub struct Concealer<'a> {
-    setting: &'a Setting,
+    resolved_env: &'a ResolvedEnvironment,
     origins: &'a Origins,
     sources: &'a [Arc<Source>],
     /// Nothing inside a value that is being stored.
@@ -39,19 +39,19 @@ pub struct Concealer<'a> {
 
 impl<'a> Concealer<'a> {
     pub fn new(
-        setting: &'a Setting,
+        resolved_env: &'a ResolvedEnvironment,
         origins: &'a Origins,
         sources: &'a [Arc<Source>],
         store: Option<&'a mut StoredValues>,
     ) -> Self {
-        Self { setting, origins, sources, store, literals: Vec::new(), stored: Vec::new() }
+        Self { resolved_env, origins, sources, store, literals: Vec::new(), stored: Vec::new() }
     }
 
     /// A reference to a large value, which the journal then has on a line of its own.
     fn stored(&mut self, key: &str, value: &Value) -> Option<Value> {
         let store = self.store.as_mut().filter(|_| StoredValues::is_large(value))?;
         let number = store.number_of(key, value, |part| {
-            let mut concealer = Concealer::new(self.setting, self.origins, self.sources, None);
+            let mut concealer = Concealer::new(self.resolved_env, self.origins, self.sources, None);
             let concealed = concealer.value(key, part);
             // Literals are numbered within one snapshot, so a value that reads one stays in that snapshot.
             concealer.literals.is_empty().then_some(concealed)
@@ -72,7 +72,9 @@ impl<'a> Concealer<'a> {
             }
             // As a float in the journal's own JSON, a number would lose digits and its spelling.
             Value::Number(number) if number.to_serde_json().is_f64() => reference(&number.to_string()).into(),
-            Value::Bytes(bytes) if !self.setting.run.secrets.held_in(bytes).is_empty() => reference(UNRECORDED).into(),
+            Value::Bytes(bytes) if !self.resolved_env.run.secrets.held_in(bytes).is_empty() => {
+                reference(UNRECORDED).into()
+            }
             Value::Bytes(_) => reference(&format!("{} | from_base64", value.to_json())).into(),
             Value::List(items) => items.iter().map(|item| self.value(key, item)).collect(),
             Value::Map(map) => {
@@ -125,7 +127,7 @@ impl<'a> Concealer<'a> {
             Kind::Text(text) => {
                 Value::from(self.text(if node.is_computed() { "" } else { key }, text, str::to_owned)).to_json()
             }
-            Kind::Number(_, text) if self.setting.run.secrets.is_secret_name(key) => {
+            Kind::Number(_, text) if self.resolved_env.run.secrets.is_secret_name(key) => {
                 Value::from(self.text(key, text, str::to_owned)).to_json()
             }
             Kind::Number(_, text) if text.parse::<f64>().is_ok() => text.to_string(),
@@ -136,15 +138,18 @@ impl<'a> Concealer<'a> {
 
     fn held(&self, text: &str) -> Vec<Arc<str>> {
         let mut held: Vec<_> =
-            self.setting.run.secrets.held_in(text.as_bytes()).into_iter().map(|(_, value)| value).collect();
+            self.resolved_env.run.secrets.held_in(text.as_bytes()).into_iter().map(|(_, value)| value).collect();
         held.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
         held
     }
 
     fn text(&mut self, key: &str, text: &str, plain: impl Fn(&str) -> String + Copy) -> String {
         let held = self.held(text);
-        let is_cut_secret = || self.setting.run.secrets.holds_much_of_one(text.as_bytes());
-        if held.is_empty() && (!self.setting.run.secrets.is_secret_name(key) || text.is_empty()) && !is_cut_secret() {
+        let is_cut_secret = || self.resolved_env.run.secrets.holds_much_of_one(text.as_bytes());
+        if held.is_empty()
+            && (!self.resolved_env.run.secrets.is_secret_name(key) || text.is_empty())
+            && !is_cut_secret()
+        {
             return plain(text);
         }
         if let Some(whole) = self.origin_of(text) {
@@ -172,12 +177,12 @@ impl<'a> Concealer<'a> {
             )
         };
         let in_project = || {
-            let globals = self.setting.globals(&Value::Null);
+            let globals = self.resolved_env.globals(&Value::Null);
             let globals: Map =
                 globals.iter().filter_map(|(name, value)| Some((name.clone(), value.as_ref().ok()?))).collect();
             let places = [
-                ("secrets", whole(&*self.setting.secrets)),
-                ("env", whole(&*self.setting.process)),
+                ("secrets", whole(&*self.resolved_env.secrets)),
+                ("env", whole(&*self.resolved_env.process)),
                 ("vars", globals.into()),
             ];
             places.iter().find_map(|(root, value)| Some(format!("{root}{}", path_to(secret, value)?)))

@@ -36,7 +36,7 @@ impl Journal {
     pub(super) fn conceal_within(&self, allowance: impl Fn(u64, usize) -> u64) {
         let mut state = locked(&self.state);
         let Some((file, _)) = &state.file else { return };
-        let known_secrets = self.setting.run.secrets.count();
+        let known_secrets = self.resolved_env.run.secrets.count();
         if known_secrets == state.searches.known_secrets {
             return;
         }
@@ -47,7 +47,7 @@ impl Journal {
         }
         state.searches = Searches { known_secrets, bytes_read };
         if let Err(error) = self.rewrite(&mut state) {
-            self.setting.run.notice(&format!("cannot take a secret out of the clean-up journal: {error}"));
+            self.resolved_env.run.notice(&format!("cannot take a secret out of the clean-up journal: {error}"));
         }
     }
 
@@ -55,9 +55,10 @@ impl Journal {
         self.catch_up(state)?;
         let Some((file, path)) = &mut state.file else { return Ok(()) };
         let before = std::fs::read(&path)?;
-        let (mut after, mut renewals) = (Vec::new(), 0);
+        let mut after = Vec::new();
+        let mut renewals = 0;
         for bytes in before.split_inclusive(|byte| *byte == b'\n') {
-            if self.setting.run.secrets.held_in(bytes).is_empty() {
+            if self.resolved_env.run.secrets.held_in(bytes).is_empty() {
                 renewals += usize::from(bytes.starts_with(br#"{"kind":"renewal""#));
                 after.extend_from_slice(bytes);
                 continue;
@@ -71,11 +72,11 @@ impl Journal {
                     renewals += 1;
                 }
                 Line::Owed { owner, snapshot, .. } => {
-                    *owner = self.setting.run.secrets.redact(owner).to_string();
+                    *owner = self.resolved_env.run.secrets.redact(owner).to_string();
                     self.conceal_snapshot(snapshot, &state.origins);
                 }
                 Line::Stored(stored) => {
-                    stored.value = Concealer::new(&self.setting, &state.origins, &[], None).again(&stored.value);
+                    stored.value = Concealer::new(&self.resolved_env, &state.origins, &[], None).again(&stored.value);
                 }
             }
             after.extend(line.to_bytes());
@@ -95,7 +96,7 @@ impl Journal {
     }
 
     fn conceal_snapshot(&self, snapshot: &mut Snapshot, origins: &Origins) {
-        let mut concealer = Concealer::new(&self.setting, origins, &self.sources, None);
+        let mut concealer = Concealer::new(&self.resolved_env, origins, &self.sources, None);
         concealer.literals = std::mem::take(&mut snapshot.literals);
         for value in [&mut snapshot.variables, &mut snapshot.given, &mut snapshot.defaults] {
             *value = concealer.again(value);

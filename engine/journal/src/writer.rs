@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashSet;
 use jaunt_action::locked;
-use jaunt_check::plan::Recipe;
-use jaunt_environment::Setting;
+use jaunt_check::plan::JournalledSteps;
+use jaunt_environment::ResolvedEnvironment;
 use jaunt_eval::{Map, Text, Value};
 use jaunt_os::private_file;
 use jaunt_spec::Source;
@@ -20,7 +20,7 @@ use crate::stored::StoredValues;
 
 /// Steps with all that they read, secrets included. The fields are those of a [`Snapshot`].
 pub struct SnapshotInputs<'a> {
-    pub recipe: &'a Recipe,
+    pub journalled: &'a JournalledSteps,
     pub variables: Value,
     pub unfilled: Vec<Text>,
     pub given: Value,
@@ -28,7 +28,7 @@ pub struct SnapshotInputs<'a> {
 }
 
 pub struct Journal {
-    pub(crate) setting: Arc<Setting>,
+    pub(crate) resolved_env: Arc<ResolvedEnvironment>,
     scenario: String,
     locks: Vec<Text>,
     /// The scenario's file and its flows', where a secret that is written out can be found again.
@@ -51,8 +51,13 @@ pub(crate) struct State {
 
 impl Journal {
     /// `sources` begin with the scenario's own file.
-    pub fn new(setting: Arc<Setting>, scenario: &str, locks: &[Text], sources: Vec<Arc<Source>>) -> Self {
-        Self { setting, scenario: scenario.to_owned(), locks: locks.to_vec(), sources, state: Mutex::default() }
+    pub fn new(
+        resolved_env: Arc<ResolvedEnvironment>,
+        scenario: &str,
+        locks: &[Text],
+        sources: Vec<Arc<Source>>,
+    ) -> Self {
+        Self { resolved_env, scenario: scenario.to_owned(), locks: locks.to_vec(), sources, state: Mutex::default() }
     }
 
     /// The number for a new entry.
@@ -66,12 +71,12 @@ impl Journal {
     pub fn write_entry(&self, number: usize, role: Role, owner: &str, inputs: SnapshotInputs) -> Result<(), String> {
         let mut state = locked(&self.state);
         let snapshot = self.conceal(inputs, &mut state);
-        let owner = self.setting.run.secrets.redact(owner).to_string();
+        let owner = self.resolved_env.run.secrets.redact(owner).to_string();
         state.owed.insert(number);
         self.append(&mut state, &Line::Owed { number, owner, role, snapshot }).map_err(|error| {
             format!(
                 "cannot write the clean-up journal under {}: {error}",
-                self.setting.project.dir.join(".jaunt").display()
+                self.resolved_env.project.dir.join(".jaunt").display()
             )
         })
     }
@@ -103,7 +108,7 @@ impl Journal {
             None => self.catch_up(state),
         };
         if let Err(error) = written {
-            self.setting.run.notice(&format!("cannot write the clean-up journal: {error}"));
+            self.resolved_env.run.notice(&format!("cannot write the clean-up journal: {error}"));
         }
     }
 
@@ -123,7 +128,7 @@ impl Journal {
     }
 
     fn create(&self) -> std::io::Result<(File, PathBuf)> {
-        let Setting { run, project, environment, .. } = &*self.setting;
+        let ResolvedEnvironment { run, project, environment, .. } = &*self.resolved_env;
         let path = project.state_dir("journal")?.join(format!("{}-{:08x}.jsonl", run.id, rand::random::<u32>()));
         let mut file = private_file().append(true).create_new(true).open(&path)?;
         // A sweep leaves a file without a header alone, so it cannot take this one before it is locked.
@@ -142,13 +147,13 @@ impl Journal {
     }
 
     fn conceal(&self, inputs: SnapshotInputs, state: &mut State) -> Snapshot {
-        let SnapshotInputs { recipe, variables, unfilled, given, defaults } = inputs;
-        let mut concealer = Concealer::new(&self.setting, &state.origins, &self.sources, Some(&mut state.stored));
-        let sources = recipe.flows.iter().map(|flow| &flow.place.source);
+        let SnapshotInputs { journalled, variables, unfilled, given, defaults } = inputs;
+        let mut concealer = Concealer::new(&self.resolved_env, &state.origins, &self.sources, Some(&mut state.stored));
+        let sources = journalled.flows.iter().map(|flow| &flow.place.source);
         Snapshot {
-            file: recipe.source.path.clone(),
+            file: journalled.source.path.clone(),
             unfilled,
-            steps: concealer.steps(&recipe.node),
+            steps: concealer.steps(&journalled.node),
             flows: sources.map(|source| (source.path.clone(), concealer.file(source))).collect(),
             variables: concealer.value("", &variables),
             given: concealer.value("", &given),

@@ -57,15 +57,17 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 fn lone_word(text: &str, value: Range<usize>) -> Option<Range<usize>> {
     let whole = &text[value.clone()];
     let rest = ["Bearer ", "Basic ", "token "].iter().find_map(|scheme| whole.strip_prefix(scheme)).unwrap_or(whole);
-    let (start, word) = (value.end - rest.len(), rest.split(" #").next()?.trim_end());
+    let start = value.end - rest.len();
+    let word = rest.split(" #").next()?.trim_end();
     (!word.contains(' ')).then_some(start..start + word.len())
 }
 
 /// Mixed as generated tokens and real passwords are, and no expression, alias, pattern, path or subject.
 fn looks_random(word: &str) -> bool {
     let count = |class: fn(&u8) -> bool| word.bytes().filter(class).count();
-    let (digits, lower, upper) =
-        (count(u8::is_ascii_digit), count(u8::is_ascii_lowercase), count(u8::is_ascii_uppercase));
+    let digits = count(u8::is_ascii_digit);
+    let lower = count(u8::is_ascii_lowercase);
+    let upper = count(u8::is_ascii_uppercase);
     let is_subject = word.split_once('.').is_some_and(|(root, _)| root.bytes().all(|byte| byte.is_ascii_lowercase()));
     let is_syntax = word.starts_with(['$', '*', '&', '^', '/']) || word.contains(['{', '[', '(', '|']) || is_subject;
     let is_mixed = word.len() >= 10 && digits > 0 && lower > 0 && upper > 0;

@@ -8,20 +8,26 @@ use jaunt_check::{Environment, Needs, Project, warn_of_unread};
 use jaunt_mock::Mock;
 use jaunt_redact::Secrets;
 use jaunt_spec::{Document, Node, Problems, Severity, Source, Syntax};
-use jaunt_suite::{Content, File, Files, Sites};
+use jaunt_suite::{CheckedEnvironments, Content, File, Files};
 
 use crate::credentials;
 
 /// Adds the warnings, after [`Files::check`] of `paths`. A credential that it finds joins `secrets`, so that no
 /// finding shows it.
-pub fn warn(files: &Files, paths: &[PathBuf], sites: &mut Sites, secrets: &Secrets, problems: &mut Problems) {
+pub fn warn(
+    files: &Files,
+    paths: &[PathBuf],
+    checked_envs: &mut CheckedEnvironments,
+    secrets: &Secrets,
+    problems: &mut Problems,
+) {
     // What a file with an error uses is not fully known.
     let errors = problems.clone().into_sorted().into_iter().filter(|found| found.severity == Severity::Error);
     let broken: HashSet<_> = errors.filter_map(|found| Some(found.place?.source.path.clone())).collect();
     for file in files.files.iter().filter(|file| !broken.contains(&file.path)) {
         warn_of_unread(&needs(file), problems);
     }
-    let mocks = mocks(files, sites);
+    let mocks = mocks(files, checked_envs);
     if problems.errors() == 0 {
         warn_of_unused_flows(files, paths, &mocks, problems);
     }
@@ -34,12 +40,12 @@ fn projects(files: &Files) -> impl Iterator<Item = &Arc<Project>> {
 }
 
 /// Those among the files, and those of their projects' environments.
-fn mocks(files: &Files, sites: &mut Sites) -> Vec<Arc<Mock>> {
+fn mocks(files: &Files, checked_envs: &mut CheckedEnvironments) -> Vec<Arc<Mock>> {
     let own = |file: &File| if let Content::Mock(mock) = &file.content { Some(mock.clone()) } else { None };
     let mut mocks: Vec<_> = files.files.iter().filter_map(own).collect();
     for project in projects(files) {
         for environment in project.environments.values() {
-            mocks.extend(sites.of(project, environment, &mut Problems::default()).mocks.iter().cloned());
+            mocks.extend(checked_envs.of(project, environment, &mut Problems::default()).mocks.iter().cloned());
         }
     }
     mocks

@@ -26,8 +26,10 @@ pub struct Cursor {
 
 impl Cursor {
     pub fn at(source: &Source, offset: usize, limits: &Limits) -> Option<Self> {
-        let (text, syntax) = (&source.text, Syntax::of(&source.path)?);
-        let (start, end) = (line_start(text, offset), line_end(text, offset));
+        let text = &source.text;
+        let syntax = Syntax::of(&source.path)?;
+        let start = line_start(text, offset);
+        let end = line_end(text, offset);
         let lines = endings(&text[start..offset], &text[offset..end], syntax);
         let parse = |text: String| Document::parse(Source::new(&source.path, text), syntax, limits);
         let mut head = text[..start].to_owned();
@@ -83,7 +85,8 @@ fn unmark(node: &mut Node, path: &mut Vec<usize>) -> Option<(bool, String)> {
 
 /// The cursor's line with the marker, finished in each way, the likeliest first.
 fn endings(before: &str, after: &str, syntax: Syntax) -> Vec<String> {
-    let (marked, closers) = (format!("{before}{MARKER}"), closers(before));
+    let marked = format!("{before}{MARKER}");
+    let closers = closers(before);
     let (quote, brackets) = closers.split_at(usize::from(closers.starts_with(['"', '\''])));
     let value = if syntax == Syntax::Yaml { ": 0" } else { " = 0" };
     let mut lines = vec![

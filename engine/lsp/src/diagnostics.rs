@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jaunt_check::Project;
 use jaunt_redact::Secrets;
 use jaunt_spec::{Diagnostic, Place, Problems, Severity, Source};
-use jaunt_suite::{Content, Engine, Sites};
+use jaunt_suite::{CheckedEnvironments, Content, Engine};
 use lsp_types::{DiagnosticRelatedInformation, DiagnosticSeverity};
 
 use crate::mock_names::MockNames;
@@ -74,14 +74,14 @@ fn check(
     }
     let mut problems = Problems::default();
     let name_of = |path: &Path, project: &Project| mocks.of(path, open, &project.limits);
-    let mut sites = Sites::new(&engine, &[]);
+    let mut checked_envs = CheckedEnvironments::new(&engine, &[]);
     let has_only_steps = files.files.iter().all(|file| matches!(file.content, Content::Scenario(_) | Content::Flow(_)));
     // Whether a credential is made up depends on what the mocks spell out.
     if has_only_steps && jaunt_lint::find_credentials(&source.text).into_iter().next().is_none() {
-        sites = sites.naming_mocks(&name_of);
+        checked_envs = checked_envs.naming_mocks(&name_of);
     }
-    files.check(None, &mut sites, &mut problems);
-    jaunt_lint::warn(&files, &[], &mut sites, secrets, &mut problems);
+    files.check(None, &mut checked_envs, &mut problems);
+    jaunt_lint::warn(&files, &[], &mut checked_envs, secrets, &mut problems);
     (problems.into_sorted(), true)
 }
 

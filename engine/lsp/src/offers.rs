@@ -56,7 +56,8 @@ pub fn at(source: &Arc<Source>, offset: usize, engine: &Engine, schemas: &Schema
     let project = engine.projects.of(source.dir(), &engine.checker);
     let cursor = Cursor::at(source, offset, &project.limits)?;
     let (levels, expected) = schemas.follow(&cursor)?;
-    let (last, mut scope) = (levels.last()?, Scope::new(engine, &project, &cursor.document));
+    let last = levels.last()?;
+    let mut scope = Scope::new(engine, &project, &cursor.document);
     let step = levels.iter().rposition(|level| level.expected.is("step"));
     // The step's key that the cursor is under, and how many levels further down it is.
     let under = step.map(|at| (levels[at].key, levels.len() - 1 - at));
@@ -126,7 +127,8 @@ fn inputs(flow: &Arc<Flow>) -> impl Iterator<Item = Offer> {
 
 /// What can come next in an expression or a subject that is written as far as `code`.
 fn names(code: &str, mut scope: Scope, engine: &Engine) -> Vec<Offer> {
-    let (library, done) = (&engine.checker.library, code.trim_end_matches(is_in_word));
+    let library = &engine.checker.library;
+    let done = code.trim_end_matches(is_in_word);
     if done.trim_end().ends_with('|') {
         return library.filters().iter().map(Offer::callable).collect();
     }
@@ -143,7 +145,8 @@ fn names(code: &str, mut scope: Scope, engine: &Engine) -> Vec<Offer> {
 
 /// The names directly under `owner`, the latest first.
 fn members(owner: &str, names: Vec<Offer>) -> Vec<Offer> {
-    let (mut direct, mut implied) = (Vec::new(), Vec::new());
+    let mut direct = Vec::new();
+    let mut implied = Vec::new();
     for offer in names.into_iter().rev() {
         let Some(rest) = offer.name.strip_prefix(owner) else { continue };
         match rest.split_once('.') {

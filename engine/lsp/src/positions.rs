@@ -46,7 +46,8 @@ impl<'t> Lines<'t> {
 /// A position beyond its line is the line's end, and one inside a character is that character's start.
 pub fn offset(text: &str, position: Position) -> usize {
     let Some(start) = line_starts(text).nth(position.line as usize) else { return text.len() };
-    let (line, mut units) = (&text[start..line_end(text, start)], 0);
+    let line = &text[start..line_end(text, start)];
+    let mut units = 0;
     let beyond = line.char_indices().find(|(_, c)| {
         units += c.len_utf16();
         units > position.character as usize

@@ -43,7 +43,9 @@ impl Schemas {
 
     /// The levels above the cursor, and what is expected of the value that it leads to. Nothing in a data file.
     pub fn follow<'a>(&'a self, cursor: &'a Cursor) -> Option<(Vec<Level<'a>>, Expected<'a>)> {
-        let (mut node, mut expected, mut levels) = (&cursor.document.root, Expected::default(), Vec::new());
+        let mut node = &cursor.document.root;
+        let mut expected = Expected::default();
+        let mut levels = Vec::new();
         let is_project = cursor.document.source.path.ends_with(PROJECT_FILE);
         let kind = (!is_project).then(|| cursor.document.classify(&mut Problems::default()));
         // Until a key says what a file is, it may become any kind that has all its keys so far.
@@ -65,7 +67,8 @@ impl Schemas {
                 None => ("", node.items().get(index)?, expected.inner(|schema| schema.get("items"))),
             };
             levels.push(Level { node, expected, index, key });
-            (node, expected) = (inner, below);
+            node = inner;
+            expected = below;
         }
         Some((levels, expected))
     }

@@ -8,7 +8,7 @@ use jaunt_check::plan::Flow;
 use jaunt_check::{BUILT_IN, Project, RUN_FIELDS};
 use jaunt_spec::model::{LOOP_VARIABLE, LOOPS, POLL_CONDITIONS};
 use jaunt_spec::{Document, Entry, Node, Place, Problems, Span};
-use jaunt_suite::{Engine, Sites};
+use jaunt_suite::{CheckedEnvironments, Engine};
 use lsp_types::CompletionItemKind as Sort;
 
 use crate::offers::Offer;
@@ -52,9 +52,9 @@ impl<'a> Scope<'a> {
 
     /// Apart from the rest, because it reads every mock's file.
     pub fn add_mocks(&mut self) {
-        let mut sites = Sites::new(self.engine, &[]);
+        let mut checked_envs = CheckedEnvironments::new(self.engine, &[]);
         for environment in self.project.environments.values() {
-            for mock in sites.of(self.project, environment, &mut Problems::default()).mocks.iter() {
+            for mock in checked_envs.of(self.project, environment, &mut Problems::default()).mocks.iter() {
                 let doc = format!("A mock of the environment `{}`.", environment.name);
                 let offer = Offer::new(format!("mocks.{}", mock.name), Sort::MODULE, doc).at(mock.place.clone());
                 self.names.extend([offer, Offer::new(format!("mocks.{}.url", mock.name), Sort::FIELD, "")]);
@@ -63,7 +63,8 @@ impl<'a> Scope<'a> {
     }
 
     pub fn flow(&self, path: &Node) -> Option<Arc<Flow>> {
-        let (place, limits) = (self.document.place(path.span), &self.project.limits);
+        let place = self.document.place(path.span);
+        let limits = &self.project.limits;
         self.engine.checker.flow_at(path.text()?, &place, limits, &mut Problems::default())
     }
 
@@ -113,7 +114,8 @@ impl<'a> Scope<'a> {
     }
 
     fn inside(&mut self, level: &Level, below: Option<&Level>, is_subject: bool) {
-        let (step, key) = (level.node, level.key);
+        let step = level.node;
+        let key = level.key;
         if let Some(looping) = LOOPS.iter().find_map(|key| step.entry(key)) {
             let is_in_pass = !BEFORE_A_PASS.contains(&key);
             self.built_in(|name| name == "loop" && (is_in_pass || key == "while"));

@@ -30,7 +30,8 @@ pub fn headers_value(headers: &HeaderMap) -> Value {
         let value: Value = match name.as_str() {
             "set-cookie" => values.collect(),
             other => {
-                let (first, joint) = (values.next().unwrap_or_default(), if other == "cookie" { "; " } else { ", " });
+                let first = values.next().unwrap_or_default();
+                let joint = if other == "cookie" { "; " } else { ", " };
                 values.fold(first, |all, value| format!("{all}{joint}{value}").into()).into()
             }
         };

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use jaunt_action::{Context, Refused};
+use jaunt_action::{ActionError, Context};
 use jaunt_net::{Net, NoAnswer, NoAnswerKind, open_files};
 
 /// The network that the stage gave the scenario.
-pub fn of(context: &Context) -> Result<Arc<Net>, Refused> {
+pub fn of(context: &Context) -> Result<Arc<Net>, ActionError> {
     context.session.resources.get().ok_or_else(|| "this scenario has no network".into())
 }
 
 /// Every action asks this before it gives a failure as `error.kind`, so that a fault of this machine never passes for
 /// one of the server.
-pub fn refuse_local(failure: &NoAnswer, context: &Context) -> Result<(), Refused> {
+pub fn refuse_local(failure: &NoAnswer, context: &Context) -> Result<(), ActionError> {
     let started = context.deadline.checked_sub(context.timeout.0);
     let why = match failure.kind {
         NoAnswerKind::Local => failure.cause.clone(),
@@ -24,5 +24,5 @@ pub fn refuse_local(failure: &NoAnswer, context: &Context) -> Result<(), Refused
         }
         _ => return Ok(()),
     };
-    Err(Refused { message: format!("a fault of this machine: {why}"), after_sending: failure.maybe_sent })
+    Err(ActionError { message: format!("a fault of this machine: {why}"), after_sending: failure.maybe_sent })
 }

@@ -92,7 +92,9 @@ pub(crate) struct Route {
 
 impl Mock {
     pub fn check(document: &Document, checker: &Checker, protocols: &[Arc<dyn Protocol>], limits: &Limits) -> Self {
-        let (root, source, mut problems) = (&document.root, &document.source, Problems::default());
+        let root = &document.root;
+        let source = &document.source;
+        let mut problems = Problems::default();
         SHAPE.check("a mock", root, source, &mut problems);
         let mut hosts = Vec::new();
         for host in root.get("hosts").map(Node::one_or_many).unwrap_or_default() {
@@ -131,7 +133,8 @@ impl Mock {
             check_grpc_route(node, &services, document, checker, &mut problems);
         }
         let protocol = root.get("speaks").and_then(|name| {
-            let (names, wanted) = (|| protocols.iter().map(|protocol| protocol.about().name), name.text()?);
+            let names = || protocols.iter().map(|protocol| protocol.about().name);
+            let wanted = name.text()?;
             let found = protocols.iter().find(|protocol| protocol.about().name == wanted).cloned();
             if found.is_none() {
                 let hint =

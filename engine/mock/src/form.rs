@@ -18,7 +18,8 @@ pub fn multipart(payload: &Payload) -> Option<Value> {
     let mut fields = Map::default();
     // The body is here whole, so nothing waits.
     while let Some(part) = parts.next_field().now_or_never()?.ok()? {
-        let (name, filename) = (part.name()?.to_owned(), part.file_name().map(str::to_owned));
+        let name = part.name()?.to_owned();
+        let filename = part.file_name().map(str::to_owned);
         let content_type = part.content_type().map(ToString::to_string);
         let bytes = part.bytes().now_or_never()?.ok()?;
         let text = Value::from(String::from_utf8_lossy(&bytes));

@@ -42,7 +42,8 @@ impl Services {
         let words =
             |key| document.root.get(key).map(Node::one_or_many).unwrap_or_default().iter().filter_map(Node::text);
         let paths = |key| words(key).map(|path| document.source.dir().join(path)).collect::<Vec<_>>();
-        let (files, imports) = (paths("proto"), paths("imports"));
+        let files = paths("proto");
+        let imports = paths("imports");
         // The check of the keys has reported those that are not there.
         let compiled =
             files.iter().chain(&imports).all(|path| path.exists()).then(|| descriptors::compile(&files, &imports));
@@ -74,12 +75,12 @@ pub async fn reflect(
 ) -> Result<Response<Body>, http::Request<Incoming>> {
     let path = request.uri().path();
     let offering = mocks.iter().filter(|mock| mock.services.reflection.iter().any(|prefix| path.starts_with(prefix)));
-    let (mut builder, mut any) =
-        (tonic_reflection::server::Builder::configure().include_reflection_service(false), false);
+    let mut builder = tonic_reflection::server::Builder::configure().include_reflection_service(false);
+    let mut any = false;
     for pool in offering.filter_map(|mock| mock.services.pool.as_ref()) {
         let file = pool.file_descriptor_protos().cloned().collect();
-        (builder, any) =
-            (builder.register_file_descriptor_set(prost_reflect::prost_types::FileDescriptorSet { file }), true);
+        builder = builder.register_file_descriptor_set(prost_reflect::prost_types::FileDescriptorSet { file });
+        any = true;
     }
     if !any || Dialect::of(request.headers()) != Some(Dialect::Native) {
         return Err(request);
@@ -131,7 +132,8 @@ impl Call {
     pub fn decode(&self, body: &Bytes) -> Result<Bytes, Box<Reply>> {
         let Some(method) = &self.method else { return Ok(Bytes::new()) };
         let refuse = |why: String| Box::new(self.framed(BytesMut::new(), &Status::internal(why), HeaderMap::new()));
-        let (mut buffer, mut messages) = (BytesMut::from(&body[..]), Vec::new());
+        let mut buffer = BytesMut::from(&body[..]);
+        let mut messages = Vec::new();
         while let Some(Frame::Message(bytes)) = wire::next_frame(&mut buffer).map_err(|why| refuse(why.into()))? {
             messages.push(json::decode(&method.input(), &bytes).map_err(|error| refuse(error.to_string()))?);
         }

@@ -137,7 +137,8 @@ impl Instance {
         let status = reply.as_ref().map(|reply| reply.status);
         if let Some(observer) = self.observer.as_ref().filter(|_| !is_control || !errors.is_empty()) {
             calls::notice_secrets(&request, &self.session.run.secrets);
-            let (method, path) = (request.method.as_str(), request.url.path());
+            let method = request.method.as_str();
+            let path = request.url.path();
             observer(&Served {
                 mock: &mock.name,
                 method,
@@ -232,7 +233,8 @@ impl Instance {
         }
         let mut reply = match (canned, route) {
             (Some((arguments, folder)), _) => {
-                let (is_fixed, folder) = (folder.is_some(), folder.as_deref().unwrap_or(mock.place.source.dir()));
+                let is_fixed = folder.is_some();
+                let folder = folder.as_deref().unwrap_or(mock.place.source.dir());
                 let respond = |scope: &dyn jaunt_eval::Scope| {
                     Respond::default().reply(
                         (**arguments).clone(),
@@ -291,10 +293,8 @@ impl Instance {
 
     fn failure(&self, mock: &Mock, request: &Request, errors: &[Mismatch]) -> Reply {
         calls::notice_secrets(request, &self.session.run.secrets);
-        let (name, mut known) = (
-            format!("{ROUTE_FAILURE}{}` failed on {} {}", mock.name, request.method, request.url.path()),
-            locked(&self.errors),
-        );
+        let name = format!("{ROUTE_FAILURE}{}` failed on {} {}", mock.name, request.method, request.url.path());
+        let mut known = locked(&self.errors);
         if known.len() < MOST_ERRORS && known.iter().all(|(earlier, _)| *earlier != name) {
             let placed = |error: &Mismatch| Mismatch {
                 message: error

@@ -7,13 +7,13 @@ mod file;
 mod form;
 mod grpc;
 mod instance;
+mod listener;
 mod pattern;
 mod protocol;
 mod reply;
 mod request;
 mod respond;
-mod site;
-mod stage;
+mod startup;
 mod store;
 
 use jaunt_action::Actions;
@@ -23,7 +23,7 @@ pub use file::{GIVEN, Mock, MockFile};
 pub use instance::{Observer, Preset, ROUTE_FAILURE, Served};
 pub use protocol::{Protocol, Routes};
 pub use request::FIELDS as REQUEST_FIELDS;
-pub use stage::{Listening, Mocks};
+pub use startup::{Listening, Mocks};
 
 /// The two actions that only a mock's steps have.
 pub fn register(actions: &mut Actions) {

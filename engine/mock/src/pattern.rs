@@ -94,7 +94,8 @@ impl RoutePattern {
         if self.method.as_ref().is_some_and(|own| own != method && (own, method) != (&Method::GET, &Method::HEAD)) {
             return None;
         }
-        let (mut parameters, mut given) = (Map::default(), path.strip_prefix('/')?.split('/'));
+        let mut parameters = Map::default();
+        let mut given = path.strip_prefix('/')?.split('/');
         for segment in &self.segments {
             match segment {
                 Segment::Literal(literal) => _ = given.next().filter(|given| decode(given) == *literal)?,

@@ -70,7 +70,8 @@ impl Reply {
             false => full(self.body).with_trailers(std::future::ready(Some(Ok(self.trailers)))).boxed_unsync(),
         };
         let mut response = Response::new(body);
-        (*response.status_mut(), *response.headers_mut()) = (self.status, self.headers);
+        *response.status_mut() = self.status;
+        *response.headers_mut() = self.headers;
         response
     }
 }

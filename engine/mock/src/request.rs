@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use http::Method;
-use jaunt_action::{Given, locked};
+use jaunt_action::{ExternalVariables, locked};
 use jaunt_eval::{Binding, Map, Record, Result, Text, Value};
 use jaunt_message::{Payload, headers_value};
 use url::Url;
@@ -86,10 +86,10 @@ impl Record for Handling {
     }
 }
 
-impl Given for Handling {}
+impl ExternalVariables for Handling {}
 
 impl Handling {
-    pub fn of<'a>(context: &jaunt_action::Context<'a>) -> Result<&'a Self, jaunt_action::Refused> {
+    pub fn of<'a>(context: &jaunt_action::Context<'a>) -> Result<&'a Self, jaunt_action::ActionError> {
         let given: Option<&dyn std::any::Any> = context.given.map(|given| given as _);
         given.and_then(|given| given.downcast_ref()).ok_or_else(|| "this action works only in a mock's route".into())
     }

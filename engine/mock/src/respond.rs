@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use bytes::Bytes;
 use http::StatusCode;
 use http::header::{CONTENT_TYPE, HeaderValue};
-use jaunt_action::{Action, Context, Description, Outcome, Refused, Session, locked};
+use jaunt_action::{Action, ActionError, Context, Description, Outcome, Session, locked};
 use jaunt_eval::{Compiler, Data, Pages, Scope, Value};
 use jaunt_message::{Pairs, header_map};
 use jaunt_spec::{FilePath, Limits, Node, Source};
@@ -75,7 +75,7 @@ impl Action for Respond {
         fixed("file").or(fixed("template")).map(|_| Arc::new(FixedPath) as _)
     }
 
-    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, Refused> {
+    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
         let reply = self.reply(
             arguments,
             context.place.source.dir(),
@@ -98,7 +98,7 @@ impl Respond {
         is_fixed: bool,
         session: &Session,
         scope: &dyn Scope,
-    ) -> Result<Reply, Refused> {
+    ) -> Result<Reply, ActionError> {
         let Arguments { status, message, headers, json, body, file, template } = arguments;
         let locate = |path: &FilePath| if is_fixed { Some(folder.join(&path.0)) } else { below(folder, &path.0) };
         let (body, kind): (Bytes, _) = match (json, body, file.as_ref().map(locate), template.as_ref().map(locate)) {
@@ -151,19 +151,22 @@ impl Respond {
         mock_folder: &Path,
         session: &Session,
         scope: &dyn Scope,
-    ) -> Result<String, Refused> {
-        let (path, folder) = (path.canonicalize()?, folder.canonicalize()?);
+    ) -> Result<String, ActionError> {
+        let path = path.canonicalize()?;
+        let folder = folder.canonicalize()?;
         let own = if path.starts_with(&folder) { &folder } else { path.parent().unwrap_or(&folder) };
         let roots = Roots { mock: mock_folder.canonicalize()?, own: own.to_owned() };
         let make = || {
-            let (to_locate, to_join) = (roots.clone(), roots.clone());
+            let to_locate = roots.clone();
+            let to_join = roots.clone();
             let locate = move |name: &str| {
                 let missing =
                     || format!("there is no template `{name}` beside this one or in the mock's folder").into();
                 to_locate.find(Path::new(name)).ok_or_else(missing)
             };
             let join = move |name: &str, parent: &str| to_join.join(name, parent);
-            let (library, secrets) = (session.run.library.clone(), session.run.secrets.clone());
+            let library = session.run.library.clone();
+            let secrets = session.run.secrets.clone();
             Arc::new(Pages::new(library, secrets, *scope.limits(), own, locate, join))
         };
         let pages = locked(&self.0).entry(roots.clone()).or_insert_with(make).clone();

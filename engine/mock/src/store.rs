@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jaunt_action::{Action, Context, Description, Outcome, Refused, locked};
+use jaunt_action::{Action, ActionError, Context, Description, Outcome, locked};
 use jaunt_eval::{Data, Map, Value};
 use jaunt_spec::model::OneOrMany;
 use schemars::JsonSchema;
@@ -65,8 +65,9 @@ impl Action for Store {
         None
     }
 
-    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, Refused> {
-        let (mut state, limits) = (locked(&Handling::of(context)?.state), context.limits());
+    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
+        let mut state = locked(&Handling::of(context)?.state);
+        let limits = context.limits();
         let is_too_deep = |at: &OneOrMany<String>, value: &Value| {
             at.as_slice().len() > limits.nesting() || value.nests_deeper_than(2 * limits.nesting())
         };

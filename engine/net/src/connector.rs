@@ -19,7 +19,7 @@ struct Mocks {
     hosts: Vec<HostPattern>,
     /// The mocks' own listeners.
     addresses: Vec<SocketAddr>,
-    door: SocketAddr,
+    guard_proxy: SocketAddr,
 }
 
 /// The network as one environment may use it.
@@ -39,9 +39,9 @@ impl Net {
         guard: Arc<Guard>,
         hosts: Vec<HostPattern>,
         addresses: Vec<SocketAddr>,
-        door: SocketAddr,
+        guard_proxy: SocketAddr,
     ) -> Self {
-        Self { mocks: Some(Mocks { hosts, addresses, door }), ..Self::new(guard) }
+        Self { mocks: Some(Mocks { hosts, addresses, guard_proxy }), ..Self::new(guard) }
     }
 
     pub fn guard(&self) -> &Guard {
@@ -49,8 +49,8 @@ impl Net {
     }
 
     /// The proxy through which other programs reach the mocks.
-    pub fn door(&self) -> Option<SocketAddr> {
-        self.mocks.as_ref().map(|mocks| mocks.door)
+    pub fn guard_proxy(&self) -> Option<SocketAddr> {
+        self.mocks.as_ref().map(|mocks| mocks.guard_proxy)
     }
 
     pub(crate) fn is_mocked_host(&self, url: &Url) -> bool {
@@ -90,7 +90,9 @@ impl Net {
     fn way(&self, url: &Url) -> Result<Way, String> {
         match &self.mocks {
             Some(mocks) if self.is_mocked_host(url) && !self.is_mock_address(url) => {
-                Url::parse(&format!("http://{}", mocks.door)).map(Way::StandIn).map_err(|error| error.to_string())
+                Url::parse(&format!("http://{}", mocks.guard_proxy))
+                    .map(Way::StandIn)
+                    .map_err(|error| error.to_string())
             }
             Some(_) if self.is_mock_address(url) => Ok(Way::Mock),
             Some(_) => Ok(Way::Direct),
@@ -109,7 +111,8 @@ impl Net {
     ) -> Result<Outgoing, Refusal> {
         self.admit(method.as_str(), url, &headers, &body)?;
         let mut request = Request::new(body);
-        (*request.method_mut(), *request.headers_mut()) = (method, headers);
+        *request.method_mut() = method;
+        *request.headers_mut() = headers;
         self.client(url, options).and_then(|client| Outgoing::new(client, url, request)).map_err(Refusal)
     }
 

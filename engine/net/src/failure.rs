@@ -65,7 +65,8 @@ impl NoAnswer {
                 None => (*error).source(),
             }
         });
-        let (mut kind, mut innermost) = (None, error);
+        let mut kind = None;
+        let mut innermost = error;
         for cause in causes {
             innermost = cause;
             kind = match cause.downcast_ref::<io::Error>().map(io::Error::kind) {

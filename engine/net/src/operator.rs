@@ -20,7 +20,8 @@ pub fn operator_client(url: &Url) -> Result<reqwest::Client, String> {
 
 impl NoAnswer {
     pub fn of_operator(error: reqwest::Error) -> Self {
-        let (dns, connecting) = (error.is_dns(), error.is_connect());
+        let dns = error.is_dns();
+        let connecting = error.is_connect();
         let failure = Self::of(&error.without_url(), connecting);
         if dns { Self::dns(&failure.cause) } else { failure }
     }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use jaunt_action::{Context, Refused};
+use jaunt_action::{ActionError, Context};
 use jaunt_net::Authority;
 use tokio::process::Command;
 
@@ -19,21 +19,21 @@ const AUTHORITY_VARIABLES: [&str; 6] = [
 ];
 
 /// Beside mocks, sends the program's requests to them and has it trust their certificates.
-pub fn point_at_mocks(command: &mut Command, context: &Context) -> Result<(), Refused> {
-    let Some(door) = jaunt_message::network::of(context)?.door() else { return Ok(()) };
+pub fn point_at_mocks(command: &mut Command, context: &Context) -> Result<(), ActionError> {
+    let Some(guard_proxy) = jaunt_message::network::of(context)?.guard_proxy() else { return Ok(()) };
     let authority = context.session.dir()?.join(".stand-ins.pem");
     if !authority.exists() {
         std::fs::write(&authority, Authority::get().pem())?;
     }
     command
-        .envs(PROXY_VARIABLES.map(|name| (name, format!("http://{door}"))))
+        .envs(PROXY_VARIABLES.map(|name| (name, format!("http://{guard_proxy}"))))
         .envs(AUTHORITY_VARIABLES.map(|name| (name, &authority)));
     command.env_remove("no_proxy").env_remove("NO_PROXY");
     point_node(command, context)
 }
 
 /// Node heeds the proxy variables only when it is told to, and an older one only through a script that it loads first.
-fn point_node(command: &mut Command, context: &Context) -> Result<(), Refused> {
+fn point_node(command: &mut Command, context: &Context) -> Result<(), ActionError> {
     let script = context.session.dir()?.join(".node-fetch.cjs");
     if !script.exists() {
         std::fs::write(&script, include_str!("node-fetch.cjs"))?;

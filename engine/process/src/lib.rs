@@ -7,7 +7,7 @@ mod program;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use jaunt_action::{Action, Actions, Context, Description, Outcome, Refused};
+use jaunt_action::{Action, ActionError, Actions, Context, Description, Outcome};
 use jaunt_eval::Data;
 use jaunt_net::{NoAnswer, open_files};
 use schemars::JsonSchema;
@@ -51,7 +51,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn spawn(self, context: &Context) -> Result<Arc<Program>, Refused> {
+    fn spawn(self, context: &Context) -> Result<Arc<Program>, ActionError> {
         let (name, rest) = self.command.split_first().ok_or("`command` is empty")?;
         let here = context.place.source.dir();
         let dir = here.join(self.dir.unwrap_or_default());
@@ -96,7 +96,7 @@ impl Action for Exec {
         Description { fields: FIELDS, makes_files: true, ..Description::new("exec", "command", doc) }
     }
 
-    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, Refused> {
+    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
         let reserving = tokio::time::timeout_at(context.deadline, open_files::reserve(FILES_OF_A_PROGRAM)).await;
         let _reservation = reserving
             .map_err(|_| format!("timed out after {} while jaunt was waiting to open more files", context.timeout))?;
@@ -111,15 +111,16 @@ impl Action for Exec {
         if progress.overflowed {
             let message =
                 format!("the program printed more than {} (limits.child_output)", context.limits().child_output);
-            return Err(Refused { message, after_sending: true });
+            return Err(ActionError { message, after_sending: true });
         }
         let outcome = Outcome::of(Seen { program, timed_out });
         Ok(match progress.code {
             _ if timed_out => Outcome {
                 lost: true,
-                ..outcome.troubled("error.kind", format!("timeout: the program timed out after {}", context.timeout))
+                ..outcome
+                    .with_failure("error.kind", format!("timeout: the program timed out after {}", context.timeout))
             },
-            Some(code) if code != 0 => outcome.troubled("code", format!("code is {code}, expected 0")),
+            Some(code) if code != 0 => outcome.with_failure("code", format!("code is {code}, expected 0")),
             _ => outcome,
         })
     }
@@ -135,7 +136,7 @@ impl Action for Start {
         Description { fields: FIELDS, makes_files: true, ..Description::new("start", "command", doc) }
     }
 
-    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, Refused> {
+    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
         let program = arguments.spawn(context)?;
         context.session.resources.close_at_end(program.clone());
         Ok(Outcome::of(Seen { program, timed_out: false }))

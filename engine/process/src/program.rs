@@ -57,7 +57,8 @@ impl Program {
             .stderr(Stdio::piped());
         let group = Group::new()?;
         let mut child = group.spawn(command)?;
-        let ((tell, progress), mut tasks) = (watch::channel(Progress::default()), JoinSet::new());
+        let (tell, progress) = watch::channel(Progress::default());
+        let mut tasks = JoinSet::new();
         let streams: [Arc<Mutex<VecDeque<u8>>>; 2] = Default::default();
         child.stdout.take().map(|pipe| tasks.spawn(gather(pipe, streams[0].clone(), limit, tell.clone())));
         child.stderr.take().map(|pipe| tasks.spawn(gather(pipe, streams[1].clone(), limit, tell.clone())));

@@ -79,7 +79,8 @@ impl Secrets {
     /// Learns from text that is not JSON: a query, a form, XML, HTML, dotenv lines or a program's output.
     pub fn notice_in(&self, text: &str) {
         for (name, range, joint) in names::named_values(text) {
-            let (name, value) = (&text[name], &text[range]);
+            let name = &text[name];
+            let value = &text[range];
             let decoded = match joint {
                 Joint::Colon => continue,
                 Joint::Equals => percent_decoded(value),

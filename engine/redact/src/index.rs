@@ -197,7 +197,8 @@ impl Index {
                 hits.extend(found.map(|id| (at..at + length, Hit { secret: self.forms[*id].secret, whole: true })));
             }
         }
-        let (mut key, mut covered) = (0u64, 0);
+        let mut key = 0u64;
+        let mut covered = 0;
         for (last, byte) in text.iter().enumerate() {
             key = (key << 8 | u64::from(fold(*byte))) & ((1 << (8 * WINDOW)) - 1);
             if last + 1 < WINDOW || last < covered {
@@ -212,11 +213,13 @@ impl Index {
                 if !pieces_too && !is_anchor || !counts(form.secret) {
                     continue;
                 }
-                let (before, after) = (&form.folded[..*at as usize], &form.folded[*at as usize + WINDOW..]);
+                let before = &form.folded[..*at as usize];
+                let after = &form.folded[*at as usize + WINDOW..];
                 let same = |(wanted, byte): &(&u8, &u8)| **wanted == fold(**byte);
                 let left = before.iter().rev().zip(text[..last + 1 - WINDOW].iter().rev()).take_while(same).count();
                 let right = after.iter().zip(&text[last + 1..]).take_while(same).count();
-                let (from_start, to_end) = (left == before.len(), right == after.len());
+                let from_start = left == before.len();
+                let to_end = right == after.len();
                 let whole = from_start && to_end;
                 if whole || pieces_too && form.in_pieces && (from_start || to_end || left + WINDOW + right >= MIDDLE) {
                     hits.push((last + 1 - WINDOW - left..last + 1 + right, Hit { secret: form.secret, whole }));

@@ -169,7 +169,8 @@ pub enum Joint {
 pub fn named_values(text: &str) -> Vec<(Range<usize>, Range<usize>, Joint)> {
     let bytes = text.as_bytes();
     let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
-    let (mut found, mut done) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut done = 0;
     for stem in stems(bytes) {
         if stem.start < done {
             continue;
@@ -220,7 +221,8 @@ fn element_text(text: &str, name: Range<usize>) -> Option<(Range<usize>, Joint)>
         // Without an end tag it is prose, such as `Bearer <token> is missing`.
         None => (content, content.find('<').filter(|end| content[end + 1..].starts_with(['/', '\\']))?),
     };
-    let (start, length) = (text.len() - content.len(), content[..length].trim_end().len());
+    let start = text.len() - content.len();
+    let length = content[..length].trim_end().len();
     (length > 0).then_some((start..start + length, Joint::Quoted))
 }
 

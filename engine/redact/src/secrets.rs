@@ -95,7 +95,8 @@ impl Secrets {
     pub fn derive(&self, source: &str, value: &str) {
         let known = self.read();
         let Some(Secret { name, origin, .. }) = known.by_value.get(source).map(|id| &known.all[*id]) else { return };
-        let (name, origin) = (name.clone(), *origin);
+        let name = name.clone();
+        let origin = *origin;
         drop(known);
         if is_distinctive(value) {
             self.learn(&name, value, origin);
@@ -306,7 +307,8 @@ impl Known {
             self.all[*id] = secret;
             return;
         }
-        let (id, value) = (self.all.len(), secret.value.clone());
+        let id = self.all.len();
+        let value = secret.value.clone();
         self.all.push(secret);
         self.by_value.insert(value.clone(), id);
         // A secret URL starts like every other URL of its site, so only its end is looked for in pieces.
@@ -336,7 +338,8 @@ fn masked(text: &str, limit: usize, mut hidden: Vec<Range<usize>>) -> Cow<'_, st
         return text.into();
     }
     hidden.sort_unstable_by_key(|range| range.start);
-    let (mut masked, mut done) = (String::new(), None);
+    let mut masked = String::new();
+    let mut done = None;
     for range in hidden.iter().take_while(|range| range.start < cut) {
         let start = text.floor_char_boundary(range.start);
         if done.is_none_or(|done| start > done) {

@@ -70,14 +70,16 @@ fn search_base64<T>(
         for skipped in 0..4 {
             let aligned = &digits[skipped..];
             let decoded = LENIENT.decode(&aligned[..aligned.len() - usize::from(aligned.len() % 4 == 1)]);
-            let (decoded, mut offset) = (decoded.unwrap_or_default(), 0);
+            let decoded = decoded.unwrap_or_default();
+            let mut offset = 0;
             for chunk in decoded.utf8_chunks() {
                 let is_printed = |byte: &u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
                 for (start, readable) in stretches(chunk.valid().as_bytes(), is_printed, SHORTEST_DECODED) {
-                    let (first_digit, first_byte) = (run_start + skipped, offset + start);
+                    let first_digit = run_start + skipped;
+                    let first_byte = offset + start;
                     found.extend(search_layers(readable, search, layers - 1).into_iter().map(|(range, what)| {
-                        let (from, to) =
-                            ((first_byte + range.start) * 4 / 3, ((first_byte + range.end) * 4).div_ceil(3));
+                        let from = (first_byte + range.start) * 4 / 3;
+                        let to = ((first_byte + range.end) * 4).div_ceil(3);
                         (first_digit + from..first_digit + to, what)
                     }));
                 }

@@ -16,7 +16,8 @@ pub fn definitions(actions: &Actions, library: &Library) -> Map<String, Value> {
     let mut step = Shape::schema_of::<Modifiers>();
     let mut keys = Map::new();
     for action in actions.iter() {
-        let (description, mut arguments) = (&action.description, action.schema());
+        let description = &action.description;
+        let mut arguments = action.schema();
         if description.family.is_some() {
             // `defaults` may give what is required.
             arguments.as_object_mut().map(|schema| schema.shift_remove("required"));
@@ -56,7 +57,8 @@ pub fn definitions(actions: &Actions, library: &Library) -> Map<String, Value> {
     };
     step["dependencies"] = (0..names.len() - 1).map(alone).collect();
     keys.extend(step["properties"].as_object().cloned().unwrap_or_default());
-    (step["properties"], step["minProperties"]) = (keys.into(), 1.into());
+    step["properties"] = keys.into();
+    step["minProperties"] = 1.into();
     all.extend([
         ("step".into(), step),
         ("steps".into(), json!({"type": "array", "minItems": 1, "items": reference("step")})),

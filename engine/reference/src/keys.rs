@@ -15,7 +15,8 @@ const PREFACE: &str = "<!-- Generated from the engine's types by `cargo xtask ge
     explains how they work together.\n";
 
 pub fn keys_page(engine: &Engine) -> String {
-    let (mut page, library) = (PREFACE.to_owned(), &engine.checker.library);
+    let mut page = PREFACE.to_owned();
+    let library = &engine.checker.library;
     let files = [
         ("Scenario", Shape::schema_of::<ScenarioFile>()),
         ("Flow", Shape::schema_of::<FlowFile>()),
@@ -31,7 +32,8 @@ pub fn keys_page(engine: &Engine) -> String {
     table(&mut page, "## Actions that steer", "Action", CONTROL.map(|(name, doc)| (name.to_owned(), doc.to_owned())));
     let actions: Vec<_> = engine.checker.actions.iter().map(|action| (&action.description, action.schema())).collect();
     for alike in actions.chunk_by(|(a, a_schema), (b, b_schema)| a_schema == b_schema && a.fields == b.fields) {
-        let ((first, schema), names) = (&alike[0], alike.iter().map(|(action, _)| action.name));
+        let (first, schema) = &alike[0];
+        let names = alike.iter().map(|(action, _)| action.name);
         let docs: String = alike.iter().map(|(action, _)| format!("\n- `{}`: {}", action.name, action.doc)).collect();
         let defaults =
             first.family.map(|family| format!(" `defaults.{family}` takes the same arguments.")).unwrap_or_default();

@@ -72,7 +72,8 @@ fn test(result: &RunResult) -> Value {
         test["message"] = json!(format!("{}: {}", first.name, first.detail));
         test["trace"] = json!(render::failed(result, None, Palette::default()));
         if let Some(place) = first.place() {
-            (test["filePath"], test["line"]) = (json!(place.file), json!(place.line));
+            test["filePath"] = json!(place.file);
+            test["line"] = json!(place.line);
         }
     }
     test

@@ -92,7 +92,8 @@ fn steps_table(result: &RunResult) -> String {
         };
         let time = duration(Duration::from_millis(step.ms));
         let place = step.place().map(|place| format!("<br>{}", cell(&format!("{}:{}", place.file, place.line))));
-        let (name, detail) = (cell(&step.name), cell(&step.detail) + &place.unwrap_or_default());
+        let name = cell(&step.name);
+        let detail = cell(&step.detail) + &place.unwrap_or_default();
         writeln!(text, "| {name} | {word} | {time} | {detail} |").ok();
     }
     text.push_str("\n</details>\n");
@@ -106,7 +107,8 @@ fn row(result: &RunResult) -> String {
         (true, Some(_)) => "skipped",
         (true, None) => "✅ pass",
     };
-    let (passed, all) = (result.steps.iter().filter(|step| step.ok).count(), result.steps.len());
+    let passed = result.steps.iter().filter(|step| step.ok).count();
+    let all = result.steps.len();
     format!("| {} | {word} | {passed}/{all} |\n", cell(&result.name))
 }
 

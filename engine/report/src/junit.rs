@@ -12,12 +12,13 @@ use crate::terminal::render;
 use crate::terminal::text::{Palette, inert};
 
 pub fn report(ended: Ended) -> io::Result<Vec<u8>> {
-    let (mut report, (start, stop)) = (Report::new("jaunt"), ended.span());
+    let mut report = Report::new("jaunt");
+    let (start, stop) = ended.span();
     report.set_time(Duration::from_millis(stop.abs_diff(start)));
     report.add_test_suites(ended.results.iter().map(suite));
     if let Some(why) = ended.why_incomplete() {
-        let (mut suite, mut status) =
-            (TestSuite::new("not started"), TestCaseStatus::non_success(NonSuccessKind::Error));
+        let mut suite = TestSuite::new("not started");
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
         status.set_message(why);
         suite.add_test_case(case("not started", "not started", status, 0));
         report.add_test_suite(suite);

@@ -140,8 +140,8 @@ impl Merged {
                 if let Err(error) = std::fs::copy(from.join(&name), dir.join(&free)) {
                     self.gaps.push(format!("cannot copy {}: {error}", from.join(name).display()));
                 }
-                (note.text, note.file) =
-                    (secrets.redact_written(&dir.join(&free).to_string_lossy()), Some(secrets.redact_written(&free)));
+                note.text = secrets.redact_written(&dir.join(&free).to_string_lossy());
+                note.file = Some(secrets.redact_written(&free));
             }
         }
     }

@@ -99,7 +99,8 @@ impl Reporter {
             std::thread::sleep(BATCH);
             let (is_quiet, until_tick) = {
                 let mut writer = self.writer.lock().ok()?;
-                let (writer, events) = (writer.as_mut()?, self.take_events());
+                let writer = writer.as_mut()?;
+                let events = self.take_events();
                 let is_quiet = events.is_empty();
                 events.into_iter().for_each(|event| writer.take(event));
                 (is_quiet, writer.terminal.tick())

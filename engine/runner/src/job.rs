@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use jaunt_action::{HeavySlots, locked};
 use jaunt_check::plan::Scenario;
-use jaunt_environment::{Setting, Stage};
+use jaunt_environment::{NetworkSetup, ResolvedEnvironment};
 use jaunt_eval::{Error, Text};
 use jaunt_events::{RunResult, ScenarioId};
 use jaunt_journal::Role;
 use jaunt_spec::model::OnFail;
 
-use crate::execute::{Execution, Subject};
-use crate::interpret::{self, Book, Cx, Deadline, End, Failed, Frame, PendingFinally, Ran, Row, Slot};
+use crate::execute::{Execution, ExecutionInfo};
+use crate::interpret::{
+    self, Deadline, End, Frame, PendingFinally, ScenarioState, Slot, StepContext, StepFailure, StepOutcome, StepRow,
+};
 
 /// A scenario, or one row of its matrix, in its environment.
 #[derive(Clone)]
@@ -22,14 +24,14 @@ pub struct Job {
     pub name: Text,
     /// Which of several runs of it this is, under `--repeat`.
     pub round: Option<u16>,
-    pub setting: Arc<Setting>,
-    pub stage: Arc<dyn Stage>,
+    pub resolved_env: Arc<ResolvedEnvironment>,
+    pub network_setup: Arc<dyn NetworkSetup>,
 }
 
 impl Job {
     pub(crate) async fn execute(&self, id: ScenarioId) -> Vec<RunResult> {
-        let Self { scenario, setting, .. } = self;
-        let subject = Subject {
+        let Self { scenario, resolved_env, .. } = self;
+        let info = ExecutionInfo {
             name: self.name.clone(),
             place: &scenario.place,
             tags: &scenario.tags,
@@ -37,23 +39,23 @@ impl Job {
             locks: &scenario.locks,
         };
         let reports = Arc::new(interpret::Reports { written: scenario.needs.reports.clone(), ..Default::default() });
-        let book = Book {
+        let state = ScenarioState {
             reports,
             row: self.row,
             round: self.round,
             defaults: scenario.defaults.clone(),
             default_inputs: scenario.default_inputs.clone(),
-            ..Book::default()
+            ..ScenarioState::default()
         };
-        let stage = scenario.skip.is_none().then_some(&*self.stage);
+        let network_setup = scenario.skip.is_none().then_some(&*self.network_setup);
         // Taken before the locks, so that whoever holds a lock can run.
-        let _slot = if scenario.needs.is_heavy { HeavySlots::take(&setting.run).await } else { None };
-        let mut execution = Execution::start(subject, book, setting, stage, id).await;
-        locked(&execution.sheet.marks).skipped = scenario.skip.clone();
+        let _slot = if scenario.needs.is_heavy { HeavySlots::take(&resolved_env.run).await } else { None };
+        let mut execution = Execution::start(info, state, resolved_env, network_setup, id).await;
+        locked(&execution.result_builder.details).skipped = scenario.skip.clone();
         if execution.is_ready {
-            let cx = execution.cx();
-            let run = async { self.run(cx).await.map_or_else(Ran::failing, |()| Ran::default()) };
-            match interpret::despite_panic(run, cx).await.failed {
+            let context = execution.context();
+            let run = async { self.run(context).await.map_or_else(StepOutcome::failing, |()| StepOutcome::default()) };
+            match interpret::despite_panic(run, context).await.failed {
                 Some(failed) if failed.is_listed => {}
                 Some(failed) => execution.fail_before_steps(failed),
                 None => {}
@@ -64,56 +66,56 @@ impl Job {
 
     /// The result when something around the steps panics, such as opening the mocks or closing a browser.
     pub(crate) fn result_of_panic(&self, panic: &(dyn std::any::Any + Send)) -> RunResult {
-        let run = &self.setting.run;
+        let run = &self.resolved_env.run;
         let text = |text: &str| run.secrets.redact(text);
-        let name = Book { round: self.round, ..Book::default() }.in_round(&self.name);
+        let name = ScenarioState { round: self.round, ..ScenarioState::default() }.in_round(&self.name);
         let steps = [(text("A panic"), text(&interpret::panic_message(panic)))];
         RunResult {
             scenario: text(&self.name),
             file: text(&jaunt_spec::display_path(&self.scenario.place.source.path)),
             run_id: text(&run.id),
-            ..RunResult::failing(text(&name), text(&self.setting.environment.name), steps)
+            ..RunResult::failing(text(&name), text(&self.resolved_env.environment.name), steps)
         }
     }
 
-    fn prepare(&self, frame: &mut Frame, cx: Cx) -> Result<Option<Deadline>, Error> {
+    fn prepare(&self, frame: &mut Frame, context: StepContext) -> Result<Option<Deadline>, Error> {
         let row = self.row.map(|row| &self.scenario.matrix[row][..]).unwrap_or_default();
         let in_row = |name: &Text| row.iter().any(|(key, _)| key == name);
         // The row comes first so that `vars` can build on it, and wins over them.
         for assignment in row.iter().chain(self.scenario.vars.iter().filter(|(name, _)| !in_row(name))) {
-            match self.setting.flags.iter().rfind(|(flag, _)| *flag == assignment.0) {
+            match self.resolved_env.flags.iter().rfind(|(flag, _)| *flag == assignment.0) {
                 Some((name, value)) => _ = frame.put(name, Slot::Set(value.clone(), None)),
-                None => interpret::assign(std::slice::from_ref(assignment), frame, cx)?,
+                None => interpret::assign(std::slice::from_ref(assignment), frame, context)?,
             }
         }
-        let timeout = self.scenario.timeout.as_ref().map(|timeout| timeout.read("timeout", &cx.view(frame)));
+        let timeout = self.scenario.timeout.as_ref().map(|timeout| timeout.read("timeout", &context.view(frame)));
         Ok(timeout.transpose()?.map(|after| Deadline::new(after, "scenario")))
     }
 
     /// Fails when it cannot get as far as the first step.
-    async fn run(&self, cx: Cx<'_>) -> Result<(), Error> {
+    async fn run(&self, context: StepContext<'_>) -> Result<(), Error> {
         let Scenario { steps, after_each, finally, keep_going, .. } = &*self.scenario;
         let mut frame = Frame::default();
-        let deadline = self.prepare(&mut frame, cx)?;
-        let finally = PendingFinally::register(finally.as_ref(), Role::Finally, &frame, cx)?;
+        let deadline = self.prepare(&mut frame, context)?;
+        let finally = PendingFinally::register(finally.as_ref(), Role::Finally, &frame, context)?;
         let default = if *keep_going { OnFail::Continue } else { OnFail::Stop };
-        let timed = finally.watching(cx.within(deadline));
-        let ran = interpret::top_level(steps, after_each, &mut frame, timed, default).await;
-        if let Some(End::Skipped(reason)) = ran.end {
-            locked(&cx.sheet.marks).skipped = Some(reason);
+        let timed = finally.watching(context.within(deadline));
+        let outcome = interpret::top_level(steps, after_each, &mut frame, timed, default).await;
+        if let Some(End::Skipped(reason)) = outcome.end {
+            locked(&context.result_builder.details).skipped = Some(reason);
         }
-        list_if_unlisted(ran.failed, cx);
-        interpret::run_pending(cx).await;
-        finally.run(&mut frame, cx).await;
-        interpret::run_pending(cx).await;
+        list_if_unlisted(outcome.failed, context);
+        interpret::run_pending(context).await;
+        finally.run(&mut frame, context).await;
+        interpret::run_pending(context).await;
         Ok(())
     }
 }
 
 /// A failure is listed as ignored when it happens. If the time runs out before its step has ended, it counts after all.
-fn list_if_unlisted(failed: Option<Box<Failed>>, cx: Cx) {
-    if let Some(failed) = failed.filter(|_| locked(&cx.sheet.rows).iter().all(|row| row.ok)) {
-        cx.note_failure();
-        cx.sheet.push(Row::failing("The steps were stopped", &failed));
+fn list_if_unlisted(failed: Option<Box<StepFailure>>, context: StepContext) {
+    if let Some(failed) = failed.filter(|_| locked(&context.result_builder.rows).iter().all(|row| row.ok)) {
+        context.note_failure();
+        context.result_builder.push(StepRow::failing("The steps were stopped", &failed));
     }
 }

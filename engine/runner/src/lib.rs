@@ -15,5 +15,5 @@ mod sweep;
 pub use interpret::Interpreter;
 pub use job::Job;
 pub use publish::{excerpt, finding};
-pub use schedule::{Schedule, Tally};
+pub use schedule::{RunTotals, Schedule};
 pub use sweep::sweep;

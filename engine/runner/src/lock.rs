@@ -4,7 +4,7 @@ use std::fs::{File, TryLockError};
 use std::io::Write;
 use std::time::Duration;
 
-use jaunt_environment::Setting;
+use jaunt_environment::ResolvedEnvironment;
 use jaunt_eval::Text;
 use jaunt_os::private_file;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -16,21 +16,22 @@ const LONGEST_FILE_NAME: usize = 255;
 pub async fn acquire(
     names: &[Text],
     holder: &str,
-    setting: &Setting,
+    resolved_env: &ResolvedEnvironment,
     waiting: impl Fn(&str),
 ) -> Result<Vec<File>, String> {
-    let mut names: Vec<_> = names.iter().filter(|_| !setting.beside_mocks()).collect();
+    let mut names: Vec<_> = names.iter().filter(|_| !resolved_env.beside_mocks()).collect();
     names.sort();
     names.dedup();
     let mut held = Vec::new();
     for name in names {
         let cannot = |error: std::io::Error| format!("cannot take the lock `{name}`: {error}");
-        let [env, lock] = [&setting.environment.name, name].map(|part| utf8_percent_encode(part, NON_ALPHANUMERIC));
+        let [env, lock] =
+            [&resolved_env.environment.name, name].map(|part| utf8_percent_encode(part, NON_ALPHANUMERIC));
         let file_name = match format!("{env}.{lock}") {
             whole if whole.len() > LONGEST_FILE_NAME => jaunt_events::stem_with_digest(&whole),
             whole => whole,
         };
-        let path = setting.project.state_dir("locks").map_err(cannot)?.join(file_name);
+        let path = resolved_env.project.state_dir("locks").map_err(cannot)?.join(file_name);
         let mut file = private_file().write(true).create(true).truncate(false).open(&path).map_err(cannot)?;
         let mut told = None;
         loop {
@@ -43,8 +44,8 @@ pub async fn acquire(
             if told.as_ref() != Some(&other) && !other.is_empty() {
                 waiting(&format!("waiting for the lock `{name}`, held by {}", told.insert(other)));
             }
-            if tokio::time::timeout(Duration::from_millis(25), setting.run.stopped()).await.is_ok() {
-                return Err(format!("{} while waiting for the lock `{name}`", setting.run.stop_reason()));
+            if tokio::time::timeout(Duration::from_millis(25), resolved_env.run.stopped()).await.is_ok() {
+                return Err(format!("{} while waiting for the lock `{name}`", resolved_env.run.stop_reason()));
             }
         }
         file.set_len(0)

@@ -7,7 +7,7 @@ use jaunt_events::{Excerpt, Failure, Finding, StepResult};
 use jaunt_redact::{Redacted, Secrets};
 use jaunt_spec::{Diagnostic, Place, Severity, display_path};
 
-use crate::interpret::{Miss, Row};
+use crate::interpret::{Miss, StepRow};
 
 /// How much of a source line is shown on each side of its marked part's start.
 const AROUND: usize = 160;
@@ -18,7 +18,8 @@ pub fn excerpt(place: &Place, secrets: &Secrets) -> Excerpt {
     let whole = mask(position.text);
     // Masking moves what follows, so the mark is found by masking what comes before it.
     let shown_until = |end: usize| mask(&position.text[..end]).chars().count().min(whole.chars().count());
-    let (start, end) = (shown_until(position.marked.start), shown_until(position.marked.end));
+    let start = shown_until(position.marked.start);
+    let end = shown_until(position.marked.end);
     let skipped = start.saturating_sub(AROUND);
     let text: String = whole.chars().skip(skipped).take(2 * AROUND).collect();
     Excerpt {
@@ -58,7 +59,7 @@ impl Publisher<'_> {
         jaunt_events::Note { label: note.label.into(), text, file }
     }
 
-    pub fn step(&self, row: &Row) -> StepResult {
+    pub fn step(&self, row: &StepRow) -> StepResult {
         StepResult {
             name: self.text(&row.name),
             ok: row.ok,

@@ -19,46 +19,49 @@ pub struct Schedule {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Tally {
+pub struct RunTotals {
     pub failed: usize,
     /// Scenarios that ended outside their steps, without a result.
     pub broken: usize,
 }
 
 impl Schedule {
-    pub async fn run(self, run: &Arc<Run>, mut jobs: Vec<Job>) -> Tally {
+    pub async fn run(self, run: &Arc<Run>, mut jobs: Vec<Job>) -> RunTotals {
         run.sink.emit(Event::RunStarted { scenarios: jobs.len() });
         jobs.iter().for_each(|job| _ = run.claim_name(&job.name));
-        let mut tally = Tally::default();
+        let mut totals = RunTotals::default();
         let mut firsts: Vec<Job> = Vec::new();
-        for job in jobs.iter().filter(|job| job.setting.environment.setup.is_some() && job.scenario.skip.is_none()) {
-            if firsts.iter().all(|first| !Arc::ptr_eq(&first.setting, &job.setting)) {
+        for job in jobs.iter().filter(|job| job.resolved_env.environment.setup.is_some() && job.scenario.skip.is_none())
+        {
+            if firsts.iter().all(|first| !Arc::ptr_eq(&first.resolved_env, &job.resolved_env)) {
                 firsts.push(job.clone());
             }
         }
         let mut setups = Vec::new();
-        for Job { setting, stage, .. } in firsts.iter().take_while(|_| !run.is_stopping()) {
-            let Some(setup) = Setup::run(setting, &**stage, ScenarioId(jobs.len() + setups.len())).await else {
+        for Job { resolved_env, network_setup, .. } in firsts.iter().take_while(|_| !run.is_stopping()) {
+            let Some(setup) = Setup::run(resolved_env, &**network_setup, ScenarioId(jobs.len() + setups.len())).await
+            else {
                 continue;
             };
             match &setup.ready {
                 Some(ready) => jobs
                     .iter_mut()
-                    .filter(|job| Arc::ptr_eq(&job.setting, setting))
-                    .for_each(|job| job.setting = ready.clone()),
+                    .filter(|job| Arc::ptr_eq(&job.resolved_env, resolved_env))
+                    .for_each(|job| job.resolved_env = ready.clone()),
                 None => run.stop("stopped, as the environment's `setup` failed"),
             }
             setups.push(setup);
         }
-        self.run_jobs(run, jobs, &mut tally).await;
+        self.run_jobs(run, jobs, &mut totals).await;
         for setup in setups.into_iter().rev() {
-            self.announce(run, setup.id, setup.finish().await, &mut tally);
+            self.announce(run, setup.id, setup.finish().await, &mut totals);
         }
-        tally
+        totals
     }
 
-    async fn run_jobs(self, run: &Arc<Run>, jobs: Vec<Job>, tally: &mut Tally) {
-        let (mut waiting, mut running) = (jobs.into_iter().enumerate(), JoinSet::new());
+    async fn run_jobs(self, run: &Arc<Run>, jobs: Vec<Job>, totals: &mut RunTotals) {
+        let mut waiting = jobs.into_iter().enumerate();
+        let mut running = JoinSet::new();
         loop {
             while running.len() < self.jobs && !run.is_stopping() {
                 let Some((at, job)) = waiting.next() else { break };
@@ -68,19 +71,19 @@ impl Schedule {
                 });
             }
             match running.join_next().await {
-                Some(Ok((id, results))) => self.announce(run, id, results, tally),
+                Some(Ok((id, results))) => self.announce(run, id, results, totals),
                 Some(Err(error)) => {
                     run.notice(&format!("a scenario broke outside its steps: {error}"));
-                    tally.broken += 1;
+                    totals.broken += 1;
                 }
                 None => return,
             }
         }
     }
 
-    fn announce(self, run: &Run, id: ScenarioId, results: Vec<RunResult>, tally: &mut Tally) {
-        tally.failed += results.iter().filter(|result| !result.ok).count();
-        if self.fail_fast && tally.failed > 0 {
+    fn announce(self, run: &Run, id: ScenarioId, results: Vec<RunResult>, totals: &mut RunTotals) {
+        totals.failed += results.iter().filter(|result| !result.ok).count();
+        if self.fail_fast && totals.failed > 0 {
             run.stop("stopped by --fail-fast");
         }
         run.sink.emit(Event::Finished { id, results });

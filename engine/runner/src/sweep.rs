@@ -5,50 +5,59 @@ use std::sync::Arc;
 use jaunt_action::locked;
 use jaunt_check::plan::Routine;
 use jaunt_check::{Checker, Needs};
-use jaunt_environment::{Setting, Stage};
+use jaunt_environment::{NetworkSetup, ResolvedEnvironment};
 use jaunt_eval::{Binding, Compiler, Error, Map, Result, Template, Text, Value, map};
 use jaunt_events::{Event, RunResult, ScenarioId};
 use jaunt_journal::{Entry, Pending, Snapshot, UNRECORDED};
 use jaunt_spec::model::OnFail;
 use jaunt_spec::{Document, Problems, Source, Span, Syntax};
 
-use crate::execute::{Execution, Subject};
-use crate::interpret::{self, Book, Cause, CleanupRun, Cx, Failed, Frame, Row, Slot, StepRecord};
+use crate::execute::{Execution, ExecutionInfo};
+use crate::interpret::{
+    self, Cause, CleanupRun, Frame, ScenarioState, Slot, StepContext, StepFailure, StepRecord, StepRow,
+};
 use crate::setup::Setup;
 
 /// Sweeps journals of one environment, after its `setup`. What could not be paid stays in them.
-pub async fn sweep(journals: &mut [Pending], setting: &Arc<Setting>, stage: &dyn Stage, checker: &Checker) {
-    let setup = Setup::run(setting, stage, ScenarioId(journals.len())).await;
-    if let Some(ready) = setup.as_ref().map_or(Some(setting), |setup| setup.ready.as_ref()) {
-        for (at, journal) in journals.iter_mut().enumerate().take_while(|_| !setting.run.is_stopping()) {
-            sweep_one(journal, ready, stage, checker, ScenarioId(at)).await;
+pub async fn sweep(
+    journals: &mut [Pending],
+    resolved_env: &Arc<ResolvedEnvironment>,
+    network_setup: &dyn NetworkSetup,
+    checker: &Checker,
+) {
+    let setup = Setup::run(resolved_env, network_setup, ScenarioId(journals.len())).await;
+    if let Some(ready) = setup.as_ref().map_or(Some(resolved_env), |setup| setup.ready.as_ref()) {
+        for (at, journal) in journals.iter_mut().enumerate().take_while(|_| !resolved_env.run.is_stopping()) {
+            sweep_one(journal, ready, network_setup, checker, ScenarioId(at)).await;
         }
     }
     if let Some(setup) = setup {
-        setting.run.sink.emit(Event::Finished { id: setup.id, results: setup.finish().await });
+        resolved_env.run.sink.emit(Event::Finished { id: setup.id, results: setup.finish().await });
     }
 }
 
 /// Repeats the `renew` steps, then runs each clean-up, last owed first, and strikes out those that pass.
 async fn sweep_one(
     journal: &mut Pending,
-    setting: &Arc<Setting>,
-    stage: &dyn Stage,
+    resolved_env: &Arc<ResolvedEnvironment>,
+    network_setup: &dyn NetworkSetup,
     checker: &Checker,
     id: ScenarioId,
 ) {
-    let (header, needs) = (journal.header.clone(), Needs::default());
+    let header = journal.header.clone();
+    let needs = Needs::default();
     let place = Source::new(&header.file, "").place(Span::default());
-    let subject = Subject {
+    let info = ExecutionInfo {
         name: header.scenario.as_str().into(),
         place: &place,
         tags: &[],
         needs: &needs,
         locks: &header.locks,
     };
-    let execution = Execution::start(subject, Book::default(), setting, Some(stage), id).await;
+    let execution = Execution::start(info, ScenarioState::default(), resolved_env, Some(network_setup), id).await;
     if execution.is_ready {
-        let mut sweeper = Sweeper { checker, cx: execution.cx(), renewed: Vec::new(), stored: Map::default() };
+        let mut sweeper =
+            Sweeper { checker, context: execution.context(), renewed: Vec::new(), stored: Map::default() };
         let mut sign_ins = Vec::new();
         for renewal in &journal.renewals {
             let mut restored = sweeper.restore_or_list("A `renew` step", renewal, journal);
@@ -60,18 +69,18 @@ async fn sweep_one(
             sign_ins.extend(restored);
         }
         for number in journal.numbers_in_order() {
-            if setting.run.is_stopping() {
+            if resolved_env.run.is_stopping() {
                 break;
             }
             if sweeper.clean_up(&journal.owed[&number], journal).await
                 && let Err(error) = journal.strike(number)
             {
-                setting.run.notice(&format!("cannot write the clean-up journal: {error}"));
+                resolved_env.run.notice(&format!("cannot write the clean-up journal: {error}"));
             }
         }
         // A `renew` flow may have clean-ups of its own, such as signing out.
-        for Restored { book, given, .. } in sign_ins.iter().rev() {
-            interpret::run_pending(Cx { book, given: Some(given), ..sweeper.cx }).await;
+        for Restored { state, given, .. } in sign_ins.iter().rev() {
+            interpret::run_pending(StepContext { state, given: Some(given), ..sweeper.context }).await;
         }
     }
     let all_paid = journal.owed.is_empty();
@@ -81,12 +90,12 @@ async fn sweep_one(
         result.ok = all_paid;
         result.steps.retain(|step| !all_paid || step.ok);
     }
-    setting.run.sink.emit(Event::Finished { id, results });
+    resolved_env.run.sink.emit(Event::Finished { id, results });
 }
 
 struct Sweeper<'a> {
     checker: &'a Checker,
-    cx: Cx<'a>,
+    context: StepContext<'a>,
     /// What each `renew` step gave.
     renewed: Vec<Value>,
     /// The journal's stored values that have been needed so far, by number.
@@ -98,14 +107,14 @@ struct Restored {
     routine: Routine,
     frame: Frame,
     given: Value,
-    book: Book,
+    state: ScenarioState,
 }
 
 impl Sweeper<'_> {
     async fn renew(&self, restored: &mut Restored) -> Value {
-        let Restored { routine, frame, given, book } = restored;
-        let cx = Cx { book, given: Some(&*given), ..self.cx };
-        interpret::block(&routine.steps, frame, cx, OnFail::Stop).await;
+        let Restored { routine, frame, given, state } = restored;
+        let context = StepContext { state, given: Some(&*given), ..self.context };
+        interpret::block(&routine.steps, frame, context, OnFail::Stop).await;
         let mut gained: Map =
             frame.variables.keys().filter_map(|name| Some((name.clone(), frame.value(name)?))).collect();
         gained.set("steps", Binding::Record(frame.steps.clone()).into_value());
@@ -115,17 +124,17 @@ impl Sweeper<'_> {
     /// Tells whether nothing is left behind.
     async fn clean_up(&mut self, entry: &Entry, journal: &Pending) -> bool {
         let Entry { owner, snapshot, .. } = entry;
-        let Some(Restored { routine, frame, given, book }) = self.restore_or_list(owner, snapshot, journal) else {
+        let Some(Restored { routine, frame, given, state }) = self.restore_or_list(owner, snapshot, journal) else {
             return false;
         };
-        let cx = Cx { book: &book, given: Some(&given), ..self.cx };
+        let context = StepContext { state: &state, given: Some(&given), ..self.context };
         let variables = jaunt_eval::Record::names(&snapshot.variables);
         let cleanup = CleanupRun { steps: &routine.steps, variables: &variables, owner, may_have_made_something: true };
-        let is_done = cleanup.run(frame, cx).await;
-        let are_its_own_done = interpret::run_pending(cx).await;
+        let is_done = cleanup.run(frame, context).await;
+        let are_its_own_done = interpret::run_pending(context).await;
         // A sweep has one result for each journal, so the steps of a `report` are listed there.
-        for (_, report) in locked(&book.reports.opened).iter() {
-            locked(&self.cx.sheet.rows).append(&mut locked(&report.rows));
+        for (_, report) in locked(&state.reports.opened).iter() {
+            locked(&self.context.result_builder.rows).append(&mut locked(&report.rows));
         }
         is_done && are_its_own_done
     }
@@ -139,17 +148,17 @@ impl Sweeper<'_> {
                 }
                 _ => format!("a value that it needs cannot be had again: {error}"),
             };
-            let failed = Failed::of(
+            let failed = StepFailure::of(
                 vec![Error::wrong(format!("what `{owner}` made may be left behind: {why}")).into()],
                 Cause::Final,
             );
-            self.cx.sheet.push(Row::failing(owner, &failed));
+            self.context.result_builder.push(StepRow::failing(owner, &failed));
         };
         restored.map_err(unusable).ok()
     }
 
     fn restore(&mut self, snapshot: &Snapshot, journal: &Pending) -> Result<Restored> {
-        let limits = &self.cx.session.limits;
+        let limits = &self.context.session.limits;
         let parse = |text: &str| {
             Document::parse(Source::new(&snapshot.file, text), Syntax::Yaml, limits)
                 .map_err(|problem| Error::wrong(problem.message))
@@ -165,7 +174,11 @@ impl Sweeper<'_> {
             literal
                 .read()
                 .inspect(|secret| {
-                    self.cx.session.run.secrets.declare("a secret in the scenario", secret.as_str().unwrap_or_default())
+                    self.context
+                        .session
+                        .run
+                        .secrets
+                        .declare("a secret in the scenario", secret.as_str().unwrap_or_default())
                 })
                 .ok_or_else(gone)
         });
@@ -174,7 +187,7 @@ impl Sweeper<'_> {
         let render = |stored: &Value, given: &Value| {
             let document = parse(&stored.to_json())?;
             let template = Compiler::new(&self.checker.library, document.source.clone()).template(&document.root);
-            template.render(&Cx { given: Some(given), ..self.cx }.view(&empty))
+            template.render(&StepContext { given: Some(given), ..self.context }.view(&empty))
         };
         let mut stored = Map::default();
         for number in &snapshot.stored {
@@ -220,11 +233,11 @@ impl Sweeper<'_> {
         let family = |(name, values): (&Text, &Value)| {
             (name.clone(), Template::constant(values.clone(), steps.place(Span::default())))
         };
-        let book = Book {
+        let state = ScenarioState {
             defaults: defaults.as_map().into_iter().flat_map(|map| map.iter()).map(family).collect(),
-            ..Book::default()
+            ..ScenarioState::default()
         };
-        Ok(Restored { routine, frame, given, book })
+        Ok(Restored { routine, frame, given, state })
     }
 }
 

@@ -199,7 +199,8 @@ impl Ord for Number {
         {
             return a.cmp(&b);
         }
-        let (a, b) = (self.scientific(), other.scientific());
+        let a = self.scientific();
+        let b = other.scientific();
         let first_place = |number: &Scientific| number.exponent + number.digits.len() as i128;
         let size = first_place(&a).cmp(&first_place(&b)).then_with(|| a.digits.cmp(&b.digits));
         a.sign.cmp(&b.sign).then(if a.sign < 0 { size.reverse() } else { size })

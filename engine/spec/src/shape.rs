@@ -120,7 +120,8 @@ impl Shape {
     }
 
     fn either(options: Vec<Self>) -> Self {
-        let (mut words, mut others) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut others = Vec::new();
         for option in options {
             match option {
                 Self::Choice(more) => words.extend(more),

@@ -14,7 +14,7 @@ pub fn parse(
     limits: &Limits,
     doubts: &mut Problems,
 ) -> Result<(Vec<Node>, Vec<Diagnostic>), Diagnostic> {
-    let mut reader = Reader {
+    let mut reader = TreeBuilder {
         parser: Parser::new_from_str(&source.text),
         source,
         limits,
@@ -41,7 +41,7 @@ struct Anchored {
     height: usize,
 }
 
-struct Reader<'a> {
+struct TreeBuilder<'a> {
     parser: Parser<'a, StrInput<'a>>,
     source: &'a Arc<Source>,
     limits: &'a Limits,
@@ -54,7 +54,7 @@ struct Reader<'a> {
     deepest: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> TreeBuilder<'a> {
     fn next(&mut self) -> Result<(Event<'a>, Span), Diagnostic> {
         match self.parser.next_event() {
             Some(Ok((event, span))) => Ok((event, span.byte_range().unwrap_or_default().into())),
@@ -88,7 +88,8 @@ impl<'a> Reader<'a> {
     }
 
     fn node(&mut self, event: Event<'a>, mut span: Span, depth: usize) -> Result<Node, Diagnostic> {
-        let (first, outer_deepest) = (self.nodes, std::mem::take(&mut self.deepest));
+        let first = self.nodes;
+        let outer_deepest = std::mem::take(&mut self.deepest);
         self.descend(depth, span)?;
         self.nodes += 1;
         let anchor = event.anchor_id();
@@ -146,7 +147,8 @@ impl<'a> Reader<'a> {
     }
 
     fn map(&mut self, span: &mut Span, depth: usize) -> Result<Vec<Entry>, Diagnostic> {
-        let (mut entries, mut merged) = (Vec::new(), Vec::new());
+        let mut entries = Vec::new();
+        let mut merged = Vec::new();
         loop {
             let (event, key_span) = self.next()?;
             let merges = matches!(event.scalar(), Some(("<<", ScalarStyle::Plain { .. })));

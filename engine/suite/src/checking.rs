@@ -8,29 +8,30 @@ use jaunt_check::{Project, Provided};
 use jaunt_eval::Text;
 use jaunt_spec::{Diagnostic, Place, Problems, did_you_mean, quoted_list};
 
-use crate::{Content, File, Files, Site, Sites};
+use crate::{CheckedEnvironment, CheckedEnvironments, Content, File, Files};
 
 impl Files {
     /// Checks every file, used or not. Without `env`, every environment is checked, and a scenario in the default
     /// one, or else in each that it runs in.
-    pub fn check(&self, env: Option<&str>, sites: &mut Sites, problems: &mut Problems) {
+    pub fn check(&self, env: Option<&str>, checked_envs: &mut CheckedEnvironments, problems: &mut Problems) {
         problems.append(self.problems.clone());
         for file in &self.files {
             problems.append(file.problems.clone());
             let all: Vec<_> = match env {
-                Some(_) => sites.named(&file.project, env, problems).into_iter().collect(),
+                Some(_) => checked_envs.named(&file.project, env, problems).into_iter().collect(),
                 None => file
                     .project
                     .environments
                     .values()
-                    .map(|environment| sites.of(&file.project, environment, problems))
+                    .map(|environment| checked_envs.of(&file.project, environment, problems))
                     .collect(),
             };
             check_file(file, &all, env, problems);
         }
-        self.aim_drills(None, sites, problems);
+        self.resolve_drills(None, checked_envs, problems);
         let in_default = |(file, scenario): &(&File, &Arc<Scenario>)| {
-            scenario.envs.is_empty() || file.project.environment(env).is_ok_and(|chosen| scenario.runs_in(&chosen.name))
+            scenario.envs.is_empty()
+                || file.project.environment(env).is_ok_and(|selected| scenario.runs_in(&selected.name))
         };
         let together = self.scenarios().filter(in_default);
         check_unique(
@@ -46,14 +47,14 @@ impl Files {
     }
 }
 
-fn check_file(file: &File, sites: &[Arc<Site>], env: Option<&str>, problems: &mut Problems) {
+fn check_file(file: &File, checked_envs: &[Arc<CheckedEnvironment>], env: Option<&str>, problems: &mut Problems) {
     // A flow or a mock on its own may be meant for any one of the environments.
     let anywhere = || {
         let mut provided = Provided::default();
-        for site in sites {
-            provided.variables.extend(site.provided.variables.iter().cloned());
-            provided.secrets.extend(site.provided.secrets.iter().cloned());
-            provided.mocks.extend(site.provided.mocks.iter().cloned());
+        for checked_env in checked_envs {
+            provided.variables.extend(checked_env.provided.variables.iter().cloned());
+            provided.secrets.extend(checked_env.provided.secrets.iter().cloned());
+            provided.mocks.extend(checked_env.provided.mocks.iter().cloned());
         }
         // One that lies outside any project gets its variables from the projects that use it, and is checked with them.
         Provided { is_open: file.project.source.is_none(), ..provided }
@@ -62,11 +63,15 @@ fn check_file(file: &File, sites: &[Arc<Site>], env: Option<&str>, problems: &mu
         Content::Scenario(scenario) => {
             check_envs(scenario, &file.project, problems);
             let default = file.project.environment(env).ok().filter(|default| scenario.runs_in(&default.name));
-            let is_meant = |site: &&Arc<Site>| {
-                default
-                    .map_or(scenario.runs_in(&site.environment.name), |default| Arc::ptr_eq(default, &site.environment))
+            let is_meant = |checked_env: &&Arc<CheckedEnvironment>| {
+                default.map_or(scenario.runs_in(&checked_env.environment.name), |default| {
+                    Arc::ptr_eq(default, &checked_env.environment)
+                })
             };
-            sites.iter().filter(is_meant).for_each(|site| scenario.settle(&site.provided, problems));
+            checked_envs
+                .iter()
+                .filter(is_meant)
+                .for_each(|checked_env| scenario.settle(&checked_env.provided, problems));
         }
         Content::Flow(flow) => {
             problems.append(flow.problems.clone());

@@ -41,10 +41,8 @@ pub fn compile(document: &Document, library: &Library, problems: &mut Problems) 
             compiler.template_as(fault, &FAULT)
         };
         let faults = node.get("faults").map(Node::items).unwrap_or_default().iter().map(fault).collect();
-        let (state, vars) = (
-            node.get("state").map(|state| compiler.template(state)),
-            node.get("vars").map(|vars| compiler.template(vars)),
-        );
+        let state = node.get("state").map(|state| compiler.template(state));
+        let vars = node.get("vars").map(|vars| compiler.template(vars));
         let detail = node.get("detail").map(|detail| compiler.matcher(detail));
         let is_sound = compiler.problems.is_empty();
         problems.append(compiler.problems);

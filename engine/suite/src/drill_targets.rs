@@ -8,20 +8,26 @@ use jaunt_eval::{Library, Template, Text};
 use jaunt_mock::Fault;
 use jaunt_spec::{Problems, did_you_mean, display_path, quoted_list};
 
-use crate::{Chosen, Content, Drill, File, Files, Site, Sites};
+use crate::{CheckedEnvironment, CheckedEnvironments, Content, Drill, File, Files, SelectedScenario};
 
 /// A drill with the scenario that it names.
-pub struct Aimed {
+pub struct TargetedDrill {
     pub drill: Arc<Drill>,
-    pub target: Chosen,
+    pub target: SelectedScenario,
 }
 
 impl Files {
     /// Checks each drill against its scenario and that scenario's mocks. A scenario that is not among these
     /// files is looked for in the drill's project.
-    pub fn aim_drills(&self, env: Option<&str>, sites: &mut Sites, problems: &mut Problems) -> Vec<Aimed> {
-        let (mut aimed, mut checked) = (Vec::<Aimed>::new(), Vec::new());
-        let engine = sites.engine;
+    pub fn resolve_drills(
+        &self,
+        env: Option<&str>,
+        checked_envs: &mut CheckedEnvironments,
+        problems: &mut Problems,
+    ) -> Vec<TargetedDrill> {
+        let mut targeted = Vec::<TargetedDrill>::new();
+        let mut checked = Vec::new();
+        let engine = checked_envs.engine;
         let mut around: Vec<(&std::path::Path, Files)> = Vec::new();
         for file in &self.files {
             let Content::Drills(drills) = &file.content else { continue };
@@ -45,28 +51,35 @@ impl Files {
                     problems.error(drill.scenario.1.clone(), message).hint(did_you_mean(&drill.scenario.0, known));
                     continue;
                 };
-                let Some(site) = stand_in_site(drill, owner, scenario, env, sites, problems) else { continue };
+                let Some(checked_env) = stand_in_site(drill, owner, scenario, env, checked_envs, problems) else {
+                    continue;
+                };
                 if !checked.contains(&Arc::as_ptr(scenario)) {
                     checked.push(Arc::as_ptr(scenario));
                     problems.append(owner.problems.clone());
-                    let mut provided = site.provided.clone();
+                    let mut provided = checked_env.provided.clone();
                     provided.variables.extend(drill.vars.iter().flat_map(Template::keys));
                     scenario.settle(&provided, problems);
                 }
-                if let Some(first) = aimed.iter().find(|earlier| earlier.drill.name.0 == drill.name.0) {
+                if let Some(first) = targeted.iter().find(|earlier| earlier.drill.name.0 == drill.name.0) {
                     let message = format!("two drills are named `{}`", drill.name.0);
                     problems
                         .error(drill.name.1.clone(), message)
                         .hint(format!("the other is at {}", first.drill.name.1));
                 }
-                drill.check(scenario, row, &site, &engine.checker.library, problems);
-                aimed.push(Aimed {
+                drill.check(scenario, row, &checked_env, &engine.checker.library, problems);
+                targeted.push(TargetedDrill {
                     drill: drill.clone(),
-                    target: Chosen { scenario: scenario.clone(), row, name: drill.scenario.0.clone(), site },
+                    target: SelectedScenario {
+                        scenario: scenario.clone(),
+                        row,
+                        name: drill.scenario.0.clone(),
+                        checked_env,
+                    },
                 });
             }
         }
-        aimed
+        targeted
     }
 
     fn find(&self, drill: &Drill, beside: &File) -> Option<(&File, &Arc<Scenario>, Option<usize>)> {
@@ -86,29 +99,36 @@ fn stand_in_site(
     owner: &File,
     scenario: &Scenario,
     env: Option<&str>,
-    sites: &mut Sites,
+    checked_envs: &mut CheckedEnvironments,
     problems: &mut Problems,
-) -> Option<Arc<Site>> {
+) -> Option<Arc<CheckedEnvironment>> {
     let will_do = |environment: &&Arc<jaunt_check::Environment>| {
         !environment.mocks.is_empty() && scenario.runs_in(&environment.name)
     };
     let others = owner.project.environments.values().filter(|_| env.is_none());
     if let Some(environment) = owner.project.environment(env).into_iter().chain(others).find(will_do) {
-        return Some(sites.of(&owner.project, environment, problems));
+        return Some(checked_envs.of(&owner.project, environment, problems));
     }
-    let site = sites.named(&owner.project, env, problems)?;
+    let checked_env = checked_envs.named(&owner.project, env, problems)?;
     let message = format!(
         "a drill needs an environment with mocks that `{}` runs in, and `{}` is not one",
-        scenario.name, site.environment.name
+        scenario.name, checked_env.environment.name
     );
     problems.error(drill.scenario.1.clone(), message);
     None
 }
 
 impl Drill {
-    fn check(&self, scenario: &Scenario, row: Option<usize>, site: &Site, library: &Library, problems: &mut Problems) {
+    fn check(
+        &self,
+        scenario: &Scenario,
+        row: Option<usize>,
+        checked_env: &CheckedEnvironment,
+        library: &Library,
+        problems: &mut Problems,
+    ) {
         let is_known = |name: &Text| {
-            site.provided.variables.contains(name) || BUILT_IN.iter().any(|(built_in, _)| built_in == name)
+            checked_env.provided.variables.contains(name) || BUILT_IN.iter().any(|(built_in, _)| built_in == name)
         };
         for used in self.uses.iter().filter(|used| !used.read.guarded && !is_known(used.read.root())) {
             problems.error(
@@ -128,14 +148,14 @@ impl Drill {
         }
         for written in &self.faults {
             let Some(fault) = written.as_constant().map(|value| Fault::read(value, None, library)) else { continue };
-            if let Err(error) = fault.and_then(|fault| site.check_fault(&fault)) {
+            if let Err(error) = fault.and_then(|fault| checked_env.check_fault(&fault)) {
                 problems.push(error.at(&written.place).into());
             }
         }
     }
 }
 
-impl Site {
+impl CheckedEnvironment {
     /// A fault that could never strike would make its drill fail for no reason that shows.
     pub fn check_fault(&self, fault: &Fault) -> jaunt_eval::Result<()> {
         let names = || self.mocks.iter().map(|mock| mock.name.as_str());

@@ -27,7 +27,8 @@ impl Engine {
 
 impl Default for Engine {
     fn default() -> Self {
-        let (mut library, mut actions) = (Library::default(), Actions::default());
+        let mut library = Library::default();
+        let mut actions = Actions::default();
         jaunt_plugins::register(&mut library);
         jaunt_http::register(&mut actions, jaunt_browser::jar);
         jaunt_process::register(&mut actions);

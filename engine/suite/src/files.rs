@@ -69,7 +69,9 @@ impl Engine {
 
     fn load_one(&self, Found { path, is_named }: &Found) -> (File, Problems) {
         let project = self.projects.of(path.parent().unwrap_or(Path::new("")), &self.checker);
-        let (mut unclear, mut problems, limits) = (Problems::default(), Problems::default(), &project.limits);
+        let mut unclear = Problems::default();
+        let mut problems = Problems::default();
+        let limits = &project.limits;
         let document = (!path.ends_with(PROJECT_FILE)).then(|| self.checker.read(path, limits));
         let content = match document {
             None => Content::Project,

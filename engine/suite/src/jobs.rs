@@ -11,70 +11,71 @@ use jaunt_runner::Job;
 use jaunt_spec::{Diagnostic, Problems, quoted_list};
 
 use crate::checking::{check_envs, check_unique};
-use crate::{Files, Selection, Site, Sites};
+use crate::{CheckedEnvironment, CheckedEnvironments, Files, Selection};
 
 /// A scenario, or one row of its matrix, that is to run.
 #[derive(Clone)]
-pub struct Chosen {
+pub struct SelectedScenario {
     pub scenario: Arc<Scenario>,
     pub row: Option<usize>,
     pub name: Text,
-    pub site: Arc<Site>,
+    pub checked_env: Arc<CheckedEnvironment>,
 }
 
 impl Files {
     /// Selects the scenarios to run and checks them. With any error, nothing may be sent.
-    pub fn choose(
+    pub fn select(
         &self,
         selection: &Selection,
         env: Option<&str>,
-        sites: &mut Sites,
+        checked_envs: &mut CheckedEnvironments,
         problems: &mut Problems,
-    ) -> Vec<Chosen> {
+    ) -> Vec<SelectedScenario> {
         problems.append(self.problems.clone());
-        let (mut chosen, mut elsewhere) = (Vec::new(), Vec::new());
+        let mut selected = Vec::new();
+        let mut elsewhere = Vec::new();
         for (file, scenario) in self.scenarios() {
             let instances = selection.instances(scenario);
-            let Some(site) = instances.first().and_then(|_| sites.named(&file.project, env, problems)) else {
+            let Some(checked_env) = instances.first().and_then(|_| checked_envs.named(&file.project, env, problems))
+            else {
                 problems.append(if instances.is_empty() { Problems::default() } else { file.problems.clone() });
                 continue;
             };
             check_envs(scenario, &file.project, problems);
-            if !scenario.runs_in(&site.environment.name) {
+            if !scenario.runs_in(&checked_env.environment.name) {
                 let envs = quoted_list(scenario.envs.iter().map(|(name, _)| name.as_str()));
-                let why = format!("`{}` runs only in {envs}, not in `{}`", scenario.name, site.environment.name);
+                let why = format!("`{}` runs only in {envs}, not in `{}`", scenario.name, checked_env.environment.name);
                 elsewhere.push(Diagnostic::at(scenario.envs[0].1.clone(), why));
                 continue;
             }
             problems.append(file.problems.clone());
-            scenario.settle(&site.provided, problems);
-            chosen.extend(instances.into_iter().map(|(row, name)| Chosen {
+            scenario.settle(&checked_env.provided, problems);
+            selected.extend(instances.into_iter().map(|(row, name)| SelectedScenario {
                 scenario: scenario.clone(),
                 row,
                 name,
-                site: site.clone(),
+                checked_env: checked_env.clone(),
             }));
         }
-        check_unique(chosen.iter().map(|one| (&*one.scenario, one.row)), problems);
+        check_unique(selected.iter().map(|one| (&*one.scenario, one.row)), problems);
         if self.problems.is_empty() {
             selection.check_names(self.scenarios().map(|(_, scenario)| &**scenario), problems);
         }
-        let has_nothing = chosen.iter().all(|one| one.scenario.skip.is_some());
+        let has_nothing = selected.iter().all(|one| one.scenario.skip.is_some());
         if has_nothing || !selection.only.is_empty() {
             elsewhere.into_iter().for_each(|refusal| _ = problems.push(refusal));
         }
         if has_nothing && problems.errors() == 0 {
-            problems.push(self.nothing_to_run(&chosen));
+            problems.push(self.nothing_to_run(&selected));
         }
-        chosen
+        selected
     }
 
-    fn nothing_to_run(&self, chosen: &[Chosen]) -> Diagnostic {
-        let (found, reasons) = (
-            self.scenarios().count(),
-            chosen.iter().filter_map(|one| Some(format!("`{}`: {}", one.name, one.scenario.skip.as_ref()?))),
-        );
-        Diagnostic::new(match (found, chosen.len()) {
+    fn nothing_to_run(&self, selected: &[SelectedScenario]) -> Diagnostic {
+        let found = self.scenarios().count();
+        let reasons =
+            selected.iter().filter_map(|one| Some(format!("`{}`: {}", one.name, one.scenario.skip.as_ref()?)));
+        Diagnostic::new(match (found, selected.len()) {
             (0, _) => format!("nothing to run: there is no scenario in {}", self.paths),
             (_, 0) => format!(
                 "nothing to run: --only, --tag and --skip-tag leave none of the {found} scenario(s) in {}",
@@ -88,24 +89,31 @@ impl Files {
     }
 }
 
-impl Chosen {
+impl SelectedScenario {
     pub fn identity(&self) -> Identity {
-        Identity::new(&self.name, &self.site.environment.name)
+        Identity::new(&self.name, &self.checked_env.environment.name)
     }
 
     /// Readies each site once, and gives the jobs in order.
-    pub fn into_jobs(chosen: Vec<Self>, run: &Arc<Run>) -> Result<Vec<Job>, Diagnostic> {
+    pub fn into_jobs(selected: Vec<Self>, run: &Arc<Run>) -> Result<Vec<Job>, Diagnostic> {
         let mut ready = HashMap::new();
-        let job = |Self { scenario, row, name, site }| {
-            let (setting, stage) = match ready.entry(Arc::as_ptr(&site)) {
+        let job = |Self { scenario, row, name, checked_env }| {
+            let (resolved_env, network_setup) = match ready.entry(Arc::as_ptr(&checked_env)) {
                 std::collections::hash_map::Entry::Occupied(known) => known.into_mut(),
                 std::collections::hash_map::Entry::Vacant(new) => {
-                    let setting = site.setting(run);
-                    new.insert((setting.clone(), site.stage(&setting)?))
+                    let resolved_env = checked_env.resolved_env(run);
+                    new.insert((resolved_env.clone(), checked_env.network_setup(&resolved_env)?))
                 }
             };
-            Ok(Job { scenario, row, round: None, name, setting: setting.clone(), stage: stage.clone() })
+            Ok(Job {
+                scenario,
+                row,
+                round: None,
+                name,
+                resolved_env: resolved_env.clone(),
+                network_setup: network_setup.clone(),
+            })
         };
-        chosen.into_iter().map(job).collect()
+        selected.into_iter().map(job).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! jaunt put together: the one place that knows every action and plugin, and the way from paths on a command
 //! line to checked jobs.
 
+mod checked_env;
 mod checking;
 mod drill_file;
 mod drill_targets;
@@ -11,12 +12,11 @@ mod misplaced;
 mod network;
 mod selection;
 mod serving;
-mod site;
 
+pub use checked_env::{CheckedEnvironment, CheckedEnvironments};
 pub use drill_file::Drill;
-pub use drill_targets::Aimed;
+pub use drill_targets::TargetedDrill;
 pub use engine::Engine;
 pub use files::{Content, File, Files};
-pub use jobs::Chosen;
+pub use jobs::SelectedScenario;
 pub use selection::Selection;
-pub use site::{Site, Sites};

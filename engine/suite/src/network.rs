@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jaunt_action::{BoxFuture, Resources};
 use jaunt_check::{Environment, Project};
-use jaunt_environment::{Setting, Stage};
+use jaunt_environment::{NetworkSetup, ResolvedEnvironment};
 use jaunt_eval::{Error, Template, Value};
 use jaunt_net::{Guard, Net, Restriction, UrlPattern};
 use jaunt_spec::Problems;
@@ -26,24 +26,28 @@ fn parse(value: &Value, written: &Template) -> Result<Vec<UrlPattern>, Error> {
     parsed.map_err(|error| error.at(&written.place))
 }
 
-pub fn guard(setting: &Setting) -> Result<Guard, Error> {
+pub fn guard(resolved_env: &ResolvedEnvironment) -> Result<Guard, Error> {
     let patterns = |written: &[Template]| -> Result<Vec<_>, Error> {
-        Ok(written.iter().map(|one| parse(&setting.render(one)?, one)).collect::<Result<Vec<_>, _>>()?.concat())
+        Ok(written.iter().map(|one| parse(&resolved_env.render(one)?, one)).collect::<Result<Vec<_>, _>>()?.concat())
     };
     let restriction =
         |(name, value, only_to): (&jaunt_eval::Text, _, _)| Ok(Restriction::new(name, value, patterns(only_to)?));
     Ok(Guard {
-        allow: setting.environment.allow.as_deref().map(patterns).transpose()?,
-        deny: patterns(&setting.environment.deny)?,
-        restrictions: setting.restricted_secrets().map(restriction).collect::<Result<_, Error>>()?,
+        allow: resolved_env.environment.allow.as_deref().map(patterns).transpose()?,
+        deny: patterns(&resolved_env.environment.deny)?,
+        restrictions: resolved_env.restricted_secrets().map(restriction).collect::<Result<_, Error>>()?,
     })
 }
 
 /// An environment without mocks. Its scenarios share connections.
-pub struct Live(pub Arc<Net>);
+pub struct LiveNetwork(pub Arc<Net>);
 
-impl Stage for Live {
-    fn open<'a>(&'a self, _: &'a Arc<Setting>, resources: &'a Resources) -> BoxFuture<'a, Result<Value, String>> {
+impl NetworkSetup for LiveNetwork {
+    fn open<'a>(
+        &'a self,
+        _: &'a Arc<ResolvedEnvironment>,
+        resources: &'a Resources,
+    ) -> BoxFuture<'a, Result<Value, String>> {
         resources.get_or_insert(|| self.0.clone());
         Box::pin(std::future::ready(Ok(jaunt_eval::Map::default().into())))
     }

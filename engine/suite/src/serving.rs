@@ -5,12 +5,17 @@ use std::sync::Arc;
 use jaunt_check::Environment;
 use jaunt_spec::{Diagnostic, Problems};
 
-use crate::{Content, Files, Site, Sites};
+use crate::{CheckedEnvironment, CheckedEnvironments, Content, Files};
 
 impl Files {
     /// A site whose mocks are these files, for `jaunt serve`. Its variables are those of `env`, or else of the
     /// first environment that lists the mocks, so that by default a mock never runs with production's `allow`.
-    pub fn serving(&self, env: Option<&str>, sites: &mut Sites, problems: &mut Problems) -> Option<Arc<Site>> {
+    pub fn serving(
+        &self,
+        env: Option<&str>,
+        checked_envs: &mut CheckedEnvironments,
+        problems: &mut Problems,
+    ) -> Option<Arc<CheckedEnvironment>> {
         problems.append(self.problems.clone());
         let mocks = self
             .files
@@ -32,6 +37,6 @@ impl Files {
         let mut environment = base.map(|base| (**base).clone()).unwrap_or_default();
         environment.mocks = mocks.map(|(file, mock)| (file.path.clone(), mock.place.clone())).collect();
         environment.setup = None;
-        Some(sites.of(&first.project, &environment.into(), problems))
+        Some(checked_envs.of(&first.project, &environment.into(), problems))
     }
 }

@@ -19,7 +19,8 @@ const ORDERING_HOST: &str = "x86_64-unknown-linux-gnu";
 pub fn build() -> Result<PathBuf> {
     let profdata = Path::new(&rustc_prints("target-libdir")?).with_file_name("bin").join("llvm-profdata");
     ensure!(profdata.exists(), "a profile-guided build needs llvm-profdata: run `rustup component add llvm-tools`");
-    let (host, scratch) = (rustc_prints("host-tuple")?, tempfile::tempdir()?);
+    let host = rustc_prints("host-tuple")?;
+    let scratch = tempfile::tempdir()?;
     let [counts, profile, order] = ["counts", "jaunt.profdata", "order.txt"].map(|name| scratch.path().join(name));
     fs::create_dir(&counts)?;
 

@@ -4,7 +4,7 @@ use jaunt_events::Finding;
 use jaunt_report::terminal::print;
 use jaunt_report::terminal::text::counted;
 use jaunt_spec::{Diagnostic, Problems};
-use jaunt_suite::{Content, Sites};
+use jaunt_suite::{CheckedEnvironments, Content};
 use serde_json::json;
 
 use crate::app::App;
@@ -12,12 +12,13 @@ use crate::arguments::{Check, FindingsFormat, Surroundings};
 use crate::exit::Exit;
 
 pub fn run(arguments: &Check, app: &App) -> Result<(), Exit> {
-    let (Surroundings { env, variables }, mut problems) = (&arguments.surroundings, Problems::default());
+    let Surroundings { env, variables } = &arguments.surroundings;
+    let mut problems = Problems::default();
     app.notice_secrets(variables);
     let files = app.engine.load(&arguments.paths);
-    let mut sites = Sites::new(&app.engine, variables);
-    files.check(env.as_deref(), &mut sites, &mut problems);
-    jaunt_lint::warn(&files, &arguments.paths, &mut sites, &app.secrets, &mut problems);
+    let mut checked_envs = CheckedEnvironments::new(&app.engine, variables);
+    files.check(env.as_deref(), &mut checked_envs, &mut problems);
+    jaunt_lint::warn(&files, &arguments.paths, &mut checked_envs, &app.secrets, &mut problems);
     let checked = files.files.iter().filter(|file| !matches!(file.content, Content::Data)).count();
     std::mem::forget(files);
     if arguments.format == FindingsFormat::Json {

@@ -5,7 +5,7 @@ use jaunt_report::terminal::text::inert;
 use jaunt_report::terminal::{Terminal, print};
 use jaunt_report::{Options, Reporter};
 use jaunt_spec::{Diagnostic, did_you_mean};
-use jaunt_suite::Sites;
+use jaunt_suite::CheckedEnvironments;
 
 use crate::app::{App, reported};
 use crate::arguments::{Drill, Surroundings};
@@ -17,9 +17,10 @@ pub fn run(arguments: &Drill, app: &App) -> Result<(), Exit> {
     app.notice_secrets(variables);
     let files = app.engine.load(&arguments.paths);
     let mut problems = files.problems.clone();
-    let mut aimed = files.aim_drills(env.as_deref(), &mut Sites::new(&app.engine, variables), &mut problems);
-    let names = |one: &jaunt_suite::Aimed| [one.drill.name.0.clone(), one.drill.scenario.0.clone()];
-    let known: Vec<_> = aimed.iter().flat_map(names).collect();
+    let mut targeted =
+        files.resolve_drills(env.as_deref(), &mut CheckedEnvironments::new(&app.engine, variables), &mut problems);
+    let names = |one: &jaunt_suite::TargetedDrill| [one.drill.name.0.clone(), one.drill.scenario.0.clone()];
+    let known: Vec<_> = targeted.iter().flat_map(names).collect();
     let is_known = |wanted: &str| known.iter().any(|name| name == wanted);
     // A drill's name is often a sentence, with commas of its own.
     let only: Vec<&str> = arguments
@@ -35,12 +36,12 @@ pub fn run(arguments: &Drill, app: &App) -> Result<(), Exit> {
             .push(Diagnostic::new(format!("--only names `{wanted}`, which is no drill and no drill's scenario")))
             .hint(hint);
     }
-    aimed.retain(|one| {
+    targeted.retain(|one| {
         let is_skipped =
             arguments.skip_tag.iter().any(|tag| one.target.scenario.tags.iter().any(|own| own == tag.trim()));
         !is_skipped && (only.is_empty() || names(one).iter().any(|name| only.contains(&name.as_str())))
     });
-    if aimed.is_empty() && problems.is_empty() {
+    if targeted.is_empty() && problems.is_empty() {
         problems.push(Diagnostic::new(format!("nothing to run: there is no drill in {}", files.paths)));
     }
     app.report(problems)?;
@@ -51,8 +52,8 @@ pub fn run(arguments: &Drill, app: &App) -> Result<(), Exit> {
     });
     let run = app.new_run(reporter.clone());
     arguments.browser.apply(&run).map_err(|problem| app.fail(Exit::Invalid, problem))?;
-    let jobs = arguments.jobs.get().min(aimed.len()).min(jaunt_net::open_files::most_scenarios());
-    let ended = app.drive(&run, jobs, reported(&reporter, run_drills(aimed, &files, jobs, &run)));
+    let jobs = arguments.jobs.get().min(targeted.len()).min(jaunt_net::open_files::most_scenarios());
+    let ended = app.drive(&run, jobs, reported(&reporter, run_drills(targeted, &files, jobs, &run)));
     reporter.finish();
     let drilled = ended?;
     if !drilled.unproven.is_empty() && arguments.only.is_empty() {

@@ -7,7 +7,7 @@ use jaunt_explain::{Reader, Version, changes, describe};
 use jaunt_report::terminal::print;
 use jaunt_report::terminal::text::inert;
 use jaunt_spec::{Diagnostic, Problems};
-use jaunt_suite::{Files, Sites};
+use jaunt_suite::{CheckedEnvironments, Files};
 
 use crate::app::App;
 use crate::arguments::Explain;
@@ -27,7 +27,7 @@ pub fn run(Explain { paths, env, since }: &Explain, app: &App) -> Result<(), Exi
     let files = app.engine.load(&paths.iter().filter(|path| !is_deleted(path)).cloned().collect::<Vec<_>>());
     let mut problems = Problems::default();
     if earlier.is_empty() || files.scenarios().next().is_some() || !files.problems.is_empty() {
-        files.check(env.as_deref(), &mut Sites::new(&app.engine, &[]), &mut problems);
+        files.check(env.as_deref(), &mut CheckedEnvironments::new(&app.engine, &[]), &mut problems);
     }
     if problems.is_empty() && earlier.is_empty() && files.scenarios().next().is_none() {
         problems.push(Diagnostic::new(format!("nothing to explain: there is no scenario in {}", files.paths)));

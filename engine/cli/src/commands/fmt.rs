@@ -16,11 +16,15 @@ use crate::exit::Exit;
 
 pub fn run(arguments: &Fmt, app: &App) -> Result<(), Exit> {
     app.notice_secrets(&[]);
-    let (mut problems, mut seen) = (Problems::default(), HashSet::new());
-    let (mut changed, mut unchanged, mut unwritten) = (0, 0, None);
+    let mut problems = Problems::default();
+    let mut seen = HashSet::new();
+    let mut changed = 0;
+    let mut unchanged = 0;
+    let mut unwritten = None;
     for found in discover_with_projects(&arguments.paths, &mut problems) {
         let Some((before, after)) = formatted(&found, app, &mut problems) else { continue };
-        let (target, shown) = (found.path.canonicalize().unwrap_or(found.path.clone()), display_path(&found.path));
+        let target = found.path.canonicalize().unwrap_or(found.path.clone());
+        let shown = display_path(&found.path);
         if !seen.insert(target.clone()) {
             continue;
         }
@@ -60,7 +64,8 @@ fn formatted(Found { path, is_named }: &Found, app: &App, problems: &mut Problem
 
 /// Replaces the file whole or not at all, keeping its encoding, byte order mark and permissions.
 fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let (file, mut start) = (std::fs::File::open(path)?, Vec::new());
+    let file = std::fs::File::open(path)?;
+    let mut start = Vec::new();
     let metadata = file.metadata()?;
     file.take(3).read_to_end(&mut start)?;
     let marked = format!("\u{feff}{text}");

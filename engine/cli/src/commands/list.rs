@@ -12,9 +12,11 @@ use crate::exit::Exit;
 /// It needs no variables and no environment: without one, it lists the scenarios of them all.
 pub fn run(arguments: &List, app: &App) -> Result<(), Exit> {
     app.notice_secrets(&arguments.surroundings.variables);
-    let (files, selection, env) =
-        (app.engine.load(&arguments.paths), Selection::from(&arguments.choice), arguments.surroundings.env.as_deref());
-    let (mut problems, mut rows) = (files.problems.clone(), Vec::new());
+    let files = app.engine.load(&arguments.paths);
+    let selection = Selection::from(&arguments.choice);
+    let env = arguments.surroundings.env.as_deref();
+    let mut problems = files.problems.clone();
+    let mut rows = Vec::new();
     selection.check_names(files.scenarios().map(|(_, scenario)| &**scenario), &mut problems);
     for (file, scenario) in files.scenarios() {
         match file.project.environment(env) {

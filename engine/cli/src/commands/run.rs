@@ -10,7 +10,7 @@ use jaunt_report::terminal::{Rerun, Terminal, eprint};
 use jaunt_report::{Manifest, Options, Part, Reporter, Scope, stored};
 use jaunt_runner::{Job, Schedule};
 use jaunt_spec::{Diagnostic, Place, Problems, display_path};
-use jaunt_suite::{Chosen, Sites};
+use jaunt_suite::{CheckedEnvironments, SelectedScenario};
 
 use super::sweep;
 use crate::alerts::Alerts;
@@ -22,28 +22,29 @@ use crate::{last_failed, shell};
 const FORCE_FAIL: &str = "force-fail";
 
 pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
-    let (Surroundings { env, variables }, mut problems) = (&arguments.surroundings, Problems::default());
+    let Surroundings { env, variables } = &arguments.surroundings;
+    let mut problems = Problems::default();
     let Output { results: dir, report: formats } = &arguments.output;
     app.notice_secrets(variables);
     if let Some(list) = &arguments.list_inputs_in {
         crate::inputs::record_in(list).map_err(|error| app.cannot_write(list, &error))?;
     }
     let files = app.engine.load(&arguments.paths);
-    let mut chosen = files.choose(
+    let mut selected = files.select(
         &(&arguments.choice).into(),
         env.as_deref(),
-        &mut Sites::new(&app.engine, variables),
+        &mut CheckedEnvironments::new(&app.engine, variables),
         &mut problems,
     );
     let alerts =
-        arguments.alert.then(|| Alerts::of(&chosen).map_err(|problem| _ = problems.push(problem)).ok()).flatten();
-    let env = chosen.first().map(|one| one.site.environment.name.clone()).unwrap_or_default();
-    let part = narrow(&mut chosen, arguments).unwrap_or_else(|problem| {
-        chosen.clear();
+        arguments.alert.then(|| Alerts::of(&selected).map_err(|problem| _ = problems.push(problem)).ok()).flatten();
+    let env = selected.first().map(|one| one.checked_env.environment.name.clone()).unwrap_or_default();
+    let part = narrow(&mut selected, arguments).unwrap_or_else(|problem| {
+        selected.clear();
         problems.push(problem);
         None
     });
-    let scope = scope(&chosen, arguments);
+    let scope = scope(&selected, arguments);
     if let Err(exit) = app.report(problems) {
         // Yesterday's pass must not speak for a file that is now invalid.
         results::remove_passes(dir, &scope, if arguments.last_failed { &[] } else { formats }).ok();
@@ -52,8 +53,8 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
         }
         return Err(exit);
     }
-    let rerun = rerun(&chosen, &arguments.surroundings, app);
-    let mut projects: Vec<_> = chosen.iter().map(|one| one.site.project.clone()).collect();
+    let rerun = rerun(&selected, &arguments.surroundings, app);
+    let mut projects: Vec<_> = selected.iter().map(|one| one.checked_env.project.clone()).collect();
     projects.sort_by(|a, b| a.dir.cmp(&b.dir));
     projects.dedup_by(|a, b| a.dir == b.dir);
     let reporter = Reporter::new(Options {
@@ -62,15 +63,17 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     });
     let run = app.new_run(reporter.clone());
     let run_id = app.secrets.redact_written(&run.id);
-    let assigned = chosen.iter().map(|one| (app.secrets.redact_written(&one.name), one.identity()));
+    let assigned = selected.iter().map(|one| (app.secrets.redact_written(&one.name), one.identity()));
     let mut manifest = Manifest::new(run_id.clone(), part, assigned);
     let results = Results::begin(dir, &scope, formats, &mut manifest).map_err(|error| app.cannot_write(dir, &error))?;
     let shard = arguments.shard.map(|shard| app.secrets.redact_written(&format!("{}/{}", shard.index, shard.of)));
     reporter.write_to(results.of_shard(shard));
     arguments.browser.apply(&run).map_err(|problem| app.fail(Exit::Invalid, problem))?;
     run.results_dir.get_or_init(|| dir.clone());
-    let jobs =
-        repeated(Chosen::into_jobs(chosen, &run).map_err(|problem| app.fail(Exit::Invalid, problem))?, arguments);
+    let jobs = repeated(
+        SelectedScenario::into_jobs(selected, &run).map_err(|problem| app.fail(Exit::Invalid, problem))?,
+        arguments,
+    );
     let schedule =
         Schedule { jobs: arguments.jobs.get().min(open_files::most_scenarios()), fail_fast: arguments.fail_fast };
     let mut ended = app.drive(&run, jobs.len().min(schedule.jobs), reported(&reporter, schedule.run(&run, jobs)));
@@ -99,7 +102,7 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     projects.iter().for_each(|project| sweep::mention_pending(project));
     let exit = match ended {
         Err(exit) => Err(exit),
-        Ok(tally) if tally.broken > 0 || summary.is_incomplete => Err(Exit::Broke),
+        Ok(totals) if totals.broken > 0 || summary.is_incomplete => Err(Exit::Broke),
         Ok(_) if summary.results.iter().any(|result| !result.ok) => Err(Exit::Failed),
         // A shard may hold nothing else, so `merge` judges the whole.
         Ok(_) if arguments.shard.is_some() => Ok(()),
@@ -123,16 +126,18 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
 }
 
 /// A `setup` flow cannot be run by itself, so its command is that of a scenario which needs it.
-fn rerun(chosen: &[Chosen], surroundings: &Surroundings, app: &App) -> Rerun {
+fn rerun(selected: &[SelectedScenario], surroundings: &Surroundings, app: &App) -> Rerun {
     // Every scenario gets the same `--var`, so it shows only where all their projects say that it is no secret.
-    let listed = chosen.first().into_iter().flat_map(|one| &one.site.project.not_secret);
-    let exempt = listed.filter(|name| chosen.iter().all(|one| one.site.project.not_secret.contains(name)));
+    let listed = selected.first().into_iter().flat_map(|one| &one.checked_env.project.not_secret);
+    let exempt = listed.filter(|name| selected.iter().all(|one| one.checked_env.project.not_secret.contains(name)));
     let secrets = app.secrets.without_guesses_from(exempt.map(ToString::to_string));
     let command = shell::rerun("run", surroundings, secrets, |result| result.scenario.ends_with(']'));
     let file = |place: &Place| app.secrets.redact_written(&display_path(&place.source.path));
     let mut by_setup = HashMap::new();
-    for Chosen { scenario, name, site, .. } in chosen.iter().filter(|one| one.scenario.skip.is_none()) {
-        if let Some(setup) = &site.environment.setup {
+    for SelectedScenario { scenario, name, checked_env, .. } in
+        selected.iter().filter(|one| one.scenario.skip.is_none())
+    {
+        if let Some(setup) = &checked_env.environment.setup {
             by_setup.entry(file(&setup.place).to_string()).or_insert_with(|| RunResult {
                 file: file(&scenario.place),
                 scenario: app.secrets.redact_written(name),
@@ -156,9 +161,9 @@ pub fn something_ran(results: &[RunResult], app: &App) -> Result<(), Exit> {
 }
 
 /// Applies `--last-failed` or `--shard`.
-fn narrow(chosen: &mut Vec<Chosen>, arguments: &Run) -> Result<Option<Part>, Diagnostic> {
+fn narrow(selected: &mut Vec<SelectedScenario>, arguments: &Run) -> Result<Option<Part>, Diagnostic> {
     if arguments.last_failed {
-        last_failed::narrow(chosen, &arguments.output.results)?;
+        last_failed::narrow(selected, &arguments.output.results)?;
     }
     let Some(shard) = arguments.shard else { return Ok(None) };
     let earlier = match &arguments.timings {
@@ -169,7 +174,7 @@ fn narrow(chosen: &mut Vec<Chosen>, arguments: &Run) -> Result<Option<Part>, Dia
         }
         None => Vec::new(),
     };
-    Ok(Some(Part { shard: shard.index, of: shard.of, plan: shard.keep(chosen, &earlier) }))
+    Ok(Some(Part { shard: shard.index, of: shard.of, plan: shard.keep(selected, &earlier) }))
 }
 
 fn repeated(jobs: Vec<Job>, arguments: &Run) -> Vec<Job> {
@@ -178,27 +183,27 @@ fn repeated(jobs: Vec<Job>, arguments: &Run) -> Vec<Job> {
 }
 
 /// The scenarios whose earlier results this run replaces.
-fn scope(chosen: &[Chosen], arguments: &Run) -> Scope {
+fn scope(selected: &[SelectedScenario], arguments: &Run) -> Scope {
     let selection = jaunt_suite::Selection::from(&arguments.choice);
     let is_narrowed = arguments.last_failed || arguments.shard.is_some();
     let mut scope = Scope::default();
-    let mut sites = Vec::new();
-    for Chosen { scenario, name, site, .. } in chosen {
-        let env = &site.environment.name;
+    let mut checked_envs = Vec::new();
+    for SelectedScenario { scenario, name, checked_env, .. } in selected {
+        let env = &checked_env.environment.name;
         scope.add(name, env);
         let has_every_row =
             !is_narrowed && (selection.only.is_empty() || selection.only.iter().any(|only| scenario.name == only));
         if has_every_row && scenario.name != *name {
             scope.add(&scenario.name, env);
         }
-        if scenario.skip.is_none() && !sites.iter().any(|known| Arc::ptr_eq(known, site)) {
-            sites.push(site.clone());
+        if scenario.skip.is_none() && !checked_envs.iter().any(|known| Arc::ptr_eq(known, checked_env)) {
+            checked_envs.push(checked_env.clone());
         }
     }
-    for site in sites {
-        scope.add(FORCE_FAIL, &site.environment.name);
-        if site.environment.setup.is_some() {
-            scope.add(last_failed::SETUP, &site.environment.name);
+    for checked_env in checked_envs {
+        scope.add(FORCE_FAIL, &checked_env.environment.name);
+        if checked_env.environment.setup.is_some() {
+            scope.add(last_failed::SETUP, &checked_env.environment.name);
         }
     }
     scope

@@ -6,26 +6,31 @@ use jaunt_action::Resources;
 use jaunt_mock::{Listening, Observer, Preset};
 use jaunt_report::terminal::{RequestLog, print};
 use jaunt_spec::{Diagnostic, Problems};
-use jaunt_suite::Sites;
+use jaunt_suite::CheckedEnvironments;
 
 use crate::app::App;
 use crate::arguments::{Serve, Surroundings};
 use crate::exit::Exit;
 
 pub fn run(arguments: &Serve, app: &App) -> Result<(), Exit> {
-    let (Surroundings { env, variables }, mut problems) = (&arguments.surroundings, Problems::default());
+    let Surroundings { env, variables } = &arguments.surroundings;
+    let mut problems = Problems::default();
     app.notice_secrets(variables);
-    let site = app.engine.load(&arguments.paths).serving(
+    let checked_env = app.engine.load(&arguments.paths).serving(
         env.as_deref(),
-        &mut Sites::new(&app.engine, variables),
+        &mut CheckedEnvironments::new(&app.engine, variables),
         &mut problems,
     );
     app.report(problems)?;
-    let (site, log) = (site.ok_or(Exit::Invalid)?, RequestLog::start());
+    let checked_env = checked_env.ok_or(Exit::Invalid)?;
+    let log = RequestLog::start();
     let run = app.new_run(log.clone());
-    let setting = site.setting(&run);
-    let mocks = site.stand_ins(&setting, Preset::default()).map_err(|problem| app.fail(Exit::Invalid, problem))?;
-    let (secrets, lines, is_quiet) = (app.secrets.clone(), log.clone(), arguments.quiet);
+    let resolved_env = checked_env.resolved_env(&run);
+    let mocks =
+        checked_env.stand_ins(&resolved_env, Preset::default()).map_err(|problem| app.fail(Exit::Invalid, problem))?;
+    let secrets = app.secrets.clone();
+    let lines = log.clone();
+    let is_quiet = arguments.quiet;
     let observer: Observer = Arc::new(move |served| {
         let request = || format!("{} {} {}", served.mock, served.method, served.path);
         for error in served.errors {
@@ -41,14 +46,15 @@ pub fn run(arguments: &Serve, app: &App) -> Result<(), Exit> {
         }
     });
     let served = app.drive(&run, usize::MAX, async {
-        let (host, resources) = (arguments.host.trim_matches(['[', ']']), Resources::default());
+        let host = arguments.host.trim_matches(['[', ']']);
+        let resources = Resources::default();
         let cannot = |error| format!("cannot listen on {host}, port {}: {error}", arguments.port);
         let listener = tokio::net::TcpListener::bind((host, arguments.port)).await.map_err(cannot)?;
         let address = listener.local_addr().map_err(cannot)?;
         let listening =
             Listening { listener, host: arguments.host.clone(), base_url: arguments.base_url.clone(), observer };
-        mocks.start(&setting, &resources, Some(listening)).await?;
-        let names: Vec<_> = site.mocks.iter().map(|mock| mock.name.as_str()).collect();
+        mocks.start(&resolved_env, &resources, Some(listening)).await?;
+        let names: Vec<_> = checked_env.mocks.iter().map(|mock| mock.name.as_str()).collect();
         let known_as = arguments
             .base_url
             .as_ref()

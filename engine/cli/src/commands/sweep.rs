@@ -9,7 +9,7 @@ use jaunt_report::terminal::text::{counted, inert};
 use jaunt_report::terminal::{Terminal, eprint, print};
 use jaunt_report::{Options, Reporter};
 use jaunt_spec::{Diagnostic, Problems, display_path};
-use jaunt_suite::{Site, Sites};
+use jaunt_suite::{CheckedEnvironment, CheckedEnvironments};
 
 use crate::app::{App, reported};
 use crate::arguments::{Surroundings, Sweep};
@@ -17,7 +17,8 @@ use crate::exit::Exit;
 use crate::shell;
 
 pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
-    let (Surroundings { env, variables }, mut problems) = (&arguments.surroundings, Problems::default());
+    let Surroundings { env, variables } = &arguments.surroundings;
+    let mut problems = Problems::default();
     app.notice_secrets(variables);
     let mut journals = Vec::new();
     // Why a journal cannot be swept.
@@ -44,18 +45,19 @@ pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
         });
         return all_read;
     }
-    let (mut sites, mut by_site) = (Sites::new(&app.engine, variables), Vec::<(Arc<Site>, Vec<Pending>)>::new());
+    let mut checked_envs = CheckedEnvironments::new(&app.engine, variables);
+    let mut by_env = Vec::<(Arc<CheckedEnvironment>, Vec<Pending>)>::new();
     for (project, journal) in journals {
-        let Some(site) = sites.named(&project, Some(journal.env()), &mut problems) else { continue };
-        if !site.mocks.is_empty() {
+        let Some(checked_env) = checked_envs.named(&project, Some(journal.env()), &mut problems) else { continue };
+        if !checked_env.mocks.is_empty() {
             problems.push(Diagnostic::new(format!(
                 "the environment `{}` now has mocks, so its clean-ups would not reach what was made",
                 journal.env()
             )));
         }
-        match by_site.iter_mut().find(|(known, _)| Arc::ptr_eq(known, &site)) {
+        match by_env.iter_mut().find(|(known, _)| Arc::ptr_eq(known, &checked_env)) {
             Some((_, journals)) => journals.push(journal),
-            None => by_site.push((site, vec![journal])),
+            None => by_env.push((checked_env, vec![journal])),
         }
     }
     app.report(problems)?;
@@ -64,16 +66,22 @@ pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
     let run = app.new_run(reporter.clone());
     arguments.browser.apply(&run).map_err(|problem| app.fail(Exit::Invalid, problem))?;
     let sweeping = async {
-        for (site, journals) in &mut by_site {
-            let setting = site.setting(&run);
-            jaunt_runner::sweep(journals, &setting, &*site.stage(&setting)?, &app.engine.checker).await;
+        for (checked_env, journals) in &mut by_env {
+            let resolved_env = checked_env.resolved_env(&run);
+            jaunt_runner::sweep(
+                journals,
+                &resolved_env,
+                &*checked_env.network_setup(&resolved_env)?,
+                &app.engine.checker,
+            )
+            .await;
         }
         Ok(())
     };
     let swept = app.drive(&run, 1, reported(&reporter, sweeping));
     reporter.finish();
     swept?.map_err(|problem| app.fail(Exit::Invalid, problem))?;
-    let kept = listing("kept", by_site.iter().flat_map(|(_, journals)| journals), app);
+    let kept = listing("kept", by_env.iter().flat_map(|(_, journals)| journals), app);
     if kept.is_empty() {
         return all_read;
     }

@@ -39,15 +39,17 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
 
 /// Until a signal comes, which it gives.
 async fn watch(arguments: &Run) -> std::io::Result<Signal> {
-    let (program, mut signals) = (std::env::current_exe()?, signals()?);
+    let program = std::env::current_exe()?;
+    let mut signals = signals()?;
     let mut streaks = BTreeMap::new();
     loop {
-        let (mut inputs, list) =
-            (Inputs::of(&arguments.paths, &arguments.output.results), tempfile::NamedTempFile::new()?);
+        let mut inputs = Inputs::of(&arguments.paths, &arguments.output.results);
+        let list = tempfile::NamedTempFile::new()?;
         let mut command = tokio::process::Command::new(&program);
         command.args(["run", "--list-inputs-in"]).arg(list.path()).args(std::env::args_os().skip(2));
         // In a group of its own it hears each Ctrl+C once, from here. Twice would give up its clean-ups.
-        let (mut child, mut stopped) = (command.stdin(Stdio::null()).process_group(0).spawn()?, None);
+        let mut child = command.stdin(Stdio::null()).process_group(0).spawn()?;
+        let mut stopped = None;
         loop {
             tokio::select! {
                 ended = child.wait() => break ended.map(drop)?,
@@ -84,7 +86,8 @@ fn signals() -> std::io::Result<mpsc::UnboundedReceiver<Signal>> {
         if !crate::signals::is_heeded(SignalKind::from_raw(kind.as_raw())) {
             continue;
         }
-        let (mut heard, sender) = (signal(SignalKind::from_raw(kind.as_raw()))?, sender.clone());
+        let mut heard = signal(SignalKind::from_raw(kind.as_raw()))?;
+        let sender = sender.clone();
         tokio::spawn(async move { while heard.recv().await.is_some() && sender.send(kind).is_ok() {} });
     }
     Ok(receiver)
@@ -93,7 +96,8 @@ fn signals() -> std::io::Result<mpsc::UnboundedReceiver<Signal>> {
 /// An event only says that it is time to look: the stamps say what has changed.
 async fn next_change(inputs: &Inputs<'_>, paths: &[PathBuf]) -> PathBuf {
     let stirred = Arc::new(Notify::new());
-    let (wake, config) = (stirred.clone(), notify::Config::default().with_event_kinds(EventKindMask::CORE));
+    let wake = stirred.clone();
+    let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
     let trees: Vec<_> = paths.iter().filter(|path| path.is_dir()).map(|path| identity(path)).collect();
     let watcher = RecommendedWatcher::new(move |_| wake.notify_one(), config).and_then(|mut watcher| {
         for folder in inputs.folders().iter().filter(|folder| !trees.iter().any(|tree| folder.starts_with(tree))) {

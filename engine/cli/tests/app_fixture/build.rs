@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::support::{Ran, Sandbox, repository};
+use crate::support::{Completed, Sandbox, repository};
 
 const LABEL: &str = "fixture-blueprint-0.1.0";
 const COMPILED: [&str; 4] = ["Cargo.toml", "Cargo.lock", "src", "public"];
@@ -18,13 +18,13 @@ pub fn fixture() -> PathBuf {
 pub fn checkout(variant: Option<&str>) -> Sandbox {
     let copy = Sandbox::new();
     let parts = COMPILED.iter().chain(&["migrations", "Dockerfile"]);
-    Ran::of(Command::new("cp").current_dir(fixture()).arg("-R").args(parts).arg(copy.path(""))).exits(0);
+    Completed::of(Command::new("cp").current_dir(fixture()).arg("-R").args(parts).arg(copy.path(""))).exits(0);
     if let Some(variant) = variant {
         let patch = fixture().join(format!("variants/{variant}.patch"));
         let mut git = Command::new("git");
         // Inside another repository, git would pass over the patch's files without a word.
         git.env("GIT_CEILING_DIRECTORIES", std::env::temp_dir()).env_remove("GIT_DIR");
-        Ran::of(git.current_dir(copy.path("")).arg("apply").arg(patch)).exits(0);
+        Completed::of(git.current_dir(copy.path("")).arg("apply").arg(patch)).exits(0);
     }
     copy
 }
@@ -42,7 +42,7 @@ pub fn program(checkout: &Sandbox) -> PathBuf {
     lock.lock().unwrap();
     if !program.exists() {
         // Cargo takes every copy for the same package, and rebuilds it only for a file newer than its last build.
-        Ran::of(Command::new("touch").arg(checkout.path("src/main.rs"))).exits(0);
+        Completed::of(Command::new("touch").arg(checkout.path("src/main.rs"))).exits(0);
         let target = kept.parent().unwrap();
         let mut cargo = Command::new(env!("CARGO"));
         // Build scripts watch the variables in which cargo describes this test's package.
@@ -51,10 +51,10 @@ pub fn program(checkout: &Sandbox) -> PathBuf {
             cargo.env_remove(name);
         }
         cargo.current_dir(checkout.path("")).env("FIXTURE_BUILD_LABEL", LABEL);
-        Ran::of(cargo.args(["build", "--locked", "--target-dir"]).arg(target)).exits(0);
+        Completed::of(cargo.args(["build", "--locked", "--target-dir"]).arg(target)).exits(0);
         // A child copies it: a program cannot start while another thread's fork holds it open for writing.
         let partial = program.with_extension("partial");
-        Ran::of(Command::new("cp").arg(target.join("debug/app-fixture-hello")).arg(&partial)).exits(0);
+        Completed::of(Command::new("cp").arg(target.join("debug/app-fixture-hello")).arg(&partial)).exits(0);
         fs::rename(partial, &program).unwrap();
     }
     program

@@ -12,7 +12,7 @@ use rustix::process::Signal;
 
 use crate::build;
 use crate::services::{Mail, Postgres};
-use crate::support::{Daemon, Port, Ran, Sandbox};
+use crate::support::{Completed, Daemon, Port, Sandbox};
 
 pub const MARKER: &str = "APW-E2E-local-k3v8q1";
 pub const MAIL_TO: &str = "local@inbox.test";
@@ -60,7 +60,7 @@ impl Deployment {
         deployment
     }
 
-    pub fn job(&self, name: &str) -> Ran {
+    pub fn job(&self, name: &str) -> Completed {
         self.command(name).output().unwrap().into()
     }
 
@@ -72,7 +72,8 @@ impl Deployment {
 
     /// Opens the public address, as an ingress does, and starts the cron.
     pub fn publish(&mut self) {
-        let (ingress, web) = (TcpListener::bind(self.public.address).unwrap(), self.internal.address);
+        let ingress = TcpListener::bind(self.public.address).unwrap();
+        let web = self.internal.address;
         thread::spawn(move || {
             for client in ingress.incoming().flatten() {
                 thread::spawn(move || forward(client, web));

@@ -21,7 +21,10 @@ impl Kubernetes {
     pub const READER_TOKEN: &str = "reader-q7c3v9h5";
 
     pub fn start() -> Self {
-        let (folder, store, peer, api) = (Sandbox::new(), Port::reserve(), Port::reserve(), Port::reserve());
+        let folder = Sandbox::new();
+        let store = Port::reserve();
+        let peer = Port::reserve();
+        let api = Port::reserve();
         let command = |program| {
             let mut command = Command::new(tool(program));
             command.env_clear().current_dir(folder.path(""));

@@ -1,7 +1,7 @@
 //! flows/live-fixture.yaml against the real program and its variants.
 
 use crate::deployment::{Deployment, MAIL_TO, MARKER, SHA};
-use crate::support::{Ran, Sandbox};
+use crate::support::{Completed, Sandbox};
 use crate::{first_failure, project};
 
 const FLOW: &str = r#"
@@ -9,7 +9,7 @@ const FLOW: &str = r#"
   with: {url: "${{ app }}", marker: "${{ marker }}", commit: "${{ sha }}", mail_to: "${{ to }}"}
 "#;
 
-fn run(deployment: &Deployment, app: &str, steps: &str) -> (Sandbox, Ran) {
+fn run(deployment: &Deployment, app: &str, steps: &str) -> (Sandbox, Completed) {
     let project = project(&format!(
         "[vars]\napp = '{app}'\nmail = '{}'\nmarker = '{MARKER}'\nsha = '{SHA}'\nto = '{MAIL_TO}'\n\
          deadlines = {{ poll = '100ms', heartbeat = '1m', cron = '1m', mail = '1m' }}",
@@ -56,7 +56,7 @@ fn bootstrap_sees_an_ingress_that_was_published_too_early() {
     deployment.roll_out("listening on");
     deployment.publish();
     let other_run = deployment.command("bootstrap").env("FIXTURE_MARKER", "other").env_remove("DATABASE_URL").output();
-    Ran::from(other_run.unwrap()).exits(1).says("saw the internal app: false; saw the public app: false");
+    Completed::from(other_run.unwrap()).exits(1).says("saw the internal app: false; saw the public app: false");
     deployment.job("bootstrap").exits(0);
     let steps = r#" [{get: "${{ app }}/state", expect: {$.bootstrap.sawPublicApp: true}}]"#;
     run(&deployment, &deployment.public.url(), steps).1.exits(0);

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use rustix::process::{Signal, geteuid};
 
-use crate::support::{Daemon, Port, Ran, Sandbox, Served, tool};
+use crate::support::{Completed, Daemon, Port, Sandbox, Served, tool};
 
 const NOBODY: u32 = 65534;
 
@@ -19,7 +19,8 @@ pub struct Postgres {
 
 impl Postgres {
     pub fn start() -> Self {
-        let (folder, port) = (Sandbox::new(), Port::reserve());
+        let folder = Sandbox::new();
+        let port = Port::reserve();
         folder.write("password", "fixture");
         // PostgreSQL refuses to run as root.
         let owner = geteuid().is_root().then_some(NOBODY);
@@ -36,7 +37,7 @@ impl Postgres {
             command
         };
         let options = ["--no-sync", "--username=fixture", "--pwfile=password", "--auth=scram-sha-256"];
-        Ran::of(command("initdb").args(options)).exits(0);
+        Completed::of(command("initdb").args(options)).exits(0);
         let listen = ["-F", "-k", "", "-h", "127.0.0.1", "-p", &port.address.port().to_string()];
         let mut server = Daemon::start(command("postgres").args(listen), Signal::QUIT);
         server.wait_for_log("ready to accept connections");
@@ -67,7 +68,9 @@ impl Mail {
     pub const PASSWORD: &str = "smtp-password";
 
     pub fn start() -> Self {
-        let (folder, smtp, api) = (Sandbox::new(), Port::reserve(), Port::reserve());
+        let folder = Sandbox::new();
+        let smtp = Port::reserve();
+        let api = Port::reserve();
         folder.write("users", format!("{}:{}\n", Self::USER, Self::PASSWORD));
         let mut command = Command::new(tool("mailpit/bin/mailpit"));
         command.env_clear().current_dir(folder.path(""));

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::site::html;
-use crate::support::{Ran, Reply, Running, Sandbox, Server, wait_until};
+use crate::support::{Completed, Reply, Running, Sandbox, Server, wait_until};
 
 /// The live processes whose command line names the sandbox's `tmp`, where the browser's profile is, and all that
 /// descend from them; each with its command line.
@@ -59,7 +59,8 @@ steps:
 ";
 
 fn stopped_by(signal: Signal) -> (Option<i32>, Vec<String>) {
-    let (sandbox, server) = (Sandbox::new(), server());
+    let sandbox = Sandbox::new();
+    let server = server();
     let running = start(sandbox.write("waits.yaml", WAITS), &server, &["waits.yaml"]);
     let processes = browser_processes(&sandbox);
     assert!(processes.iter().any(|(_, line)| line.contains("--type=renderer")), "{processes:?}");
@@ -87,7 +88,8 @@ fn no_browser_outlives_kill_9() {
 
 /// Kills those of the run's own browser processes that `is_chosen`, while a step waits.
 fn survives(is_chosen: impl Fn(&str) -> bool, message: &str) {
-    let (sandbox, server) = (Sandbox::new(), server());
+    let sandbox = Sandbox::new();
+    let server = server();
     let crashes = "name: crashes\nsteps:\n  - open: ${{ api }}/\n  - click: Create\n  - {see: Never, timeout: 10m}
 finally:\n  - open: ${{ api }}/\n  - click: Delete";
     sandbox.write("a.yaml", crashes).write("b.yaml", "name: next\nsteps:\n  - open: ${{ api }}/\n  - see: Create");
@@ -112,17 +114,19 @@ fn a_crashed_browser_fails_its_step_and_is_started_again() {
 
 #[test]
 fn a_missing_browser_says_what_to_install_and_only_when_one_is_needed() {
-    let (sandbox, server) = (Sandbox::new(), server());
+    let sandbox = Sandbox::new();
+    let server = server();
     let arguments = ["--var", &server.var(), "--browser", "./absent"];
     sandbox.run("name: s\nsteps:\n  - get: ${{ api }}/", &arguments).exits(0);
     sandbox.run("name: s\nsteps:\n  - open: ${{ api }}/", &arguments).exits(1).says("absent").says("install Chromium");
     let mut by_variable = sandbox.command(&["run", "scenario.yaml", "--var", &server.var()]);
-    Ran::from(by_variable.env("JAUNT_BROWSER", "./nowhere").output().unwrap()).exits(1).says("nowhere");
+    Completed::from(by_variable.env("JAUNT_BROWSER", "./nowhere").output().unwrap()).exits(1).says("nowhere");
 }
 
 #[test]
 fn a_browser_that_cannot_start_is_quoted_and_headed_reaches_it() {
-    let (sandbox, server) = (Sandbox::new(), server());
+    let sandbox = Sandbox::new();
+    let server = server();
     sandbox.write("broken", "#!/bin/sh\necho \"$@\" > flags\necho 'no display' >&2\nexit 1\n");
     std::fs::set_permissions(sandbox.path("broken"), std::fs::Permissions::from_mode(0o755)).unwrap();
     for (more, is_headless) in [(&[][..], true), (&["--headed"], false)] {
@@ -138,7 +142,8 @@ fn a_browser_that_cannot_start_is_quoted_and_headed_reaches_it() {
 
 #[test]
 fn browsers_limits_how_many_overlap_and_slow_pauses() {
-    let (sandbox, server) = (Sandbox::new(), server());
+    let sandbox = Sandbox::new();
+    let server = server();
     let scenario = "name: s\nmatrix: [{n: 1}, {n: 2}]\nsteps:\n  - open: ${{ api }}/\n  - click: Delete";
     let ran = sandbox.run(scenario, &["--var", &server.var(), "--jobs", "2", "--browsers", "1", "--slow=700ms"]);
     ran.exits(0);

@@ -6,7 +6,7 @@ use std::process::{Child, Command};
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use crate::support::{ClosedPort, Ran, Reply, Sandbox, Server, wait_until};
+use crate::support::{ClosedPort, Completed, Reply, Sandbox, Server, wait_until};
 use crate::table::Table;
 
 struct Driver {
@@ -17,7 +17,8 @@ struct Driver {
 
 impl Driver {
     fn start() -> Self {
-        let (folder, mut command) = (Sandbox::new(), Command::new("chromedriver"));
+        let folder = Sandbox::new();
+        let mut command = Command::new("chromedriver");
         command.arg("--port=0").env("TMPDIR", folder.path("")).stdout(File::create(folder.path("log")).unwrap());
         let process = command.process_group(0).spawn().expect("chromedriver is installed");
         let mut driver = Self { url: String::new(), process, folder };
@@ -62,7 +63,8 @@ fn scenarios_run_in_a_drivers_browser_and_its_session_is_ended() {
 
 #[test]
 fn it_refuses_to_run_unguarded() {
-    let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::new(200, "")));
+    let sandbox = Sandbox::new();
+    let server = Server::start(|_| Reply::new(200, ""));
     let url = &server.url;
     sandbox
         .write("word.txt", crate::guards::WORD)
@@ -82,10 +84,11 @@ fn it_refuses_to_run_unguarded() {
 
 #[test]
 fn a_driver_that_is_not_there_is_named_without_its_password() {
-    let (sandbox, closed) = (Sandbox::new(), ClosedPort::hold());
+    let sandbox = Sandbox::new();
+    let closed = ClosedPort::hold();
     sandbox.write("s.yaml", "name: s\nsteps:\n  - page: {}");
     let mut command = sandbox.command(&["run", "s.yaml"]);
     command.env("JAUNT_WEBDRIVER_URL", closed.url.replace("//", "//grid:zebra-key@"));
-    let ran = Ran::from(command.output().unwrap());
+    let ran = Completed::from(command.output().unwrap());
     ran.exits(1).says(&format!("no browser from {}", closed.url)).never_says("zebra");
 }

@@ -14,7 +14,8 @@ fetch('API/spec.json').then((answer) => answer.json()).then((spec) => SwaggerUIB
 
 #[test]
 fn a_request_is_tried_out_in_swagger_ui() {
-    let (httpbin, sandbox) = (Httpbin::start(), Sandbox::new());
+    let httpbin = Httpbin::start();
+    let sandbox = Sandbox::new();
     let index = INDEX.replace("API", &httpbin.url);
     let site = Server::start(move |_| html(200, &index));
     let scenario = repository_text("engine/cli/tests/scenarios/swagger-ui.yaml");

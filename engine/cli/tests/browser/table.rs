@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use serde_json::json;
 
 use crate::site;
-use crate::support::{ClosedPort, Ran, Sandbox, Server};
+use crate::support::{ClosedPort, Completed, Sandbox, Server};
 
 pub struct Table {
     pub sandbox: Sandbox,
@@ -29,10 +29,13 @@ pub struct Case {
 
 impl Table {
     pub fn new(text: &str) -> Self {
-        let (served, closed, sandbox) = (Arc::new(OnceLock::new()), ClosedPort::hold(), Sandbox::new());
+        let served = Arc::new(OnceLock::new());
+        let closed = ClosedPort::hold();
+        let sandbox = Sandbox::new();
         let (site, other) = (site::start(served.clone()), site::start(served.clone()));
         let text = text.replace("SITE", &site.url).replace("OTHER", &other.url).replace("CLOSED", &closed.url);
-        let (mut pages, mut cases) = (Vec::new(), Vec::new());
+        let mut pages = Vec::new();
+        let mut cases = Vec::new();
         for (number, case) in format!("\n{text}").split("\n# ").skip(1).enumerate() {
             let case = case.replace("PAGE", &format!("/page/{number}"));
             let (name, lines) = case.split_once('\n').unwrap();
@@ -60,7 +63,7 @@ impl Table {
     }
 
     #[track_caller]
-    pub fn judge(&self, arguments: &[&str]) -> Ran {
+    pub fn judge(&self, arguments: &[&str]) -> Completed {
         let ran = self.sandbox.jaunt(&[&["run", "cases", "--browsers", "4"], arguments].concat());
         assert!(matches!(ran.code, Some(0 | 1)), "{}", ran.output());
         let wrong: String = self.cases.iter().flat_map(|case| self.misjudged(case)).collect();
@@ -74,7 +77,8 @@ impl Table {
         let rows = result["steps"].as_array().unwrap();
         assert_eq!(rows.len(), case.steps.len(), "{}: {result:#}", case.name);
         let complaint = |((step, failure), row): (&(String, Option<String>), &serde_json::Value)| {
-            let (ok, detail) = (row["ok"] == true, row["detail"].as_str().unwrap());
+            let ok = row["ok"] == true;
+            let detail = row["detail"].as_str().unwrap();
             let has = |words: &String| words.split(" & ").all(|words| detail.contains(words));
             let is_right = failure.as_ref().map_or(ok, |words| !ok && has(words));
             (!is_right).then(|| format!("{}\n  {step}\n  wanted {failure:?}\n  got    ok={ok} {detail}\n", case.name))

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::support::{Ran, Sandbox};
+use crate::support::{Completed, Sandbox};
 
 #[test]
 fn bash_completes_commands_and_options() {
@@ -13,7 +13,8 @@ fn bash_completes_commands_and_options() {
             "source ./jaunt.bash; complete -p jaunt >&2; COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
              _jaunt jaunt \"${{COMP_WORDS[COMP_CWORD]}}\" \"${{COMP_WORDS[COMP_CWORD-1]}}\"; echo \"${{COMPREPLY[@]}}\""
         );
-        let ran = Ran::from(Command::new("bash").current_dir(sandbox.path("")).args(["-c", &script]).output().unwrap());
+        let ran =
+            Completed::from(Command::new("bash").current_dir(sandbox.path("")).args(["-c", &script]).output().unwrap());
         assert_eq!(ran.exits(0).says("-F _jaunt").stdout, offered);
     }
     sandbox.jaunt(&["completions", "nope"]).exits(2).says("zsh");

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use crate::support::{Ran, Reply, Sandbox, Server};
+use crate::support::{Completed, Reply, Sandbox, Server};
 use crate::{calling, server};
 
 const CHECKOUT: &str = r#"name: checkout
@@ -41,7 +41,8 @@ fn a_failure_shows_the_miss_its_place_and_what_happened() {
 
 #[test]
 fn verbose_shows_each_request_and_answer() {
-    let (server, sandbox) = (server(), Sandbox::new());
+    let server = server();
+    let sandbox = Sandbox::new();
     let scenario = "name: a\nsteps:\n- post: {url: '${{ api }}/a?q=1', bearer: abcdefgh123, json: {n: 1}}";
     let ran = sandbox.run(scenario, &["--var", &server.var(), "-v"]);
     masking(|| insta::assert_snapshot!("verbose", ran.exits(0).output()));
@@ -50,11 +51,12 @@ fn verbose_shows_each_request_and_answer() {
 
 #[test]
 fn escapes_are_printed_only_when_colour_is_wanted() {
-    let (server, sandbox) = (Server::start(|_| Reply::new(500, "\x1b[2Jwiped\r")), Sandbox::new());
+    let server = Server::start(|_| Reply::new(500, "\x1b[2Jwiped\r"));
+    let sandbox = Sandbox::new();
     sandbox.write("a.yaml", calling("a", ""));
     let run = |variables: &[(&str, &str)]| {
         let mut command = sandbox.command(&["run", ".", "-v", "--var", &server.var()]);
-        Ran::from(command.env("TERM", "xterm-256color").envs(variables.iter().copied()).output().unwrap())
+        Completed::from(command.env("TERM", "xterm-256color").envs(variables.iter().copied()).output().unwrap())
     };
     run(&[]).exits(1).says("wiped").never_says("\x1b").never_says("\r");
     run(&[("CLICOLOR_FORCE", "1")]).says("\x1b[31m").never_says("\x1b[2J");
@@ -63,22 +65,25 @@ fn escapes_are_printed_only_when_colour_is_wanted() {
 
 #[test]
 fn a_long_poll_has_a_heartbeat() {
-    let (is_ready, sandbox) = (Arc::new(AtomicBool::new(false)), Sandbox::new());
+    let is_ready = Arc::new(AtomicBool::new(false));
+    let sandbox = Sandbox::new();
     let seen = is_ready.clone();
     let server = Server::start(move |_| Reply::json(200, if seen.load(SeqCst) { "\"ready\"" } else { "\"pending\"" }));
     sandbox.write("a.yaml", "name: deploy\nsteps:\n- {name: It starts, get: '${{ api }}', poll: {every: 200ms, for: 1m}, expect: {json: ready}}");
     let mut jaunt = sandbox.command(&["run", ".", "--var", &server.var()]).spawn().unwrap();
     let first = BufReader::new(jaunt.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
     is_ready.store(true, SeqCst);
-    Ran::from(jaunt.wait_with_output().unwrap()).exits(0);
+    Completed::from(jaunt.wait_with_output().unwrap()).exits(0);
     assert!(["… deploy", "It starts", "pending"].iter().all(|part| first.contains(part)), "{first}");
 }
 
 #[test]
 fn a_closed_output_does_not_stop_the_run() {
-    let (server, sandbox, (reader, writer)) = (server(), Sandbox::new(), std::io::pipe().unwrap());
+    let server = server();
+    let sandbox = Sandbox::new();
+    let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let mut command = sandbox.write("a.yaml", calling("a", "")).command(&["run", ".", "--var", &server.var()]);
-    Ran::from(command.stdout(writer).output().unwrap()).exits(0);
+    Completed::from(command.stdout(writer).output().unwrap()).exits(0);
     assert_eq!(sandbox.result("a")["ok"], true);
 }

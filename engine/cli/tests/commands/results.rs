@@ -9,7 +9,8 @@ use crate::{calling, server};
 
 #[test]
 fn a_result_has_the_steps_that_ran() {
-    let (server, sandbox) = (server(), Sandbox::new());
+    let server = server();
+    let sandbox = Sandbox::new();
     let scenario = r#"
 name: shop
 steps:
@@ -39,7 +40,8 @@ finally: [{name: Last, sleep: 1ms}]"#;
 
 #[test]
 fn every_name_gets_a_file_of_its_own_inside_the_folder() {
-    let (sandbox, long) = (Sandbox::new(), "é".repeat(200));
+    let sandbox = Sandbox::new();
+    let long = "é".repeat(200);
     let names = ["../up", "a/b", "a:b", "a-b", "A-B", "..", "con", "শুভ", &long];
     for (at, name) in names.iter().enumerate() {
         sandbox.write(&format!("s/{at}.yaml"), format!("name: '{name}'\nsteps: [{{sleep: 1ms}}]"));
@@ -72,7 +74,8 @@ fn an_earlier_pass_does_not_outlive_a_file_that_became_invalid() {
 
 #[test]
 fn results_that_cannot_be_written_exit_3_before_anything_is_sent() {
-    let (server, sandbox) = (server(), Sandbox::new());
+    let server = server();
+    let sandbox = Sandbox::new();
     sandbox
         .write("results", "a file")
         .run(&calling("a", ""), &["--var", &server.var()])

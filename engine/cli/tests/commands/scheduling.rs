@@ -5,7 +5,7 @@ use std::sync::{Arc, Barrier};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Ran, Reply, Sandbox, Server, wait_until};
+use crate::support::{Completed, Reply, Sandbox, Server, wait_until};
 use crate::{calling, server};
 
 const ENDLESS: &str = r#"
@@ -21,7 +21,9 @@ steps:
 #[test]
 fn as_many_scenarios_overlap_as_jobs_says() {
     // No request is answered until three are waiting.
-    let (barrier, inside, most) = (Barrier::new(3), AtomicUsize::new(0), Arc::new(AtomicUsize::new(0)));
+    let barrier = Barrier::new(3);
+    let inside = AtomicUsize::new(0);
+    let most = Arc::new(AtomicUsize::new(0));
     let seen = most.clone();
     let server = Server::start(move |_| {
         seen.fetch_max(inside.fetch_add(1, SeqCst) + 1, SeqCst);
@@ -37,7 +39,8 @@ fn as_many_scenarios_overlap_as_jobs_says() {
 
 #[test]
 fn a_failure_stops_later_scenarios_only_with_fail_fast() {
-    let (server, sandbox) = (server(), Sandbox::new());
+    let server = server();
+    let sandbox = Sandbox::new();
     sandbox.write("a.yaml", calling("bad", "")).write("b.yaml", calling("good", ""));
     let arguments = ["run", ".", "--var", &server.var(), "--jobs", "1", "--fail-fast"];
     sandbox.jaunt(&arguments[..6]).exits(1).says("1 passed, 1 failed");
@@ -48,7 +51,8 @@ fn a_failure_stops_later_scenarios_only_with_fail_fast() {
 
 #[test]
 fn fail_fast_interrupts_what_is_running_and_cleans_up() {
-    let (made, sandbox) = (Barrier::new(2), Sandbox::new());
+    let made = Barrier::new(2);
+    let sandbox = Sandbox::new();
     let server = Server::start(move |request| {
         if request.method == "POST" || request.path() == "/bad" {
             made.wait();
@@ -64,11 +68,12 @@ fn fail_fast_interrupts_what_is_running_and_cleans_up() {
 #[test]
 fn a_signal_gives_its_exit_code_after_the_results_are_written() {
     for (signal, code) in [(Signal::INT, 130), (Signal::TERM, 143)] {
-        let (server, sandbox) = (server(), Sandbox::new());
+        let server = server();
+        let sandbox = Sandbox::new();
         let jaunt = sandbox.write("a.yaml", ENDLESS).command(&["run", ".", "--var", &server.var()]).spawn().unwrap();
         wait_until("it polls", || server.calls().len() > 1);
         kill_process(Pid::from_child(&jaunt), signal).unwrap();
-        Ran::from(jaunt.wait_with_output().unwrap()).exits(code);
+        Completed::from(jaunt.wait_with_output().unwrap()).exits(code);
         assert!(server.calls().contains(&"DELETE /made".to_owned()));
         assert_eq!(sandbox.result("endless")["ok"], false);
     }

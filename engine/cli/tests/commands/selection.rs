@@ -1,10 +1,10 @@
 //! Which scenarios run, and when none does.
 
-use crate::support::{Ran, Sandbox};
+use crate::support::{Completed, Sandbox};
 use crate::{calling, server};
 
 /// Runs one scenario at a time, and gives the paths that were asked for.
-fn run(sandbox: &Sandbox, arguments: &[&str]) -> (Ran, String) {
+fn run(sandbox: &Sandbox, arguments: &[&str]) -> (Completed, String) {
     let server = server();
     let ran = sandbox.jaunt(&[&["run", "--jobs", "1", "--var", &server.var()], arguments].concat());
     (ran, server.requests().iter().map(|request| &request.target[1..]).collect::<Vec<_>>().join(" "))

@@ -106,7 +106,8 @@ fn an_invalid_or_missing_file_does_not_end_it() {
 
 #[test]
 fn what_a_run_writes_starts_no_run() {
-    let (sandbox, server) = (Sandbox::new(), Server::start(|_| Reply::new(200, "")));
+    let sandbox = Sandbox::new();
+    let server = Server::start(|_| Reply::new(200, ""));
     let scenario = "name: a\nsteps:
   - {post: '${{ url }}/a', cleanup: [{delete: '${{ url }}/a'}]}
   - write: {path: saved.yaml, text: 'id: ${{ run.id }}'}

@@ -71,7 +71,8 @@ fn listening_to_a_silent_server_without_sending_a_message_passes() {
 
 #[test]
 fn a_stream_that_fails_late_fails_its_step_and_keeps_its_messages() {
-    let (server, call) = (Grpcio::start(), "\n  - grpc: {method: lab.v1.Lab/Count, message: {n: -2}}\n    expect: ");
+    let server = Grpcio::start();
+    let call = "\n  - grpc: {method: lab.v1.Lab/Count, message: {n: -2}}\n    expect: ";
     server.run("", &format!("{call}{{'$[*].n': [1, 2]}}")).exits(1).says("DATA_LOSS (lost count)");
     server.run("", &format!("{call}{{'$[*].n': [1, 2], status: DATA_LOSS}}")).exits(0);
 }
@@ -136,7 +137,8 @@ fn a_status_has_its_message_and_details() {
 
 #[test]
 fn reflection_sends_the_steps_metadata() {
-    let (server, steps) = (Grpcio::start_in(sandbox(), &["--token", "open-sesame"]), "\n  - grpc: lab.v1.Lab/Echo");
+    let server = Grpcio::start_in(sandbox(), &["--token", "open-sesame"]);
+    let steps = "\n  - grpc: lab.v1.Lab/Echo";
     server.run("bearer: open-sesame", steps).exits(0);
     server.run("metadata: {authorization: Bearer open-sesame}", steps).exits(0);
     server.run("", steps).exits(1).says("reflection on").says("UNAUTHENTICATED: no token");
@@ -145,7 +147,9 @@ fn reflection_sends_the_steps_metadata() {
 
 #[test]
 fn tls_trusts_only_the_given_authority() {
-    let (sandbox, mut params, key) = (sandbox(), CertificateParams::default(), KeyPair::generate().unwrap());
+    let sandbox = sandbox();
+    let mut params = CertificateParams::default();
+    let key = KeyPair::generate().unwrap();
     params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
     params.distinguished_name.push(DnType::CommonName, "Test");
     let ca = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
@@ -161,7 +165,8 @@ fn tls_trusts_only_the_given_authority() {
 
 #[test]
 fn a_closed_port_is_refused() {
-    let (port, sandbox) = (ClosedPort::hold(), sandbox());
+    let port = ClosedPort::hold();
+    let sandbox = sandbox();
     for source in ["", BY_PROTO] {
         let run = |steps| sandbox.run(&scenario(&port.url, source, steps), &[]);
         run("\n  - {grpc: lab.v1.Lab/Echo, expect: {error.kind: refused}}").exits(0);

@@ -6,7 +6,8 @@ const URL: &str = "https://lab.example.com";
 
 #[test]
 fn mistakes_are_found_with_proto_in_the_step_or_in_defaults() {
-    let (sandbox, proto) = (sandbox(), "proto: protos/lab/v1/lab.proto");
+    let sandbox = sandbox();
+    let proto = "proto: protos/lab/v1/lab.proto";
     let cases = [
         ("method: lab.v1.Lab/Ecko", "has no method `Ecko`"),
         ("method: lab.v1.Lob/Echo", "no service `lab.v1.Lob`"),

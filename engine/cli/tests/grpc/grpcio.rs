@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::process::{Child, Command, Stdio};
 
-use crate::support::{Ran, Sandbox, repository, tool, wait_until};
+use crate::support::{Completed, Sandbox, repository, tool, wait_until};
 
 pub struct Grpcio {
     pub url: String,
@@ -35,7 +35,7 @@ impl Grpcio {
         server
     }
 
-    pub fn run(&self, defaults: &str, steps: &str) -> Ran {
+    pub fn run(&self, defaults: &str, steps: &str) -> Completed {
         self.sandbox.run(&crate::scenario(&self.url, defaults, steps), &[])
     }
 

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::support::{Ran, Sandbox, Served, tool};
+use crate::support::{Completed, Sandbox, Served, tool};
 use crate::{BY_PROTO, sandbox, scenario};
 
 const URL: &str = "https://lab.example.com";
@@ -140,7 +140,7 @@ fn grpcurl_lists_describes_and_calls_a_served_mock() {
     for keys in ["", "reflection: [v1]", "reflection: [v1alpha]"] {
         let sandbox = project(keys);
         let served = Served::start(&sandbox, &["lab.yaml"]);
-        let grpcurl = |data: &str, words: &[&str]| -> Ran {
+        let grpcurl = |data: &str, words: &[&str]| -> Completed {
             let mut command = Command::new(tool("grpcurl/bin/grpcurl"));
             command.env_clear().args(["-plaintext", "-max-time", "60", "-d", data, served.address()]).args(words);
             command.output().unwrap().into()

@@ -1,20 +1,21 @@
 //! Guards and secrets hold for gRPC as for HTTP.
 
 use crate::grpcio::Grpcio;
-use crate::support::{ClosedPort, Ran};
+use crate::support::{ClosedPort, Completed};
 use crate::{BY_PROTO, scenario};
 
 /// Valid base64, so that a `bytes` field takes it and the wire never holds it as written.
 const KEY: &str = "c2VjcmV0LWtleS0xMjM0";
 
-fn run(server: &Grpcio, project: &str, source: &str, steps: &str) -> Ran {
+fn run(server: &Grpcio, project: &str, source: &str, steps: &str) -> Completed {
     server.sandbox.write("jaunt.toml", format!("[secrets.key]\nfile = 'key.txt'\n{project}")).write("key.txt", KEY);
     server.sandbox.run(&scenario(&server.url, source, steps), &["-v"])
 }
 
 #[test]
 fn allow_and_deny_refuse_calls_and_reflection() {
-    let (server, other) = (Grpcio::start(), ClosedPort::hold());
+    let server = Grpcio::start();
+    let other = ClosedPort::hold();
     let steps = "\n  - {grpc: lab.v1.Lab/Echo, expect: {status: {not: OK}}}";
     for source in ["", BY_PROTO] {
         run(&server, &format!("[env.e]\nallow = ['{}']", other.url), source, steps).exits(1).says("allow");
@@ -28,7 +29,8 @@ fn allow_and_deny_refuse_calls_and_reflection() {
 
 #[test]
 fn only_to_holds_in_metadata_and_in_any_field() {
-    let (server, other) = (Grpcio::start(), ClosedPort::hold());
+    let server = Grpcio::start();
+    let other = ClosedPort::hold();
     let places = ["bearer: KEY", "metadata: {x-a-bin: KEY}", "message: {name: KEY, low: -1}", "message: {blob: KEY}"];
     let steps = places.map(|place| {
         format!("\n  - grpc: {{method: lab.v1.Lab/Echo, {}}}", place.replace("KEY", "'${{ secrets.key }}'"))

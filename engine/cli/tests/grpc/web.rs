@@ -1,6 +1,6 @@
 //! gRPC-web's bytes, against a server that knows nothing of gRPC.
 
-use crate::support::{Ran, Reply, Server};
+use crate::support::{Completed, Reply, Server};
 use crate::{BY_PROTO, sandbox, scenario};
 
 /// `Sample {name: "ada"}` in its frame.
@@ -14,7 +14,7 @@ fn web(frames: &[&[u8]]) -> Reply {
     Reply::new(200, frames.concat()).header("content-type", "application/grpc-web+proto")
 }
 
-fn echo(server: &Server, expect: &str) -> Ran {
+fn echo(server: &Server, expect: &str) -> Completed {
     let steps = format!("\n  - grpc: {{method: lab.v1.Lab/Echo, message: {{name: ada}}}}\n    expect: {{{expect}}}");
     sandbox().run(&scenario(&format!("{}/rpc/", server.url), &format!("web: true, {BY_PROTO}"), &steps), &[])
 }

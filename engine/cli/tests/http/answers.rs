@@ -38,7 +38,8 @@ fn compressing() -> Server {
 
 #[test]
 fn every_compression_gives_back_the_original() {
-    let (server, sandbox) = (compressing(), Sandbox::new());
+    let server = compressing();
+    let sandbox = Sandbox::new();
     let steps = scenario(
         r#"
 - for_each: [gzip, deflate, unframed, br, zstd, gzip/br]
@@ -152,7 +153,8 @@ steps:
 
 #[test]
 fn show_body_false_keeps_both_bodies_out_of_every_output() {
-    let (server, sandbox) = (Server::start(|_| Reply::new(500, "answered-words")), Sandbox::new());
+    let server = Server::start(|_| Reply::new(500, "answered-words"));
+    let sandbox = Sandbox::new();
     let steps = scenario(r#"- post: {url: "${{ api }}", body: "${{ 'sent' ~ '-words' }}", show_body: false}"#);
     sandbox
         .run(&steps, &["--var", &server.var(), "-v"])

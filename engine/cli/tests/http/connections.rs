@@ -109,10 +109,12 @@ fn a_url_too_long_to_send_is_a_mistake_and_not_a_lack_of_an_answer() {
 fn requests_that_overlap_in_http_2_each_have_a_connection_which_later_ones_reuse() {
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-    let (address, all_three) = (listener.local_addr().unwrap(), Arc::new(tokio::sync::Barrier::new(3)));
+    let address = listener.local_addr().unwrap();
+    let all_three = Arc::new(tokio::sync::Barrier::new(3));
     runtime.spawn(async move {
         for connection in 0.. {
-            let (stream, all_three) = (TokioIo::new(listener.accept().await.unwrap().0), all_three.clone());
+            let stream = TokioIo::new(listener.accept().await.unwrap().0);
+            let all_three = all_three.clone();
             let answer = service_fn(move |_| {
                 let all_three = all_three.clone();
                 async move {

@@ -52,7 +52,8 @@ fn so_does_an_http2_stream_that_is_reset_or_short() {
         [&[0, 0, payload.len() as u8, kind, flags, 0, 0, 0, stream], payload].concat()
     };
     // In HPACK, `:status: 200` and then `content-length: 99`.
-    let (status, length) = (&[0x88][..], &[0x88, 0x0f, 0x0d, 2, b'9', b'9'][..]);
+    let status = &[0x88][..];
+    let length = &[0x88, 0x0f, 0x0d, 2, b'9', b'9'][..];
     let endings = [
         (status, frame(RST_STREAM, 0, 1, &[0, 0, 0, 2])),
         (length, frame(RST_STREAM, 0, 1, &[0, 0, 0, 0])),

@@ -13,7 +13,7 @@ mod redirects;
 mod requests;
 mod tls;
 
-use support::{Ran, Sandbox, Server};
+use support::{Completed, Sandbox, Server};
 
 /// A scenario named `test` that goes on after a failure.
 fn scenario(steps: &str) -> String {
@@ -21,6 +21,6 @@ fn scenario(steps: &str) -> String {
 }
 
 /// Runs these steps with `api` at the server.
-fn run(server: &Server, steps: &str) -> Ran {
+fn run(server: &Server, steps: &str) -> Completed {
     Sandbox::new().run(&scenario(steps), &["--var", &server.var()])
 }

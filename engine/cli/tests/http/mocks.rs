@@ -1,7 +1,7 @@
 //! Mocks that answer under production's URLs.
 
 use crate::scenario;
-use crate::support::{Ran, Reply, Sandbox, Server, unaskable_host};
+use crate::support::{Completed, Reply, Sandbox, Server, unaskable_host};
 
 const MOCK: &str = r#"
 mock: api
@@ -29,7 +29,7 @@ fn project(settings: &str) -> Sandbox {
     sandbox
 }
 
-fn run(settings: &str, steps: &str) -> Ran {
+fn run(settings: &str, steps: &str) -> Completed {
     project(settings).run(&scenario(steps), &[])
 }
 
@@ -106,6 +106,6 @@ console.log(JSON.stringify([await back.text(), ...(await Promise.all(urls.map(st
     let steps = "- exec: [node, client.mjs, '${{ api }}']\n  expect: {$: [there, 201, 201, 403, kept]}";
     sandbox.write("client.mjs", script).write("a \"b\"/.keep", "").write("scenario.yaml", scenario(steps));
     let mut jaunt = sandbox.command(&["run", "scenario.yaml", "--var", &outside.var()]);
-    Ran::of(jaunt.env("NODE_OPTIONS", "--title=kept").env("TMPDIR", sandbox.path("a \"b\""))).exits(0);
+    Completed::of(jaunt.env("NODE_OPTIONS", "--title=kept").env("TMPDIR", sandbox.path("a \"b\""))).exits(0);
     assert_eq!(outside.calls(), [""; 0]);
 }

@@ -5,13 +5,13 @@ use std::sync::Barrier;
 use std::time::Duration;
 
 use crate::scenario;
-use crate::support::{Ran, Reply, Sandbox, Server};
+use crate::support::{Completed, Reply, Sandbox, Server};
 
 /// Runs the sandbox's `suite` after the shell command `limit`.
-fn run_under(limit: &str, sandbox: &Sandbox, server: &Server) -> Ran {
+fn run_under(limit: &str, sandbox: &Sandbox, server: &Server) -> Completed {
     let mut bash = Command::new("bash");
     bash.args(["-c", &format!("{limit}; exec \"$@\""), "-", env!("CARGO_BIN_EXE_jaunt"), "run", "suite"]);
-    Ran::of(bash.args(["--var", &server.var()]).current_dir(sandbox.path("")).env_clear())
+    Completed::of(bash.args(["--var", &server.var()]).current_dir(sandbox.path("")).env_clear())
 }
 
 fn with_steps(steps: &str) -> Sandbox {
@@ -63,7 +63,8 @@ fn so_do_requests_to_mocks() {
 
 #[test]
 fn journals_and_results_are_still_written() {
-    let (sandbox, server) = (Sandbox::new(), slow_server());
+    let sandbox = Sandbox::new();
+    let server = slow_server();
     let steps = "[{repeat: 10, parallel: 10, post: '${{ api }}', cleanup: [{delete: '${{ api }}'}]}]";
     (0..40).for_each(|at| _ = sandbox.write(&format!("suite/{at}.yaml"), format!("name: s{at}\nsteps: {steps}")));
     run_under("ulimit -n 64", &sandbox, &server).exits(0).says("40 passed");

@@ -1,20 +1,21 @@
 //! The proxy variables. The proxy is the test's own, and forwards nothing.
 
 use crate::scenario;
-use crate::support::{ClosedPort, Ran, Reply, Sandbox, Server, unaskable_host};
+use crate::support::{ClosedPort, Completed, Reply, Sandbox, Server, unaskable_host};
 
 fn proxy() -> Server {
     Server::start(|request| Reply::new(if request.method == "CONNECT" { 403 } else { 200 }, ""))
 }
 
-fn get(sandbox: &Sandbox, url: &str, variables: &[(&str, &str)]) -> Ran {
+fn get(sandbox: &Sandbox, url: &str, variables: &[(&str, &str)]) -> Completed {
     sandbox.write("test.yaml", scenario(&format!("- get: {url}")));
     sandbox.command(&["run", "test.yaml"]).envs(variables.iter().copied()).output().unwrap().into()
 }
 
 #[test]
 fn each_scheme_goes_to_its_proxy() {
-    let (sandbox, host) = (Sandbox::new(), unaskable_host());
+    let sandbox = Sandbox::new();
+    let host = unaskable_host();
     for name in ["http_proxy", "all_proxy", "ALL_PROXY"] {
         let proxy = proxy();
         get(&sandbox, &format!("http://{host}/a"), &[(name, &proxy.url)]).exits(0);
@@ -31,7 +32,9 @@ fn each_scheme_goes_to_its_proxy() {
 
 #[test]
 fn no_proxy_and_the_other_schemes_variables_leave_the_proxy_out() {
-    let (sandbox, host, proxy) = (Sandbox::new(), unaskable_host(), proxy());
+    let sandbox = Sandbox::new();
+    let host = unaskable_host();
+    let proxy = proxy();
     for (name, value) in [("no_proxy", "*"), ("no_proxy", "other.test, .invalid"), ("NO_PROXY", host.as_str())] {
         get(&sandbox, &format!("https://{host}/"), &[("https_proxy", &proxy.url), (name, value)])
             .exits(1)
@@ -57,8 +60,10 @@ fn loopback_and_mocks_never_use_a_proxy() {
 
 #[test]
 fn a_proxy_gets_its_password_and_an_error_names_it_without() {
-    let (sandbox, url, proxy, closed) =
-        (Sandbox::new(), format!("http://{}/", unaskable_host()), proxy(), ClosedPort::hold());
+    let sandbox = Sandbox::new();
+    let url = format!("http://{}/", unaskable_host());
+    let proxy = proxy();
+    let closed = ClosedPort::hold();
     let with_password = |url: &str| url.replace("//", "//ada:sesame@");
     get(&sandbox, &url, &[("http_proxy", &with_password(&proxy.url))]).exits(0);
     assert_eq!(proxy.requests()[0].header("proxy-authorization"), Some("Basic YWRhOnNlc2FtZQ=="));

@@ -47,7 +47,8 @@ fn credentials_stay_with_their_origin() {
 
 #[test]
 fn a_secret_in_a_body_is_not_sent_on_to_another_origin() {
-    let (first, other) = (redirecting(), redirecting());
+    let first = redirecting();
+    let other = redirecting();
     let step =
         format!("- post: {{url: \"{}/307?{}\", follow: true, form: {{password: long-enough}}}}", first.url, other.url);
     run(&first, &step).exits(1).says("refused the redirect");

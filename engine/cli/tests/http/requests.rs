@@ -104,7 +104,8 @@ fn a_steps_credential_of_any_kind_wins_over_a_default_of_any_kind() {
 - get: "${{ api | replace('//', '//ada@') }}/"
 - get: "${{ {'url': api, 'bearer': 'computed'} }}""#;
     for default in ["bearer: usual", "basic: {user: usual}", "headers: {Authorization: Custom usual}"] {
-        let (server, scenario) = (server(), format!("name: test\ndefaults: {{http: {{{default}}}}}\nsteps:{steps}"));
+        let server = server();
+        let scenario = format!("name: test\ndefaults: {{http: {{{default}}}}}\nsteps:{steps}");
         Sandbox::new().run(&scenario, &["--var", &server.var()]).exits(0);
         let requests = server.requests();
         let sent: Vec<_> = requests.iter().map(|request| request.header("authorization")).collect();
@@ -134,7 +135,8 @@ steps:
 
 #[test]
 fn each_body_has_its_type() {
-    let (server, sandbox) = (server(), Sandbox::new());
+    let server = server();
+    let sandbox = Sandbox::new();
     let steps = scenario(
         r#"
 - post: {url: "${{ api }}/", json: null}

@@ -15,7 +15,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::runtime::Runtime;
 
 use crate::scenario;
-use crate::support::{Ran, Sandbox, unaskable_host};
+use crate::support::{Completed, Sandbox, unaskable_host};
 
 /// A server that answers with the HTTP version it was asked in, and a folder `in` with the PEM files.
 struct Site {
@@ -41,12 +41,14 @@ async fn answer(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
 impl Site {
     #[expect(deprecated, reason = "ring is the provider that the workspace builds")]
     fn secure(host: &str, protocols: &[&str], wants_client: bool) -> Self {
-        let (sandbox, ca) = (Sandbox::new(), authority("Test"));
+        let sandbox = Sandbox::new();
+        let ca = authority("Test");
         let issue = |name: &str| {
             let key = KeyPair::generate().unwrap();
             (CertificateParams::new([name.to_owned()]).unwrap().signed_by(&key, &ca).unwrap(), key)
         };
-        let ((certificate, key), (client, client_key)) = (issue(host), issue("client"));
+        let (certificate, key) = issue(host);
+        let (client, client_key) = issue("client");
         sandbox.write("in/ca.pem", ca.pem()).write("in/other.pem", authority("Other").pem());
         sandbox.write("in/client.pem", client.pem()).write("in/key.pem", client_key.serialize_pem());
         sandbox.write("in/both.pem", client.pem() + &client_key.serialize_pem());
@@ -71,7 +73,8 @@ impl Site {
     /// Its certificate, `own.pem`, is its own authority, as `openssl req -x509` makes them.
     #[expect(deprecated, reason = "ring is the provider that the workspace builds")]
     fn self_signed(host: &str, last_year: i32) -> Self {
-        let (sandbox, key) = (Sandbox::new(), KeyPair::generate().unwrap());
+        let sandbox = Sandbox::new();
+        let key = KeyPair::generate().unwrap();
         let mut params = CertificateParams::new([host.to_owned()]).unwrap();
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.not_after = rcgen::date_time_ymd(last_year, 1, 1);
@@ -106,7 +109,7 @@ impl Site {
         Self { url, sandbox, _runtime: runtime }
     }
 
-    fn get(&self, arguments: &str, expect: &str) -> Ran {
+    fn get(&self, arguments: &str, expect: &str) -> Completed {
         let step = format!("- get: {{url: \"{}\", {arguments}}}\n  expect: {{{expect}}}", self.url);
         self.sandbox.write("in/test.yaml", scenario(&step)).jaunt(&["run", "in/test.yaml"])
     }
@@ -138,7 +141,8 @@ fn tls_negotiates_the_version() {
 
 #[test]
 fn a_certificate_is_trusted_only_for_its_authority_and_name() {
-    let (site, misnamed) = (Site::secure("127.0.0.1", &[], false), Site::secure("other.invalid", &[], false));
+    let site = Site::secure("127.0.0.1", &[], false);
+    let misnamed = Site::secure("other.invalid", &[], false);
     site.get("", "status: 200").exits(1).says("(tls: ");
     site.get("tls: {ca: other.pem}", "status: 200").exits(1).says("(tls: ").says("tls.ca");
     misnamed.get(TRUSTING, "error.kind: tls").exits(0);
@@ -219,7 +223,7 @@ fn a_proxy_behind_tls_is_used_only_when_it_is_trusted() {
     let step = format!("- get: http://{}/\n  expect: {{body: HTTP/1.1}}", unaskable_host());
     let trusting = |authority: &str| {
         let mut command = proxy.sandbox.write("test.yaml", scenario(&step)).command(&["run", "test.yaml"]);
-        Ran::of(command.env("http_proxy", &proxy.url).env("SSL_CERT_FILE", proxy.sandbox.path(authority)))
+        Completed::of(command.env("http_proxy", &proxy.url).env("SSL_CERT_FILE", proxy.sandbox.path(authority)))
     };
     trusting("in/ca.pem").exits(0);
     trusting("in/other.pem").exits(1).says("(tls: ").says(&format!("the proxy {}", proxy.url));

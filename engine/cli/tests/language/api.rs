@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Reply, Request, Sandbox, Server};
+use crate::support::{Completed, Reply, Request, Sandbox, Server};
 
 /// - `/echo` answers with the request's body, and `/status/N` with that status.
 /// - `/hang` never answers and `/drop` closes the connection.
@@ -31,25 +31,26 @@ pub fn api() -> Server {
     })
 }
 
-pub struct Played {
+pub struct ScenarioRun {
     pub sandbox: Sandbox,
     pub server: Server,
-    pub ran: Ran,
+    pub ran: Completed,
 }
 
 /// Runs a scenario named `s`, given without its name, with the variable `api`.
-pub fn play(scenario: &str) -> Played {
+pub fn play(scenario: &str) -> ScenarioRun {
     play_with(&[], scenario, &[])
 }
 
-pub fn play_with(files: &[(&str, &str)], scenario: &str, arguments: &[&str]) -> Played {
-    let (sandbox, server) = (Sandbox::new(), api());
+pub fn play_with(files: &[(&str, &str)], scenario: &str, arguments: &[&str]) -> ScenarioRun {
+    let sandbox = Sandbox::new();
+    let server = api();
     files.iter().for_each(|(path, content)| _ = sandbox.write(path, content));
     let ran = sandbox.run(&format!("name: s\n{scenario}"), &[&["--var", &server.var()], arguments].concat());
-    Played { sandbox, server, ran }
+    ScenarioRun { sandbox, server, ran }
 }
 
-impl Played {
+impl ScenarioRun {
     #[track_caller]
     pub fn exits(&self, code: i32) -> &Self {
         self.ran.exits(code);

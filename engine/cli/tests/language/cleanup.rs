@@ -1,10 +1,10 @@
 //! What is created is removed, however the scenario ends.
 
-use crate::api::{Played, play, play_with};
+use crate::api::{ScenarioRun, play, play_with};
 
 const UNDO: &str = r#"capture: {id: $.id}, cleanup: [{name: "Delete", delete: "${{ api }}/things/${{ id }}"}]"#;
 
-fn creating(path: &str, modifiers: &str, rest: &str) -> Played {
+fn creating(path: &str, modifiers: &str, rest: &str) -> ScenarioRun {
     play(&format!("steps:\n  - {{name: Create, post: '${{{{ api }}}}{path}', {UNDO}, {modifiers}}}\n{rest}"))
 }
 

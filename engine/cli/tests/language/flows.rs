@@ -49,7 +49,8 @@ fn a_flow_does_not_see_its_callers_variables() {
 
 #[test]
 fn a_flow_shares_cookies_and_defaults_and_reads_paths_from_its_own_folder() {
-    let (server, sandbox) = (Server::start(|_| Reply::new(200, "").header("set-cookie", "a=1")), Sandbox::new());
+    let server = Server::start(|_| Reply::new(200, "").header("set-cookie", "a=1"));
+    let sandbox = Sandbox::new();
     sandbox
         .write("flows/word.txt", "inner")
         .write("flows/f.toml", "flow = 'f'\n[[steps]]\nget = \"${{ api }}/${{ load('word.txt') }}\"");

@@ -97,16 +97,19 @@ fn arithmetic_is_exact_and_is_written_without_an_exponent() {
 #[test]
 fn decimals_agree_with_integer_arithmetic() {
     let spell = |value: i128, decimals: u32| {
-        let (size, unit) = (value.unsigned_abs(), 10_u128.pow(decimals));
+        let size = value.unsigned_abs();
+        let unit = 10_u128.pow(decimals);
         let sign = if value < 0 { "-" } else { "" };
         format!("{sign}{}.{:0width$}", size / unit, size % unit, width = decimals as usize)
     };
     let operand = (any::<i64>(), 0..64_u32).prop_map(|(bits, shift)| i128::from(bits >> shift) * 3 / 2);
-    let (mut runner, mut table) = (TestRunner::deterministic(), String::new());
+    let mut runner = TestRunner::deterministic();
+    let mut table = String::new();
     for _ in 0..200 {
         let (a, b) = (&operand, &operand).new_tree(&mut runner).unwrap().current();
         let b = b.abs() / 2 + 1;
-        let (left, right) = (spell(a, 3), spell(b, 3));
+        let left = spell(a, 3);
+        let right = spell(b, 3);
         let operations = ["+", "-", "*", "//", "%", "<"].map(|operator| format!("{left} {operator} {right}"));
         let results = [
             spell(a + b, 3),

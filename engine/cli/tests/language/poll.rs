@@ -1,8 +1,8 @@
 //! `poll` in each of its forms.
 
-use crate::api::{Played, play, play_with};
+use crate::api::{ScenarioRun, play, play_with};
 
-fn polling(states: &str, poll: &str) -> Played {
+fn polling(states: &str, poll: &str) -> ScenarioRun {
     let get = format!("get: ${{{{ api }}}}/states/{states}");
     play(&format!("steps:\n  - {get}\n    poll: {{every: 1ms, {poll}}}\n    expect: {{$.state: ok}}"))
 }

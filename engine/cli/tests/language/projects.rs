@@ -22,7 +22,8 @@ steps:
 
 #[test]
 fn several_environments_need_a_default_or_a_choice() {
-    let (environments, scenario) = ("[env.one]\n[env.two]", "steps: [{expect: {run.env: two}}]");
+    let environments = "[env.one]\n[env.two]";
+    let scenario = "steps: [{expect: {run.env: two}}]";
     let with =
         |head: &str, arguments| play_with(&[("jaunt.toml", &format!("{head}{environments}"))], scenario, arguments);
     with("", &[]).exits(2).says("--env");

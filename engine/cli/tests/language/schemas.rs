@@ -1,6 +1,6 @@
 //! The `schema` matcher: files, pointers, OpenAPI's dialect, and what is no schema.
 
-use crate::api::{Played, play_with};
+use crate::api::{ScenarioRun, play_with};
 
 const API: &str = r##"
 openapi: 3.0.3
@@ -45,7 +45,7 @@ const FILES: [(&str, &str); 10] = [
     ("relay.yaml", "$ref: sample.json"),
 ];
 
-fn judge(schema: &str, value: &str) -> Played {
+fn judge(schema: &str, value: &str) -> ScenarioRun {
     let scenario = format!("vars: {{it: {value}}}\nsteps:\n  - expect:\n      it:\n        schema: {schema}");
     play_with(&FILES, &scenario, &[])
 }

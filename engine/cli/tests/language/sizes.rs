@@ -34,7 +34,9 @@ fn includes_finds_each_part_an_item_whenever_that_can_be_done() {
         let set = |from: u8| (from..from + 4).filter(|bit| bits >> bit & 1 == 1).collect::<Vec<_>>();
         Value::from_iter(set(0).iter().map(|bit| (format!("k{bit}"), json!(1))).chain([("l".into(), json!(set(4)))]))
     };
-    let (mut runner, mut table, mut body) = (TestRunner::deterministic(), String::new(), Vec::new());
+    let mut runner = TestRunner::deterministic();
+    let mut table = String::new();
+    let mut body = Vec::new();
     for at in 0..200 {
         let draws = vec(any::<[u8; 4]>(), 3..50).new_tree(&mut runner).unwrap().current();
         let items: Vec<_> = draws.iter().map(|[a, b, ..]| a | b).collect();
@@ -94,7 +96,8 @@ steps:
 
 #[test]
 fn html_is_read_whole_and_endless_nesting_is_refused() {
-    let (long, deep) = ("<p>é&amp;\u{feff}\r\nb</p>".repeat(5_000), "<div>".repeat(1_000_000));
+    let long = "<p>é&amp;\u{feff}\r\nb</p>".repeat(5_000);
+    let deep = "<div>".repeat(1_000_000);
     let project = ("jaunt.toml", "[limits]\nexpression_work = 1000000\n");
     let played = play_with(
         &[project, ("long.html", &long), ("deep.html", &deep)],
@@ -114,7 +117,8 @@ steps:
 
 #[test]
 fn every_piece_of_secrets_that_start_alike_is_hidden() {
-    let (secrets, start) = (Secrets::default(), "qwertyuiopasdfghjklzxcvbnm");
+    let secrets = Secrets::default();
+    let start = "qwertyuiopasdfghjklzxcvbnm";
     let mut runner = TestRunner::deterministic();
     let mut random = |length: usize| format!("[0-9]{{{length}}}").new_tree(&mut runner).unwrap().current();
     let all: Vec<_> =

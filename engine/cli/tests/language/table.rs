@@ -45,7 +45,8 @@ fn run(vars: &str, table: &str, step: impl Fn(&str) -> String) {
     assert_eq!(rows.len(), cases.len());
     let mut wrong = String::new();
     for ((case, outcome), row) in cases.iter().zip(rows) {
-        let (ok, detail) = (row["ok"] == true, row["detail"].as_str().unwrap());
+        let ok = row["ok"] == true;
+        let detail = row["detail"].as_str().unwrap();
         let is_right = match outcome.strip_prefix("fails") {
             Some(words) => !ok && !detail.contains("panicked") && detail.contains(words.trim_start_matches(": ")),
             None if *outcome == "passes" => ok,

@@ -29,7 +29,8 @@ impl Editor {
         let mut command = sandbox.command(&["lsp", "--stdio"]);
         command.env("API_TOKEN", SECRET).stdin(std::process::Stdio::piped()).stderr(std::process::Stdio::inherit());
         let mut server = command.spawn().unwrap();
-        let (input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
+        let input = server.stdin.take().unwrap();
+        let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, messages) = channel();
         std::thread::spawn(move || {
             std::iter::from_fn(|| Message::read(&mut output).unwrap()).try_for_each(|message| sender.send(message).ok())
@@ -66,7 +67,8 @@ impl Editor {
     /// Types `text` without saving it.
     pub fn edit(&mut self, file: &str, text: &str) {
         self.number += 1;
-        let (uri, version) = (self.uri(file), self.number);
+        let uri = self.uri(file);
+        let version = self.number;
         if self.open.contains(&uri) {
             let document = json!({"uri": uri, "version": version});
             self.tell("textDocument/didChange", json!({"textDocument": document, "contentChanges": [{"text": text}]}));
@@ -80,7 +82,8 @@ impl Editor {
     /// The next diagnostics of `file` for which `is_wanted` holds, as `line:start-end message`.
     pub fn published(&self, file: &str, is_wanted: impl Fn(&Value) -> bool) -> Vec<String> {
         let show = |found: &Value| {
-            let (start, end) = (&found["range"]["start"], &found["range"]["end"]);
+            let start = &found["range"]["start"];
+            let end = &found["range"]["end"];
             format!(
                 "{}:{}-{} {}",
                 start["line"],

@@ -1,6 +1,6 @@
 //! `jaunt drill`.
 
-use crate::support::{Ran, Reply, Sandbox, Server};
+use crate::support::{Completed, Reply, Sandbox, Server};
 use crate::{COUNTER, project};
 
 const SCENARIO: &str = r#"
@@ -22,7 +22,7 @@ fn counting() -> Sandbox {
     sandbox
 }
 
-fn drill(sandbox: &Sandbox, keys: &str) -> Ran {
+fn drill(sandbox: &Sandbox, keys: &str) -> Completed {
     sandbox.write("drills.yaml", format!("drills:\n- {{name: broken, scenario: counting, {keys}}}"));
     sandbox.jaunt(&["drill", "drills.yaml"])
 }
@@ -62,7 +62,8 @@ fn only_takes_a_list_and_a_name_that_holds_a_comma() {
 
 #[test]
 fn variables_are_the_fault_only_when_there_is_no_other() {
-    let (sandbox, keys) = (counting(), "vars: {wanted: 2}, fails_at: It is one");
+    let sandbox = counting();
+    let keys = "vars: {wanted: 2}, fails_at: It is one";
     sandbox.write("counting.yaml", SCENARIO.replace("$.count: 1", "$.count: '${{ wanted }}'") + "\nvars: {wanted: 1}");
     drill(&sandbox, keys).exits(0);
     drill(&sandbox, &format!("state: {{count: 5}}, {keys}")).exits(1).says("fails without the drill too");
@@ -88,7 +89,8 @@ fn a_drill_that_shows_something_else_exits_1() {
 
 #[test]
 fn a_step_that_fails_anyway_or_is_skipped_proves_nothing() {
-    let (sandbox, keys) = (counting(), "state: {count: 5}, fails_at: It is one");
+    let sandbox = counting();
+    let keys = "state: {count: 5}, fails_at: It is one";
     sandbox.write("counting.yaml", SCENARIO.replace("$.count: 1", "$.count: 2"));
     drill(&sandbox, keys).exits(1).says("fails without the drill too");
     sandbox.write("counting.yaml", format!("skip: later{SCENARIO}"));
@@ -97,7 +99,8 @@ fn a_step_that_fails_anyway_or_is_skipped_proves_nothing() {
 
 #[test]
 fn a_scenario_that_resets_its_mock_is_drilled_all_the_same() {
-    let (sandbox, reset) = (counting(), "steps:\n- post: {url: '${{ api }}/__mock/reset', json: {}}");
+    let sandbox = counting();
+    let reset = "steps:\n- post: {url: '${{ api }}/__mock/reset', json: {}}";
     sandbox.write("counting.yaml", SCENARIO.replacen("steps:", reset, 1));
     drill(&sandbox, &format!("{REFUSED}, fails_at: Add one")).exits(0);
 }
@@ -120,7 +123,8 @@ steps:
 
 #[test]
 fn a_drill_never_runs_in_an_environment_without_mocks() {
-    let (sandbox, server) = (counting(), Server::start(|_| Reply::new(200, "")));
+    let sandbox = counting();
+    let server = Server::start(|_| Reply::new(200, ""));
     let live = format!("[env.live]\nvars.api = '{}'", server.url);
     sandbox.write("jaunt.toml", format!("default_env = 'live'\n{}{live}", sandbox.read("jaunt.toml")));
     drill(&sandbox, &format!("{REFUSED}, fails_at: Add one")).exits(0);

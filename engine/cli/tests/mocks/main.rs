@@ -12,7 +12,7 @@ mod routes;
 mod serve;
 mod state;
 
-use support::{Ran, Sandbox, Served};
+use support::{Completed, Sandbox, Served};
 
 /// Counts its requests, and shows the count.
 const COUNTER: &str = r#"
@@ -26,7 +26,8 @@ const COUNTER: &str = r#"
 
 /// A project with the mock `api` in `mocks/api.yaml`, whose first route is at line 5.
 fn project(routes: &str) -> Sandbox {
-    let (sandbox, routes) = (Sandbox::new(), routes.trim_start());
+    let sandbox = Sandbox::new();
+    let routes = routes.trim_start();
     sandbox.write("jaunt.toml", "vars.api = 'https://api.invalid'\n[env.standin]\nmocks = ['mocks/api.yaml']\n");
     let head = "mock: api\nhosts: [api.invalid, '*.ports.invalid']\nstate: {count: 0}";
     sandbox.write("mocks/api.yaml", format!("{head}\nroutes:\n{routes}"));
@@ -34,7 +35,7 @@ fn project(routes: &str) -> Sandbox {
 }
 
 /// Runs these steps as the scenario `test`.
-fn run(sandbox: &Sandbox, steps: &str) -> Ran {
+fn run(sandbox: &Sandbox, steps: &str) -> Completed {
     sandbox.run(&format!("name: test\nkeep_going: true\nsteps:\n{steps}\n"), &[])
 }
 

@@ -43,7 +43,8 @@ fn a_template_escapes_for_its_kind_of_file_and_never_evaluates_a_request() {
     );
     sandbox.write("mocks/page.html", "{% include 'part' %} {{ state.count }}").write("mocks/part", "{{ said }}");
     sandbox.write("mocks/page.json", "[{{ said }}]").write("mocks/page.txt", "{{ said }}");
-    let (served, said) = (serve(&sandbox), r#"<a b="c">&{{ 1 }}"#);
+    let served = serve(&sandbox);
+    let said = r#"<a b="c">&{{ 1 }}"#;
     assert_eq!(served.post_json("/page.html", said).1, "&lt;a b=&quot;c&quot;&gt;&amp;{{ 1 }} 0");
     assert_eq!(served.post_json("/page.json", said).1.parse::<serde_json::Value>().unwrap(), json!([said]));
     assert_eq!(served.post_json("/page.txt", said).1, said);
@@ -67,7 +68,8 @@ fn a_request_cannot_steer_a_path_out_of_the_mocks_folder() {
     sandbox.write("mocks/include.html", "{% include request.query.name %}");
     symlink(sandbox.path("outside.txt"), sandbox.path("mocks/link.txt")).unwrap();
     symlink(sandbox.path(""), sandbox.path("mocks/up")).unwrap();
-    let (served, absolute) = (serve(&sandbox), sandbox.path("outside.txt"));
+    let served = serve(&sandbox);
+    let absolute = sandbox.path("outside.txt");
     let ways = ["/file?name=", "/template?name=", "/whole?file=", "/whole?template=", "/path/..%2F", "/include?name="];
     for way in ways {
         assert_eq!(served.get(&format!("{way}www/in.txt")), (200, "inside".into()), "{way}");

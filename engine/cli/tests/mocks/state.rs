@@ -34,7 +34,8 @@ fn a_route_that_waits_lets_others_run() {
     let waiting =
         "- {route: GET /wait, steps: [{expect: {state.count: 1}, poll: {every: 5ms, for: 1m}}, {respond: 204}]}";
     let served = serve(&project(&format!("{COUNTER}{waiting}")));
-    let (mut waiting, mut answer) = (served.begin("GET /wait", &[], ""), String::new());
+    let mut waiting = served.begin("GET /wait", &[], "");
+    let mut answer = String::new();
     assert_eq!(served.post_json("/count", "").0, 200);
     waiting.read_to_string(&mut answer).unwrap();
     assert!(answer.starts_with("HTTP/1.1 204"), "{answer}");

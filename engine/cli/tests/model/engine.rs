@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use jaunt_action::{Action, Actions, Context, Description, Outcome, Refused};
+use jaunt_action::{Action, ActionError, Actions, Context, Description, Outcome};
 use jaunt_eval::map;
 
 use crate::Verdict;
@@ -27,14 +27,16 @@ impl Action for Call {
         Description { fields: &[("made", "The id.")], ..Description::new("call", "name", "Answers as it is told to.") }
     }
 
-    async fn perform(&self, Arguments { name, answers }: Arguments, _: &Context<'_>) -> Result<Outcome, Refused> {
+    async fn perform(&self, Arguments { name, answers }: Arguments, _: &Context<'_>) -> Result<Outcome, ActionError> {
         let earlier = self.0.lock().unwrap().iter().filter(|call| **call == name).count();
         self.0.lock().unwrap().push(name.clone());
         tokio::time::sleep(Duration::from_millis(TICK_MS)).await;
         Ok(match answers.as_bytes()[earlier % answers.len()] {
             b'm' => Outcome::of(map! {"made" => format!("{name}#{earlier}")}),
-            b'r' => Outcome { had_no_effect: true, ..Outcome::of(map! {"code" => 403}).troubled("code", "refused") },
-            _ => Outcome::of(map! {"code" => 500}).troubled("code", "broke"),
+            b'r' => {
+                Outcome { had_no_effect: true, ..Outcome::of(map! {"code" => 403}).with_failure("code", "refused") }
+            }
+            _ => Outcome::of(map! {"code" => 500}).with_failure("code", "broke"),
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::dice::Dice;
+use crate::dice::SeededRandom;
 
 /// How long each action and each pause of a poll takes.
 pub const TICK_MS: u64 = 10;
@@ -58,7 +58,7 @@ pub struct Scenario {
 }
 
 struct Generator {
-    dice: Dice,
+    dice: SeededRandom,
     count: usize,
     /// The earlier steps of the file that is being made.
     earlier: Vec<usize>,
@@ -126,7 +126,7 @@ impl Generator {
 
 impl Scenario {
     pub fn generate(seed: u64) -> Self {
-        let mut generator = Generator { dice: Dice(seed), count: 0, earlier: Vec::new() };
+        let mut generator = Generator { dice: SeededRandom(seed), count: 0, earlier: Vec::new() };
         Self {
             steps: generator.steps(2),
             finally: generator.finally(),

@@ -11,7 +11,9 @@ const STATUS: &str = "verification_status('green', at='2026-10-01T00:00:00Z')";
 /// `S` only skips, `L` passes under another licence class; `p` and `f` are canaries. `U` and `B` are no runs: they
 /// change the upstream's and the Blueprint's commit.
 fn history(letters: &str) -> Value {
-    let (mut blueprint, mut upstream, mut runs) = ("a", "b", Vec::new());
+    let mut blueprint = "a";
+    let mut upstream = "b";
+    let mut runs = Vec::new();
     for (letter, day) in letters.chars().zip(1..) {
         let results: &[&str] = match letter {
             'U' | 'B' => {

@@ -49,7 +49,8 @@ fn acc_13_25_two_firings_under_five_minutes_apart() {
 fn acc_13_25_the_user() {
     let specs =
         [json!(null), json!(1001), json!(0)].map(|id| with("components", json!([{"name": "web", "runAsUser": id}])));
-    let (root, unverifiable) = ("managed_root_forbidden web", "image_user_unverifiable web");
+    let root = "managed_root_forbidden web";
+    let unverifiable = "image_user_unverifiable web";
     for (user, undeclared) in [
         ("''", Some(root)),
         ("'root'", Some(root)),

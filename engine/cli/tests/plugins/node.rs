@@ -8,7 +8,7 @@ use std::time::Duration;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
-use crate::support::{ClosedPort, Ran, Sandbox};
+use crate::support::{ClosedPort, Completed, Sandbox};
 
 const PROPOSAL: &str = "8200a5 198010821a2d964a09f4 198011821a2d964a09f4 198012821a2d964a09f4 \
     198013821a2d964a09f4 198014821a2d964a09f4";
@@ -54,7 +54,7 @@ impl Peer {
 }
 
 /// Runs one `cardano_tip` step, with `keys` beside it, against a peer that follows `script`.
-fn against(keys: &str, script: impl FnOnce(&mut Peer) + Send + 'static) -> Ran {
+fn against(keys: &str, script: impl FnOnce(&mut Peer) + Send + 'static) -> Completed {
     let certified = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
     let key = PrivatePkcs8KeyDer::from(certified.signing_key.serialize_der());
     #[allow(deprecated, reason = "ring is the provider that jaunt is built with")]
@@ -146,7 +146,7 @@ routes:
       - respond: {json: {slot: 7, block: 3, hash: c0ffee}}
 "#;
 
-fn beside_the_stand_in(steps: &str) -> Ran {
+fn beside_the_stand_in(steps: &str) -> Completed {
     let sandbox = Sandbox::new();
     sandbox.write("node.yaml", NODE).write("jaunt.toml", "[env.mock]\nmocks = ['node.yaml']\n");
     sandbox.run(&format!("name: s\nsteps:{steps}"), &["--env", "mock"])
@@ -172,7 +172,8 @@ fn the_stand_in_answers_from_its_routes() {
 
 #[test]
 fn the_guard_applies() {
-    let (sandbox, closed) = (Sandbox::new(), ClosedPort::hold());
+    let sandbox = Sandbox::new();
+    let closed = ClosedPort::hold();
     sandbox.write("jaunt.toml", format!("[env.local]\ndeny = ['{}']\n", closed.url));
     let scenario = format!("name: s\nsteps: [{{cardano_tip: '{}', expect: {{error.kind: refused}}}}]", closed.url);
     sandbox.run(&scenario, &["--env", "local"]).exits(1).says("refused CONNECT");

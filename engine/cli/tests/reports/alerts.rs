@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::formats::{ECHO, HOSTILE};
-use crate::support::{ClosedPort, Ran, Reply, Sandbox, Server, repository};
+use crate::support::{ClosedPort, Completed, Reply, Sandbox, Server, repository};
 use crate::{FAIL, PASS, results, suite};
 
 const HOOK_PATH: &str = "/hooks/k7q2m9x4w1";
@@ -20,10 +20,10 @@ fn posted(hook: &Server) -> Vec<Value> {
     alerts
 }
 
-fn run(sandbox: &Sandbox, origin: &str, arguments: &[&str], variables: &[(&str, &str)]) -> Ran {
+fn run(sandbox: &Sandbox, origin: &str, arguments: &[&str], variables: &[(&str, &str)]) -> Completed {
     let mut command =
         sandbox.write("suite/jaunt.toml", PROJECT).command(&[&["run", "suite", "-v"], arguments].concat());
-    let ran = Ran::from(
+    let ran = Completed::from(
         command.env("HOOK", format!("{origin}{HOOK_PATH}")).envs(variables.iter().copied()).output().unwrap(),
     );
     ran.never_says(HOOK_PATH).never_says(origin);
@@ -33,7 +33,8 @@ fn run(sandbox: &Sandbox, origin: &str, arguments: &[&str], variables: &[(&str, 
 #[test]
 fn each_failed_result_posts_one_alert() {
     let twice = "keep_going: true\nsteps: [{name: One, fail: first}, {set: {a: 1}}, {name: Two, fail: second}]";
-    let (hook, sandbox) = (hook(200), suite(&[("good", PASS), ("bad", twice), ("worse", FAIL)]));
+    let hook = hook(200);
+    let sandbox = suite(&[("good", PASS), ("bad", twice), ("worse", FAIL)]);
     let github =
         [("GITHUB_SERVER_URL", "https://github.example"), ("GITHUB_REPOSITORY", "o/r"), ("GITHUB_RUN_ID", "7")];
     run(&sandbox, &hook.url, &["--alert"], &github).exits(1).says("\nalert sent for bad\nalert sent for worse\n");
@@ -60,16 +61,19 @@ fn nothing_is_posted_for_a_pass_or_without_the_option() {
 #[test]
 fn a_long_message_is_cut_at_4000_characters() {
     let failing = |length| format!("steps: [{{name: S, fail: {}}}]", "ক".repeat(length));
-    let (hook, sandbox) = (hook(200), suite(&[("fits", &failing(3997)), ("long", &failing(3998))]));
+    let hook = hook(200);
+    let sandbox = suite(&[("fits", &failing(3997)), ("long", &failing(3998))]);
     run(&sandbox, &hook.url, &["--alert"], &[("GITHUB_RUN_ID", "7")]).exits(1);
-    let (alerts, whole) = (posted(&hook), format!("S: {}", "ক".repeat(3997)));
+    let alerts = posted(&hook);
+    let whole = format!("S: {}", "ক".repeat(3997));
     assert_eq!([&alerts[0]["message"], &alerts[1]["message"]], [&json!(whole), &json!(format!("{whole}\n…"))]);
     assert_eq!(alerts[0]["link_to_upstream_details"], "");
 }
 
 #[test]
 fn a_servers_text_arrives_as_it_was() {
-    let (hook, server) = (hook(200), Server::start(|_| Reply::new(200, HOSTILE)));
+    let hook = hook(200);
+    let server = Server::start(|_| Reply::new(200, HOSTILE));
     run(&suite(&[("echo", ECHO)]), &hook.url, &["--alert", "--var", &server.var()], &[]).exits(1);
     assert!(posted(&hook)[0]["message"].as_str().unwrap().ends_with(HOSTILE));
 }
@@ -82,7 +86,8 @@ fn a_failed_alert_is_logged_once_and_leaves_the_exit_code() {
         run(&sandbox, &hook.url, &["--alert"], &[]).exits(1).says(&format!("alert failed with HTTP {status} for bad"));
         assert_eq!(hook.calls().len(), 1);
     }
-    let (closed, dropping) = (ClosedPort::hold(), Server::start(|_| Reply::dropped()));
+    let closed = ClosedPort::hold();
+    let dropping = Server::start(|_| Reply::dropped());
     for origin in [&closed.url, &dropping.url] {
         run(&sandbox, origin, &["--alert"], &[]).exits(1).says("alert failed for bad: no answer");
     }
@@ -92,7 +97,8 @@ fn a_failed_alert_is_logged_once_and_leaves_the_exit_code() {
 
 #[test]
 fn force_fail_adds_a_result_that_the_next_run_removes() {
-    let (hook, sandbox) = (hook(200), suite(&[("good", PASS)]));
+    let hook = hook(200);
+    let sandbox = suite(&[("good", PASS)]);
     run(&sandbox, &hook.url, &["--alert", "--force-fail"], &[]).exits(1).says("alert sent for force-fail");
     assert_eq!(results(&sandbox, "results"), ["force-fail", "good"]);
     assert_eq!((hook.calls().len(), &posted(&hook)[0]["title"]), (1, &json!("e2e force-fail failed (staging)")));
@@ -108,9 +114,13 @@ fn a_project_without_a_webhook_is_refused_before_the_run() {
 
 #[test]
 fn the_demeter_suite_alerts_through_its_own_variable() {
-    let (hook, sandbox, apex) = (hook(200), Sandbox::new(), repository().join("scenarios/demeter/apex.yaml"));
+    let hook = hook(200);
+    let sandbox = Sandbox::new();
+    let apex = repository().join("scenarios/demeter/apex.yaml");
     let mut command = sandbox.command(&["run", apex.to_str().unwrap(), "--env", "standin", "--alert", "--force-fail"]);
-    Ran::from(command.output().unwrap()).exits(1).says("alert skipped for force-fail: IRM_E2E_WEBHOOK_URL is not set");
-    Ran::from(command.env("IRM_E2E_WEBHOOK_URL", &hook.url).output().unwrap()).exits(1).never_says(&hook.url);
+    Completed::from(command.output().unwrap())
+        .exits(1)
+        .says("alert skipped for force-fail: IRM_E2E_WEBHOOK_URL is not set");
+    Completed::from(command.env("IRM_E2E_WEBHOOK_URL", &hook.url).output().unwrap()).exits(1).never_says(&hook.url);
     assert_eq!((hook.calls().len(), &posted(&hook)[0]["alert_uid"]), (1, &json!("e2e-force-fail")));
 }

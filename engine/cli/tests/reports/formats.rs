@@ -5,7 +5,7 @@ use std::process::Command;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Reply, Running, Sandbox, Server, tool, wait_until};
+use crate::support::{Completed, Reply, Running, Sandbox, Server, tool, wait_until};
 use crate::{FAIL, PASS, suite};
 
 /// What a server might say that some output could take for more than text.
@@ -31,7 +31,7 @@ fn in_actions(sandbox: &Sandbox, arguments: &[&str]) -> Command {
     command
 }
 
-fn run(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
+fn run(sandbox: &Sandbox, arguments: &[&str]) -> Completed {
     in_actions(sandbox, &[&["suite"], arguments].concat()).output().unwrap().into()
 }
 
@@ -41,19 +41,19 @@ fn assert_valid(sandbox: &Sandbox) {
     let schema = tool("mocha-junit-reporter/lib/node_modules/mocha-junit-reporter/test/resources/jenkins-junit.xsd");
     let mut xmllint = Command::new("xmllint");
     xmllint.args(["--noout", "--nonet", "--schema"]).arg(schema).arg(sandbox.path("results/junit.xml"));
-    Ran::from(xmllint.output().unwrap()).exits(0);
+    Completed::from(xmllint.output().unwrap()).exits(0);
     let validate = "import('ctrf').then((ctrf) => ctrf.validateStrict(require(process.argv[1])))";
     let mut node = Command::new("node");
     node.current_dir(tool("ctrf/lib")).args(["-e", validate]).arg(sandbox.path("results/ctrf-report.json"));
-    Ran::from(node.output().unwrap()).exits(0);
+    Completed::from(node.output().unwrap()).exits(0);
 }
 
 /// Each case as `class › name: outcome`, with the outcome's text.
 fn cases(sandbox: &Sandbox) -> Vec<(String, String)> {
     let xml = sandbox.read("results/junit.xml");
     let case = |case: roxmltree::Node| {
-        let (outcome, [class, name]) =
-            (case.first_element_child(), ["classname", "name"].map(|key| case.attribute(key).unwrap()));
+        let outcome = case.first_element_child();
+        let [class, name] = ["classname", "name"].map(|key| case.attribute(key).unwrap());
         let word = outcome.map_or("passed", |outcome| outcome.tag_name().name());
         (format!("{class} › {name}: {word}"), outcome.and_then(|outcome| outcome.text()).unwrap_or_default().into())
     };
@@ -72,7 +72,7 @@ fn page_data(sandbox: &Sandbox) -> Value {
     serde_json::from_str(data).unwrap()
 }
 
-fn commands(ran: &Ran) -> Vec<String> {
+fn commands(ran: &Completed) -> Vec<String> {
     let output = ran.output();
     let is_command = |line: &&str| line.trim_start().starts_with("::") || line.contains("##[");
     output.split(['\n', '\r']).filter(is_command).map(str::to_owned).collect()
@@ -114,7 +114,8 @@ fn every_kind_of_outcome_is_valid_and_counted() {
 
 #[test]
 fn a_servers_text_stays_text() {
-    let (server, sandbox) = (Server::start(|_| Reply::new(200, HOSTILE)), suite(&[("echo", ECHO)]));
+    let server = Server::start(|_| Reply::new(200, HOSTILE));
+    let sandbox = suite(&[("echo", ECHO)]);
     let ran = run(&sandbox, &["-v", "--var", &server.var()]);
     ran.exits(1).says("বাংলা 🎉");
     assert_valid(&sandbox);
@@ -139,7 +140,8 @@ fn a_servers_text_stays_text() {
     // mistune comes with httpbin's flasgger.
     let render = "import mistune; print(mistune.html(open('summary.md', encoding='utf-8').read()))";
     let mut python = Command::new(tool("venv/bin/python"));
-    let html = Ran::from(python.args(["-X", "utf8", "-c", render]).current_dir(sandbox.path("")).output().unwrap());
+    let html =
+        Completed::from(python.args(["-X", "utf8", "-c", render]).current_dir(sandbox.path("")).output().unwrap());
     html.exits(0).says("# Title | cell | **bold** [link](x) `code` &lt;/details&gt;").says("বাংলা 🎉");
     for markup in ["<img", "</script", "<!--", "<a ", "<strong", "<code", "<h1"] {
         html.never_says(markup);
@@ -154,15 +156,15 @@ fn a_flows_failure_has_the_flows_file_and_line() {
     let ran = run(&sandbox, &[]);
     ran.exits(1).says("suite/flows/inner.yaml:4:").says("::error file=suite/flows/inner.yaml,line=4,");
     assert!(cases(&sandbox)[0].1.contains("suite/flows/inner.yaml:4:"));
-    let (test, place) =
-        (&ctrf(&sandbox)["tests"][0], &page_data(&sandbox)["results"][0]["steps"][0]["failures"][0]["place"]);
+    let test = &ctrf(&sandbox)["tests"][0];
+    let place = &page_data(&sandbox)["results"][0]["steps"][0]["failures"][0]["place"];
     for found in [json!([test["filePath"], test["line"]]), json!([place["file"], place["line"]])] {
         assert_eq!(found, json!(["suite/flows/inner.yaml", 4]));
     }
     assert!(sandbox.read("summary.md").replace('\\', "").contains("suite/flows/inner.yaml:4"));
 
     let from_below = in_actions(&sandbox, &["."]).current_dir(sandbox.path("suite")).output().unwrap();
-    Ran::from(from_below).says("::error file=suite/flows/inner.yaml,line=4,");
+    Completed::from(from_below).says("::error file=suite/flows/inner.yaml,line=4,");
 }
 
 #[test]

@@ -2,10 +2,10 @@
 
 use rustix::process::Signal;
 
-use crate::support::{Ran, Running, Sandbox, wait_until};
+use crate::support::{Completed, Running, Sandbox, wait_until};
 use crate::{FAIL, PASS, files, results, suite};
 
-fn shard(sandbox: &Sandbox, shard: &str, folder: &str) -> Ran {
+fn shard(sandbox: &Sandbox, shard: &str, folder: &str) -> Completed {
     sandbox.jaunt(&["run", "suite", "--shard", shard, "--results", folder])
 }
 
@@ -155,7 +155,7 @@ fn a_killed_run_fails_the_merge_until_its_scenarios_have_run() {
     sandbox.jaunt(&["run", "suite/c.yaml", "--results", "eu"]).exits(0);
     sandbox.jaunt(&["merge", "eu"]).exits(1).says("did not finish").says("has no result for b");
     sandbox.write("suite/b.yaml", format!("name: b\n{PASS}"));
-    Ran::of(&mut run("suite")).exits(0);
+    Completed::of(&mut run("suite")).exits(0);
     sandbox.jaunt(&["merge", "eu"]).exits(0).says("3 passed");
     assert_eq!(files(&sandbox, "eu").iter().filter(|file| file.ends_with(".manifest")).count(), 1);
 }

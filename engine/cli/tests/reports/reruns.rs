@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::support::{Ran, Reply, Sandbox, Server};
+use crate::support::{Completed, Reply, Sandbox, Server};
 use crate::{FAIL, PASS, results, suite};
 
 #[test]
@@ -14,7 +14,8 @@ fn last_failed_runs_only_what_failed() {
     let run = |more: &[&str]| sandbox.jaunt(&[&["run", "suite", "-j", "1", "--var", &server.var()], more].concat());
     run(&["--last-failed"]).exits(2).says("cannot read results");
     run(&[]).exits(1);
-    let (all, calls) = (results(&sandbox, "results"), server.calls().len());
+    let all = results(&sandbox, "results");
+    let calls = server.calls().len();
     run(&["--last-failed"]).exits(1);
     assert_eq!(server.calls()[calls..], ["GET /part", "GET /2"]);
     assert_eq!(results(&sandbox, "results"), all);
@@ -72,7 +73,7 @@ fn a_result_is_known_whatever_is_masked_in_its_name() {
     let sandbox = suite(&[("admin-login", FAIL), ("guest-login", PASS)]);
     sandbox.write("jaunt.toml", "[secrets.a]\nenv = 'A'\n[secrets.b]\nenv = 'B'\n[env.ci]");
     let run = |more: &[&str]| {
-        Ran::of(sandbox.command(&[&["run", "suite"], more].concat()).envs([("A", "admin"), ("B", "guest")]))
+        Completed::of(sandbox.command(&[&["run", "suite"], more].concat()).envs([("A", "admin"), ("B", "guest")]))
     };
     run(&[]).exits(1);
     run(&["--only", "guest-login"]).exits(0);

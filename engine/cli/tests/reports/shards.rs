@@ -7,7 +7,8 @@ use crate::{PASS, results, suite};
 fn divide(sandbox: &Sandbox, of: usize, arguments: &[&str]) -> Vec<Vec<String>> {
     std::fs::remove_dir_all(sandbox.path("out")).ok();
     let run = |index| {
-        let (shard, folder) = (format!("{index}/{of}"), format!("out/{index}"));
+        let shard = format!("{index}/{of}");
+        let folder = format!("out/{index}");
         sandbox.jaunt(&[&["run", "--shard", &shard, "--results", &folder], arguments].concat()).exits(0);
         results(sandbox, &folder)
     };
@@ -45,7 +46,8 @@ fn timings_balance_by_time() {
     assert_eq!(divide(&sandbox, 2, &timed), [["a", "c"], ["b", "d"]]);
     sandbox.jaunt(&["run", "suite"]).exits(0);
     let mut slow = sandbox.result("c");
-    (slow["started_at"], slow["finished_at"]) = ("2026-01-01T00:00:00Z".into(), "2026-01-01T01:00:00Z".into());
+    slow["started_at"] = "2026-01-01T00:00:00Z".into();
+    slow["finished_at"] = "2026-01-01T01:00:00Z".into();
     sandbox.write("results/c.json", slow.to_string());
     assert_eq!(divide(&sandbox, 2, &timed), [vec!["c"], vec!["a", "b", "d"]]);
 }

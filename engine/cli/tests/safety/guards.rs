@@ -27,7 +27,8 @@ fn let_through(sandbox: &Sandbox, project: &str, steps: &[String]) -> Vec<String
 #[test]
 fn deny_wins_however_the_request_is_spelt() {
     let server = server();
-    let (url, port) = (&server.url, server.address.port());
+    let url = &server.url;
+    let port = server.address.port();
     let paths = "repos/a/b REPOS/a/b repos/a/b/ /repos//a/b x/../repos/a/b x/%2e%2E/repos/./a/b %72epos/a/b repos/a%2Fb \
         repos;v=1/a/b repos/a/b?x=1 repos/a/b#x repos\\a\\b x/..%2Frepos/a/b";
     let hosts =
@@ -52,8 +53,10 @@ fn deny_wins_however_the_request_is_spelt() {
 
 #[test]
 fn allow_holds_for_origins_paths_and_each_redirect() {
-    let (ours, other) = (server(), server());
-    let (url, elsewhere) = (&ours.url, &other.url);
+    let ours = server();
+    let other = server();
+    let url = &ours.url;
+    let elsewhere = &other.url;
     let steps = [
         format!("get: {url}/v1/a/b"),
         format!("get: {elsewhere}/v1/a"),
@@ -70,7 +73,8 @@ fn allow_holds_for_origins_paths_and_each_redirect() {
 
 #[test]
 fn only_to_follows_a_secret_into_every_part_of_a_request() {
-    let (ours, other) = (server(), server());
+    let ours = server();
+    let other = server();
     let parts = [
         "bearer: WORD",
         "basic: {user: u, password: WORD}",

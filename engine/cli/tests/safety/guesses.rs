@@ -3,15 +3,15 @@
 use serde_json::json;
 
 use crate::store::scenario;
-use crate::support::{Ran, Reply, Sandbox, Server};
+use crate::support::{Completed, Reply, Sandbox, Server};
 
 const JWT: &str = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhZGEifQ.Qm7vLx2KpT9wZr4HcY6dNs8FbJ3gUe5A";
 
 /// Runs verbosely with these environment variables. The results are added to standard output.
-fn run(sandbox: &Sandbox, steps: &str, arguments: &[&str], variables: &[(&str, &str)]) -> Ran {
+fn run(sandbox: &Sandbox, steps: &str, arguments: &[&str], variables: &[(&str, &str)]) -> Completed {
     sandbox.write("s.yaml", scenario(&[steps]));
     let mut command = sandbox.command(&[&["run", "s.yaml", "-v"], arguments].concat());
-    let mut ran = Ran::of(command.envs(variables.iter().copied()));
+    let mut ran = Completed::of(command.envs(variables.iter().copied()));
     ran.stdout += &sandbox.texts_in("results").concat();
     ran
 }
@@ -34,7 +34,8 @@ fn a_secret_is_learnt_from_each_kind_of_answer_and_hidden_elsewhere() {
         (&in_text, JWT),
         (&in_json, JWT),
     ] {
-        let (first, second) = (body.to_owned(), format!("again {secret} here"));
+        let first = body.to_owned();
+        let second = format!("again {secret} here");
         let server = Server::start(move |request| match request.path() {
             "/first" => Reply::new(200, first.clone()),
             _ => Reply::new(500, second.clone()),
@@ -136,7 +137,7 @@ fn not_secret_turns_a_guess_off_in_its_own_project_only() {
         .write("shut/jaunt.toml", "")
         .write("shut/b.yaml", "name: b\nsteps: [{fail: 'built ${{ env.BUILD_TOKEN }}'}]");
     let mut command = sandbox.command(&["run", "open", "shut", "-v", "--var", &server.var()]);
-    let ran = Ran::of(command.env("BUILD_TOKEN", "Nn7build2024"));
+    let ran = Completed::of(command.env("BUILD_TOKEN", "Nn7build2024"));
     ran.exits(1).says(&format!("Hj3kPq9ZtW {JWT} Cv5nMx2RbY Nn7build2024")).says("built ***").never_says("Lw8d");
 
     sandbox.write("open/jaunt.toml", "not_secret = 'cart'").jaunt(&["check", "open"]).exits(2).says("not_secret");
@@ -151,7 +152,7 @@ fn no_guess_changes_a_name_but_a_report_named_after_a_token() {
   - fail: no shop-db-2024";
     sandbox.write("shop-db-2024.yaml", format!("name: shop-db-2024 token=new\ntags: [shop-db-2024]\nsteps:{steps}"));
     let variables = [("DB_PASSWORD", "shop-db-2024"), ("STAGE", "shop-db-2024"), ("API_TOKEN", JWT)];
-    let ran = Ran::of(sandbox.command(&["run", "."]).envs(variables));
+    let ran = Completed::of(sandbox.command(&["run", "."]).envs(variables));
     ran.exits(1).says("no ***").says("jaunt run shop-db-2024.yaml").says("with ***").never_says("Qm7v");
     let result = sandbox.result("shop-db-2024 token=new");
     assert_eq!([&result["file"], &result["tags"][0]], ["shop-db-2024.yaml", "shop-db-2024"]);

@@ -18,7 +18,8 @@ fn endless(start: String, piece: Vec<u8>, pause: Duration) -> Reply {
 }
 
 fn misbehave(path: &str) -> Reply {
-    let (drip, mebibyte) = (Duration::from_millis(20), vec![b'x'; 1 << 20]);
+    let drip = Duration::from_millis(20);
+    let mebibyte = vec![b'x'; 1 << 20];
     match path {
         "/stall" => Reply::stalled(""),
         "/stall-body" => Reply::stalled(format!("{OK}content-length: 9\r\n\r\nabc")),
@@ -63,7 +64,8 @@ const CASES: [(&str, &str, &str); 13] = [
 ];
 
 fn survive(project: &str, jobs: &str) {
-    let (server, sandbox) = (Server::start(|request| misbehave(request.path())), Sandbox::new());
+    let server = Server::start(|request| misbehave(request.path()));
+    let sandbox = Sandbox::new();
     for (path, timeout, _) in CASES {
         let step = format!(
             "{{get: {{url: '{}/{path}', follow: true}}, timeout: {timeout}, expect: {{body: fine}}}}",

@@ -8,7 +8,7 @@ use std::time::Duration;
 use rustix::process::Signal;
 use serde_json::json;
 
-use crate::dice::Dice;
+use crate::dice::SeededRandom;
 use crate::support::{Reply, Running, Sandbox, Server, wait_until};
 
 const SCENARIO: &str = "
@@ -29,9 +29,10 @@ const REQUESTS: usize = 9;
 
 /// Gives how many things were made, and how many stayed because their id never arrived.
 fn stop_and_sweep(seed: u64, signal: Signal) -> (usize, usize) {
-    let mut dice = Dice(seed);
+    let mut dice = SeededRandom(seed);
     let things = Arc::new(Mutex::new(BTreeSet::from(["foreign".to_owned()])));
-    let (shared, answered) = (things.clone(), Arc::new(AtomicUsize::new(0)));
+    let shared = things.clone();
+    let answered = Arc::new(AtomicUsize::new(0));
     let counted = answered.clone();
     let server = Server::start(move |request| {
         let id = request.path().rsplit('/').next().unwrap();
@@ -50,10 +51,12 @@ fn stop_and_sweep(seed: u64, signal: Signal) -> (usize, usize) {
     wait_until("the moment comes", || answered.load(Ordering::SeqCst) >= after);
     std::thread::sleep(Duration::from_micros(dice.below(6_000) as u64));
     running.signal(signal);
-    let (ran, stayed_before_sweep) = (running.finish(), things.lock().unwrap().len() - 1);
+    let ran = running.finish();
+    let stayed_before_sweep = things.lock().unwrap().len() - 1;
     let swept = sandbox.jaunt(&["sweep"]);
 
-    let (calls, mut left) = (server.calls(), things.lock().unwrap().clone());
+    let calls = server.calls();
+    let mut left = things.lock().unwrap().clone();
     let story = format!("seed {seed}, {signal:?}: {calls:?}\n{}{}", ran.output(), swept.output());
     assert!(left.remove("foreign"), "{story}");
     for deleted in calls.iter().filter_map(|call| call.strip_prefix("DELETE ")) {

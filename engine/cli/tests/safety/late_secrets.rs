@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::store::scenario;
-use crate::support::{Ran, Reply, Running, Sandbox, Server, wait_until};
+use crate::support::{Completed, Reply, Running, Sandbox, Server, wait_until};
 
 const CODE: &str = "Hj3kPq9ZtW5nMx2RbY";
 
@@ -25,7 +25,8 @@ fn verbose_output_hides_what_a_later_step_sends_as_a_token() {
 
 #[test]
 fn what_setup_or_a_scenario_showed_is_hidden_once_another_learns_it() {
-    let (server, sandbox) = (giving_the_code(), Sandbox::new());
+    let server = giving_the_code();
+    let sandbox = Sandbox::new();
     sandbox
         .write("jaunt.toml", "[env.live]\nsetup = 'setup.yaml'")
         .write("setup.yaml", "flow: setup\nsteps: [{get: '${{ vars.api }}/setup'}]")
@@ -44,7 +45,8 @@ fn what_setup_or_a_scenario_showed_is_hidden_once_another_learns_it() {
 
 #[test]
 fn a_journal_loses_a_token_that_it_held_before_it_was_known_and_can_still_be_swept() {
-    let (server, sandbox) = (giving_the_code(), Sandbox::new());
+    let server = giving_the_code();
+    let sandbox = Sandbox::new();
     let steps = "
   - {get: '${{ api }}/sign-in', capture: {code: $.code}, renew: true}
   - put: ${{ api }}/thing
@@ -82,10 +84,11 @@ fn a_value_that_a_filter_makes_from_a_secret_is_hidden() {
         ("/9gBAoCBgoOEhYaHiImKiw==", "secrets.word | from_base64 | hex"),
         ("Zq8%40re%2Fal%2Bpa%2Fss", "secrets.word | urldecode"),
     ] {
-        let (server, sandbox) = (Server::start(|request| Reply::new(500, request.text())), Sandbox::new());
+        let server = Server::start(|request| Reply::new(500, request.text()));
+        let sandbox = Sandbox::new();
         let steps = format!("\n  - post:\n      url: ${{{{ api }}}}\n      body: >-\n        ${{{{ {expression} }}}}");
         sandbox.write("jaunt.toml", "[secrets.word]\nenv = 'WORD'").write("s.yaml", scenario(&[&steps]));
-        let ran = Ran::of(sandbox.command(&["run", "s.yaml", "--var", &server.var()]).env("WORD", secret));
+        let ran = Completed::of(sandbox.command(&["run", "s.yaml", "--var", &server.var()]).env("WORD", secret));
         let sent = server.requests()[0].text();
         ran.exits(1).says("***").never_says(&sent[sent.len() / 2 - 4..sent.len() / 2 + 4]);
     }

@@ -4,8 +4,8 @@
 
 use serde_json::{Value, json};
 
-use crate::dice::Dice;
-use crate::support::{Ran, Reply, Sandbox, Server};
+use crate::dice::SeededRandom;
+use crate::support::{Completed, Reply, Sandbox, Server};
 
 type Escape = fn(char) -> String;
 
@@ -84,9 +84,9 @@ fn spellings(secret: &str) -> Vec<Spelling> {
     escaped.chain(encoded).collect()
 }
 
-fn random_secret(dice: &mut Dice) -> String {
+fn random_secret(dice: &mut SeededRandom) -> String {
     const AWKWARD: &[u8] = b"\"'\\%&;+ <>/=${}\n\t";
-    let character = |dice: &mut Dice| match dice.below(10) {
+    let character = |dice: &mut SeededRandom| match dice.below(10) {
         0..4 => char::from(33 + dice.below(94) as u8),
         4..7 => char::from(AWKWARD[dice.below(AWKWARD.len())]),
         7 => char::from(1 + dice.below(255) as u8),
@@ -110,7 +110,8 @@ const ORIGINS: [(&str, &str); 3] =
     [("secrets.planted", "$.other"), ("given", "$.value | secret"), ("given", "$.access_token")];
 
 fn plant(seed: u64) {
-    let (secret, (value, subject)) = (random_secret(&mut Dice(seed)), ORIGINS[seed as usize % 3]);
+    let secret = random_secret(&mut SeededRandom(seed));
+    let (value, subject) = ORIGINS[seed as usize % 3];
     let spellings = spellings(&secret);
     let echoes: Vec<_> = spellings.iter().map(Spelling::echo).collect();
     let field = subject[2..].split(' ').next().unwrap();
@@ -151,16 +152,18 @@ steps:
         .env("GITHUB_ACTIONS", "true")
         .env("GITHUB_STEP_SUMMARY", "summary.md")
         .env("HOOK", hook.url.clone() + "/hook");
-    let ran = Ran::from(command.envs((value != "given").then_some(("PLANTED", &secret))).output().unwrap());
+    let ran = Completed::from(command.envs((value != "given").then_some(("PLANTED", &secret))).output().unwrap());
     ran.exits(1).says("that is all").says("\n::error file=").says("alert sent");
     let terminal = ran.output();
 
-    let (results, journal) = (sandbox.read("results/s.json"), sandbox.journals().concat());
+    let results = sandbox.read("results/s.json");
+    let journal = sandbox.journals().concat();
     assert!(journal.contains("\"owed\"") && results.matches("that is all").count() >= spellings.len(), "{results}");
     let [junit, page, ctrf, summary] =
         ["results/junit.xml", "results/report.html", "results/ctrf-report.json", "summary.md"]
             .map(|file| sandbox.read(file));
-    let (alert, page_data) = (hook.requests()[0].text(), page.split_once("application/json\">").unwrap().1);
+    let alert = hook.requests()[0].text();
+    let page_data = page.split_once("application/json\">").unwrap().1;
     let in_json = [&results, &ctrf, &alert, page_data.split_once("</script>").unwrap().0];
     let decoded = journal.lines().chain(in_json).flat_map(|text| texts(&serde_json::from_str(text).unwrap()));
     let decoded = decoded.collect::<Vec<_>>().join("\0");

@@ -23,7 +23,8 @@ fn each_limit_can_be_set_and_is_named() {
         ("redirects = 2", "get: {url: '${{ api }}/3', follow: true}", 1),
         ("child_output = '2KiB'", "exec: [cat, big.txt]", 1),
     ] {
-        let (sandbox, text) = (Sandbox::new(), scenario(&["\n  - ", step]));
+        let sandbox = Sandbox::new();
+        let text = scenario(&["\n  - ", step]);
         sandbox.write("big.txt", "x".repeat(3_000)).run(&text, &["--var", &server.var()]).exits(0);
         let ran = sandbox.write("jaunt.toml", format!("[limits]\n{limit}")).run(&text, &["--var", &server.var()]);
         ran.exits(code).says(&format!("limits.{}", limit.split(' ').next().unwrap()));
@@ -59,8 +60,10 @@ fn detail_is_cut_and_says_so() {
 
 /// Each answer is large enough that keeping them would show.
 fn poll_holds_steady(tries: usize) {
-    let ((reached, pauses), (resume, resumed)) = (mpsc::channel(), mpsc::channel::<()>());
-    let (count, resumed) = (AtomicUsize::new(1), Mutex::new(resumed));
+    let (reached, pauses) = mpsc::channel();
+    let (resume, resumed) = mpsc::channel::<()>();
+    let count = AtomicUsize::new(1);
+    let resumed = Mutex::new(resumed);
     let server = Server::start(move |_| {
         let number = count.fetch_add(1, Ordering::SeqCst);
         if number == tries / 4 || number == tries {

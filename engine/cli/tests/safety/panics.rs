@@ -1,6 +1,6 @@
 //! A plugin that panics fails a step, and the clean-ups still run. No shipped plugin does, so this builds an engine.
 
-use jaunt_action::{Action, Actions, BoxFuture, Closed, Context, Description, Outcome, Refused, Resource};
+use jaunt_action::{Action, ActionError, Actions, BoxFuture, Closed, Context, Description, Outcome, Resource};
 use jaunt_eval::{About, Filter, Library};
 use jaunt_events::RunResult;
 
@@ -17,7 +17,7 @@ impl Action for Explode {
         Description::new("explode", "url", "Panics.")
     }
 
-    async fn perform(&self, _: Self::Arguments, _: &Context<'_>) -> Result<Outcome, Refused> {
+    async fn perform(&self, _: Self::Arguments, _: &Context<'_>) -> Result<Outcome, ActionError> {
         panic!("bang")
     }
 }
@@ -32,7 +32,7 @@ impl Action for ExplodeLater {
         Description::new("explode_later", "url", "Panics as the scenario ends.")
     }
 
-    async fn perform(&self, _: Self::Arguments, context: &Context<'_>) -> Result<Outcome, Refused> {
+    async fn perform(&self, _: Self::Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
         context.session.resources.close_at_end(std::sync::Arc::new(Self));
         Ok(Outcome::of(jaunt_eval::Value::Null))
     }
@@ -45,7 +45,8 @@ impl Resource for ExplodeLater {
 }
 
 fn run(sandbox: &Sandbox) -> Vec<RunResult> {
-    let (mut library, mut actions) = (Library::default(), Actions::default());
+    let mut library = Library::default();
+    let mut actions = Actions::default();
     library.add_reader(Filter(About::new("explode", &[], "Panics."), |_, _| panic!("bang")));
     jaunt_http::register(&mut actions, jaunt_browser::jar);
     actions.add(Explode);

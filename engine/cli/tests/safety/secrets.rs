@@ -3,15 +3,15 @@
 use serde_json::json;
 
 use crate::store::{PASSWORD, scenario};
-use crate::support::{Ran, Reply, Sandbox, Server};
+use crate::support::{Completed, Reply, Sandbox, Server};
 
 const DECLARED: &str = "[secrets.word]\nenv = \"WORD\"\n";
 
 /// Runs verbosely with `PASSWORD` in the given environment variables. The results are added to standard output.
-fn run(sandbox: &Sandbox, steps: &str, arguments: &[&str], variables: &[&str]) -> Ran {
+fn run(sandbox: &Sandbox, steps: &str, arguments: &[&str], variables: &[&str]) -> Completed {
     sandbox.write("s.yaml", scenario(&[steps]));
     let mut command = sandbox.command(&[&["run", "s.yaml", "-v"], arguments].concat());
-    let mut ran = Ran::from(command.envs(variables.iter().map(|name| (name, PASSWORD))).output().unwrap());
+    let mut ran = Completed::from(command.envs(variables.iter().map(|name| (name, PASSWORD))).output().unwrap());
     ran.stdout += &sandbox.texts_in("results").concat();
     ran
 }
@@ -30,7 +30,8 @@ fn every_source_is_sent_whole_and_shown_masked() {
         ("", "env.SHOP_API_KEY", &[], &["SHOP_API_KEY"]),
         ("", "env.WORD | secret", &[], &["WORD"]),
     ] {
-        let (server, sandbox) = (echo(), Sandbox::new());
+        let server = echo();
+        let sandbox = Sandbox::new();
         sandbox.write("jaunt.toml", project).write("word.txt", format!("{PASSWORD}\n"));
         let steps = "\n  - post: {url: '${{ api }}', body: '${{ VALUE }}'}".replace("VALUE", value);
         let ran = run(&sandbox, &steps, &[arguments, &["--var", &server.var()]].concat(), variables);
@@ -41,7 +42,8 @@ fn every_source_is_sent_whole_and_shown_masked() {
 
 #[test]
 fn an_unset_secret_fails_before_the_first_step() {
-    let (server, sandbox) = (echo(), Sandbox::new());
+    let server = echo();
+    let sandbox = Sandbox::new();
     let steps = "\n  - get: ${{ api }}\n  - post: {url: '${{ api }}', body: '${{ secrets.word }}'}";
     run(sandbox.write("jaunt.toml", DECLARED), steps, &["--var", &server.var()], &[]).exits(1).says("WORD is unset");
     assert!(server.calls().is_empty());
@@ -49,7 +51,8 @@ fn an_unset_secret_fails_before_the_first_step() {
 
 #[test]
 fn a_secret_that_a_flow_marks_late_is_hidden_in_the_callers_earlier_steps() {
-    let (server, sandbox) = (Server::start(|_| Reply::json(200, json!({"word": PASSWORD}))), Sandbox::new());
+    let server = Server::start(|_| Reply::json(200, json!({"word": PASSWORD})));
+    let sandbox = Sandbox::new();
     sandbox.write("f.yaml", "flow: f\nsteps:\n  - get: ${{ vars.api }}\n    capture: {word: $.word | secret}\n");
     let steps = "\n  - get: ${{ api }}\n    detail: saw ${{ result.json.word }}\n  - use: f.yaml";
     run(&sandbox, steps, &["--var", &server.var()], &[]).exits(0).says("saw ***").never_says("zebra");
@@ -86,13 +89,13 @@ fn comparisons_use_the_real_value() {
 
 #[test]
 fn github_actions_is_told_of_each_secret_only_when_asked() {
-    let (server, sandbox) =
-        (Server::start(|_| Reply::json(200, json!({"token": "Hj3kPq9ZtW\nCv5nMx2RbY"}))), Sandbox::new());
+    let server = Server::start(|_| Reply::json(200, json!({"token": "Hj3kPq9ZtW\nCv5nMx2RbY"})));
+    let sandbox = Sandbox::new();
     sandbox.write("jaunt.toml", DECLARED).write("s.yaml", scenario(&["\n  - get: ${{ api }}"]));
     let mut command = sandbox.command(&["run", "s.yaml", "--var", &server.var()]);
     command.env("WORD", PASSWORD).env("GITHUB_ACTIONS", "true");
-    Ran::from(command.output().unwrap()).exits(0).never_says("add-mask").never_says(PASSWORD);
-    let ran = Ran::from(command.arg("--github-masks").output().unwrap());
+    Completed::from(command.output().unwrap()).exits(0).never_says("add-mask").never_says(PASSWORD);
+    let ran = Completed::from(command.arg("--github-masks").output().unwrap());
     ran.exits(0).says(&format!("::add-mask::{PASSWORD}\n")).says("::add-mask::Hj3kPq9ZtW");
     let output = ran.output();
     let mut holding = output.lines().filter(|line| line.contains("Cv5nMx2RbY")).peekable();

@@ -41,7 +41,8 @@ impl Store {
 
     /// With a project whose `api` is this service, and `more` after its variables.
     pub fn with_project(more: &str) -> (Self, crate::support::Sandbox) {
-        let (store, sandbox) = (Self::start(), crate::support::Sandbox::new());
+        let store = Self::start();
+        let sandbox = crate::support::Sandbox::new();
         sandbox.write("jaunt.toml", format!("[vars]\napi = \"{}\"\n{more}", store.server.url));
         (store, sandbox)
     }

@@ -129,7 +129,8 @@ fn a_token_from_setup_is_regained_by_running_setup() {
 
 #[test]
 fn a_secret_from_a_flag_must_be_given_again() {
-    let ((store, sandbox), flag) = (Store::with_project(""), format!("password={PASSWORD}"));
+    let (store, sandbox) = Store::with_project("");
+    let flag = format!("password={PASSWORD}");
     let steps = scenario(&[&SIGN_IN.replace("secrets.word", "password"), MAKE_PRIVATE, WAIT]);
     let running = Running::scenario(&sandbox, &steps, &["--var", &flag]);
     store.wait_for("GET /waiting");

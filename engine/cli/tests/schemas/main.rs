@@ -11,7 +11,7 @@ use std::process::Command;
 use jaunt_spec::{Document, FileKind, Limits, Problems, Syntax};
 use serde_json::Value;
 
-use support::{Ran, Sandbox, repository, tool};
+use support::{Completed, Sandbox, repository, tool};
 use yaml_server::YamlServer;
 
 const KINDS: [&str; 5] = ["scenario", "flow", "mock", "drills", "project"];
@@ -105,7 +105,7 @@ fn write_mistakes(sandbox: &Sandbox) -> Vec<(PathBuf, &'static str, usize)> {
     MISTAKES.iter().enumerate().map(write).collect()
 }
 
-fn check_jsonschema<'p>(kind: &str, files: impl Iterator<Item = &'p PathBuf>) -> Ran {
+fn check_jsonschema<'p>(kind: &str, files: impl Iterator<Item = &'p PathBuf>) -> Completed {
     let mut command = Command::new(tool("venv/bin/check-jsonschema"));
     command.args(["--output-format", "json", "--schemafile"]).arg(schema_file(kind)).args(files);
     command.output().unwrap().into()
@@ -126,7 +126,8 @@ fn every_key_has_a_description_and_those_with_a_syntax_of_their_own_an_example()
         }
     }
     for kind in KINDS {
-        let (printed, mut keys) = (Sandbox::new().jaunt(&["schema", kind]), 0);
+        let printed = Sandbox::new().jaunt(&["schema", kind]);
+        let mut keys = 0;
         visit(&serde_json::from_str(&printed.exits(0).stdout).unwrap(), kind, &mut keys);
         assert!(keys > 20, "{kind} has {keys} keys");
     }
@@ -181,7 +182,8 @@ fn yaml_language_server_accepts_every_file() {
 
 #[test]
 fn yaml_language_server_gives_one_error_at_the_line_of_each_mistake() {
-    let (sandbox, mut server) = (Sandbox::new(), YamlServer::start());
+    let sandbox = Sandbox::new();
+    let mut server = YamlServer::start();
     let written = write_mistakes(&sandbox);
     let cases: Vec<_> = written.iter().zip(MISTAKES).filter(|((_, kind, _), _)| *kind != "project").collect();
     let found = server.diagnose(&cases.iter().map(|((path, ..), _)| path.clone()).collect::<Vec<_>>());

@@ -22,7 +22,8 @@ impl YamlServer {
     pub fn start() -> Self {
         let mut command = Command::new(tool("yaml-language-server/bin/yaml-language-server"));
         let mut child = command.arg("--stdio").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (mut output, (sender, messages)) = (BufReader::new(child.stdout.take().unwrap()), channel());
+        let mut output = BufReader::new(child.stdout.take().unwrap());
+        let (sender, messages) = channel();
         std::thread::spawn(move || {
             std::iter::from_fn(|| Message::read(&mut output).ok()?).try_for_each(|one| sender.send(json!(one)))
         });

@@ -15,7 +15,8 @@ pub struct Httpbin {
 
 impl Httpbin {
     pub fn start() -> Self {
-        let (folder, mut command) = (Sandbox::new(), Command::new(tool("venv/bin/gunicorn")));
+        let folder = Sandbox::new();
+        let mut command = Command::new(tool("venv/bin/gunicorn"));
         command
             .args(["-b", "127.0.0.1:0", "--no-control-socket", "--threads", "8", "--graceful-timeout", "1"])
             // gunicorn closes an idle connection after 2 s, which a request on a busy machine could race with.

@@ -9,7 +9,7 @@ use jaunt_eval::Library;
 use jaunt_events::{Event, Interest, RunResult, Sink};
 use jaunt_runner::Schedule;
 use jaunt_spec::Problems;
-use jaunt_suite::{Chosen, Engine, Selection, Sites};
+use jaunt_suite::{CheckedEnvironments, Engine, SelectedScenario, Selection};
 use tokio::runtime::Runtime;
 
 #[derive(Default)]
@@ -36,11 +36,12 @@ pub fn run_in_process(file: &Path, library: Library, actions: Actions, runtime: 
     };
     let mut problems = Problems::default();
     let files = engine.load(&[file.to_owned()]);
-    let chosen = files.choose(&Selection::default(), None, &mut Sites::new(&engine, &[]), &mut problems);
+    let selected =
+        files.select(&Selection::default(), None, &mut CheckedEnvironments::new(&engine, &[]), &mut problems);
     assert_eq!(problems.into_sorted().first().map(|problem| problem.message.clone()), None);
     let results = Arc::<Results>::default();
     let run = Run::new(engine.checker.library.clone(), Arc::default(), results.clone());
-    let jobs = Chosen::into_jobs(chosen, &run).ok().unwrap();
+    let jobs = SelectedScenario::into_jobs(selected, &run).ok().unwrap();
     runtime.block_on(Schedule { jobs: 1, fail_fast: false }.run(&run, jobs));
     std::mem::take(&mut *results.0.lock().unwrap())
 }

@@ -18,7 +18,7 @@ pub use daemon::{Daemon, Port};
 pub use httpbin::Httpbin;
 pub use misbehave::{ClosedPort, unaskable_host};
 pub use picture::pixels;
-pub use ran::Ran;
+pub use ran::Completed;
 pub use repository::{in_repository, repository, repository_text, tool};
 pub use running::Running;
 pub use sandbox::Sandbox;

@@ -3,20 +3,20 @@
 use std::process::{Command, Output};
 
 #[derive(Debug)]
-pub struct Ran {
+pub struct Completed {
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
 
-impl From<Output> for Ran {
+impl From<Output> for Completed {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).expect("jaunt prints UTF-8");
         Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 }
 
-impl Ran {
+impl Completed {
     #[track_caller]
     pub fn of(command: &mut Command) -> Self {
         command.output().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}")).into()

@@ -6,7 +6,7 @@ use std::process::{Child, Command};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use super::{Ran, Sandbox, wait_for, wait_until};
+use super::{Completed, Sandbox, wait_for, wait_until};
 
 pub struct Running {
     child: Child,
@@ -62,13 +62,13 @@ impl Running {
     }
 
     #[track_caller]
-    pub fn finish(mut self) -> Ran {
+    pub fn finish(mut self) -> Completed {
         wait_until("jaunt ends", || self.child.try_wait().unwrap().is_some());
         let code = self.child.wait().unwrap().code();
-        Ran { code, stdout: self.output.read("stdout"), stderr: self.output.read("stderr") }
+        Completed { code, stdout: self.output.read("stdout"), stderr: self.output.read("stderr") }
     }
 
-    pub fn kill(self) -> Ran {
+    pub fn kill(self) -> Completed {
         self.signal(Signal::KILL);
         self.finish()
     }

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use super::{Ran, repository};
+use super::{Completed, repository};
 
 pub struct Sandbox(tempfile::TempDir);
 
@@ -52,7 +52,8 @@ impl Sandbox {
     /// Copies a folder of the repository to `to`, without what runs and builds have left in it.
     pub fn copy(&self, folder: impl AsRef<Path>, to: &str) -> &Self {
         for entry in repository().join(folder).read_dir().unwrap().map(Result::unwrap) {
-            let (from, name) = (entry.path(), entry.file_name().into_string().unwrap());
+            let from = entry.path();
+            let name = entry.file_name().into_string().unwrap();
             match from.is_dir() {
                 true if matches!(name.as_str(), ".jaunt" | "results" | "target") => self,
                 true => self.copy(from, &format!("{to}/{name}")),
@@ -76,12 +77,12 @@ impl Sandbox {
         command
     }
 
-    pub fn jaunt(&self, arguments: &[&str]) -> Ran {
-        Ran::of(&mut self.command(arguments))
+    pub fn jaunt(&self, arguments: &[&str]) -> Completed {
+        Completed::of(&mut self.command(arguments))
     }
 
     /// Writes `scenario.yaml` and runs it.
-    pub fn run(&self, scenario: &str, arguments: &[&str]) -> Ran {
+    pub fn run(&self, scenario: &str, arguments: &[&str]) -> Completed {
         self.write("scenario.yaml", scenario).jaunt(&[&["run", "scenario.yaml"], arguments].concat())
     }
 

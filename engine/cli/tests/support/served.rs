@@ -8,7 +8,7 @@ use std::time::Duration;
 use rustix::process::Signal;
 use serde_json::Value;
 
-use super::{Ran, Running, Sandbox};
+use super::{Completed, Running, Sandbox};
 
 pub struct Served {
     /// `http://127.0.0.1:PORT`.
@@ -44,7 +44,8 @@ impl Served {
         let own = format!("host: {}", self.address());
         let own = headers.iter().all(|header| !header.starts_with("host:")).then_some(own.as_str());
         let headers: String = headers.iter().copied().chain(own).map(|header| format!("{header}\r\n")).collect();
-        let (mut stream, length) = (TcpStream::connect(self.address()).unwrap(), body.len());
+        let mut stream = TcpStream::connect(self.address()).unwrap();
+        let length = body.len();
         stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
         let head = format!("{request} HTTP/1.1\r\n{headers}connection: close\r\ncontent-length: {length}\r\n\r\n");
         stream.write_all((head + body).as_bytes()).unwrap();
@@ -73,7 +74,7 @@ impl Served {
     }
 
     /// Gives how it ended, and all that it printed.
-    pub fn stop(self, signal: Signal) -> Ran {
+    pub fn stop(self, signal: Signal) -> Completed {
         self.jaunt.signal(signal);
         self.jaunt.finish()
     }

@@ -78,12 +78,15 @@ impl Server {
         let address = listener.local_addr().unwrap();
         let server =
             Self { address, url: format!("http://{address}"), requests: Arc::default(), is_stopped: Arc::default() };
-        let (answer, requests, is_stopped) = (Arc::new(answer), server.requests.clone(), server.is_stopped.clone());
+        let answer = Arc::new(answer);
+        let requests = server.requests.clone();
+        let is_stopped = server.is_stopped.clone();
         std::thread::spawn(move || {
             for (connection, stream) in
                 listener.incoming().flatten().take_while(|_| !is_stopped.load(Ordering::SeqCst)).enumerate()
             {
-                let (answer, requests) = (answer.clone(), requests.clone());
+                let answer = answer.clone();
+                let requests = requests.clone();
                 std::thread::spawn(move || serve(stream, connection, &*answer, &requests));
             }
         });
@@ -141,7 +144,8 @@ fn read_request(reader: &mut BufReader<TcpStream>, connection: usize) -> Option<
     let first = lines.next()?;
     let header =
         |line: String| line.split_once(':').map(|(name, value)| (name.to_lowercase(), value.trim().to_owned()));
-    let (headers, mut words) = (lines.filter_map(header).collect(), first.split(' '));
+    let headers = lines.filter_map(header).collect();
+    let mut words = first.split(' ');
     let mut request =
         Request { method: words.next()?.into(), target: words.next()?.into(), headers, body: Vec::new(), connection };
     request.body.resize(request.header("content-length").map_or(Some(0), |length| length.parse().ok())?, 0);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use crate::support::{Ran, Reply, Running, Server, repository, repository_text, wait_until};
+use crate::support::{Completed, Reply, Running, Server, repository, repository_text, wait_until};
 use crate::{Runner, step, workflow, yaml};
 
 impl Runner {
@@ -25,7 +25,7 @@ impl Runner {
 
     fn with_jaunt() -> Self {
         let runner = Self::new();
-        Ran::of(&mut runner.action_step("install", &[("binary", env!("CARGO_BIN_EXE_jaunt"))])).exits(0);
+        Completed::of(&mut runner.action_step("install", &[("binary", env!("CARGO_BIN_EXE_jaunt"))])).exits(0);
         runner
     }
 
@@ -39,7 +39,8 @@ impl Runner {
 
 #[test]
 fn inputs_reach_jaunt_as_text() {
-    let (runner, server) = (Runner::with_jaunt(), Server::start(|_| Reply::new(200, "")));
+    let runner = Runner::with_jaunt();
+    let server = Server::start(|_| Reply::new(200, ""));
     let awkward = "a b; $(touch ran) `touch ran` \"'*";
     let steps = format!("steps:\n- post: {{url: '{}', json: '${{{{ word }}}}'}}", server.url);
     runner.0.write("-my suite/a.yaml", format!("name: a\ntags: [x]\n{steps}"));
@@ -49,8 +50,8 @@ fn inputs_reach_jaunt_as_text() {
         [("path", "-my suite\nother\n"), ("tag", "x"), ("skip-tag", "y"), ("results", awkward), ("args", &args)];
 
     // A second use in a job builds nothing.
-    Ran::of(&mut runner.action_step("install", &[])).exits(0).never_says("Installing");
-    Ran::of(&mut runner.action_step("run", &inputs)).exits(0).says("1 passed");
+    Completed::of(&mut runner.action_step("install", &[])).exits(0).never_says("Installing");
+    Completed::of(&mut runner.action_step("run", &inputs)).exits(0).says("1 passed");
     assert_eq!(
         server.requests().iter().map(|request| request.text()).collect::<Vec<_>>(),
         [json!(awkward).to_string()]
@@ -62,11 +63,12 @@ fn inputs_reach_jaunt_as_text() {
 
 #[test]
 fn the_exit_code_is_the_steps_and_an_output() {
-    let (runner, webhook) = (Runner::with_jaunt(), Server::start(|_| Reply::new(200, "")));
+    let runner = Runner::with_jaunt();
+    let webhook = Server::start(|_| Reply::new(200, ""));
     runner.0.write("jaunt.toml", "[alert]\nwebhook_env = 'HOOK'\n[env.ci]\n[env.other]\n");
     runner.0.write("a.yaml", "name: a\nsteps: [{read: a.yaml}]");
     let with = |more: &[(&str, &str)]| {
-        Ran::of(
+        Completed::of(
             runner.action_step("run", &[&[("path", "a.yaml"), ("env", "ci")], more].concat()).env("HOOK", &webhook.url),
         )
     };
@@ -95,13 +97,13 @@ fn a_cancelled_step_cleans_up_and_a_sweep_finishes_what_failed() {
     wait_until("the poll starts", || count("GET /") > 0);
     // Not SIGINT, which bash cannot trap when the tests themselves were started in the background.
     kill_process(Pid::from_child(&step), Signal::TERM).unwrap();
-    Ran::from(step.wait_with_output().unwrap()).exits(143);
+    Completed::from(step.wait_with_output().unwrap()).exits(143);
     assert_eq!(runner.0.read("temp/output"), "exit-code=143\n");
     let tried = count("DELETE /");
     assert!(tried > 0);
 
     runner.0.write("mended", "");
-    Ran::of(&mut runner.action_step("sweep", &[("sweep", ".")])).exits(0);
+    Completed::of(&mut runner.action_step("sweep", &[("sweep", ".")])).exits(0);
     assert_eq!(count("DELETE /"), tried + 1);
 }
 
@@ -110,7 +112,8 @@ fn a_cancelled_step_cleans_up_and_a_sweep_finishes_what_failed() {
 fn after_githubs_cancel_nothing_is_left_however_slow_the_clean_up() {
     for is_stuck in [false, true] {
         let runner = Runner::with_jaunt();
-        let (released, is_first) = (runner.0.path("released"), AtomicBool::new(true));
+        let released = runner.0.path("released");
+        let is_first = AtomicBool::new(true);
         let server = Server::start(move |request| {
             if request.path() == "/slow" && is_first.swap(false, Ordering::SeqCst) {
                 if is_stuck {
@@ -146,22 +149,22 @@ fn after_githubs_cancel_nothing_is_left_however_slow_the_clean_up() {
 #[test]
 fn the_mocks_log_fails_the_job_only_after_a_routes_error() {
     let runner = Runner::with_jaunt();
-    Ran::of(&mut runner.script("scripts/serve.sh 0 missing.yaml")).exits(1).says("missing.yaml");
+    Completed::of(&mut runner.script("scripts/serve.sh 0 missing.yaml")).exits(1).says("missing.yaml");
 
     let routes = "[{route: GET /good, respond: {json: 1}}, {route: GET /bad, respond: {json: '${{ state.no.such }}'}}]";
     runner.0.write("m.yaml", format!("mock: m\nroutes: {routes}"));
-    Ran::of(&mut runner.script("scripts/serve.sh 0 m.yaml")).exits(0);
+    Completed::of(&mut runner.script("scripts/serve.sh 0 m.yaml")).exits(0);
     let log_after = |path: &str| {
         let get = format!("curl -s \"$(grep -om1 'http://127.0.0.1:[0-9]*' temp/mock.log)\"/{path}");
-        Ran::of(&mut runner.bash(&get));
+        Completed::of(&mut runner.bash(&get));
         wait_until("the request is logged", || runner.0.read("temp/mock.log").contains(path));
-        Ran::of(&mut runner.step(step(&workflow("j0-mock")["jobs"]["j0"], "mock-log"), str::to_owned))
+        Completed::of(&mut runner.step(step(&workflow("j0-mock")["jobs"]["j0"], "mock-log"), str::to_owned))
     };
     let good = log_after("good");
     log_after("bad");
     wait_until("the error is logged", || !runner.0.read("temp/mock.errors").is_empty());
     let bad = log_after("bad");
-    Ran::of(&mut runner.bash("kill \"$(cat temp/mock.pid)\"")).exits(0);
+    Completed::of(&mut runner.bash("kill \"$(cat temp/mock.pid)\"")).exits(0);
     good.exits(0);
     bad.exits(1).says("A route of the mock failed");
 }
@@ -172,7 +175,7 @@ fn a_lane_gets_only_the_suites_settings() {
     let variables =
         json!({"API_URL": "a\nBASH_ENV=b", "NODE_OPTIONS": "c", "APW_E2E_LANE": "d", "APW_E2E_DNS_ZONE": "e"});
     let mut script = runner.script("actions/app-works/settings.sh");
-    Ran::of(script.env("VARIABLES", variables.to_string()).env("APW_E2E_LANE", "nightly")).exits(0);
+    Completed::of(script.env("VARIABLES", variables.to_string()).env("APW_E2E_LANE", "nightly")).exits(0);
     assert_eq!(runner.0.read("temp/env"), "API_URL=a BASH_ENV=b\nAPW_E2E_DNS_ZONE=e\n");
 }
 
@@ -180,12 +183,13 @@ fn a_lane_gets_only_the_suites_settings() {
 fn evidence_is_pushed_to_a_branch_and_proposed() {
     let runner = Runner::new();
     runner.0.write("bin/gh", "#!/bin/sh\necho gh \"$@\"").write("temp/path", runner.0.path("bin").to_str().unwrap());
-    Ran::of(&mut runner.bash("chmod +x bin/gh; git init --bare origin; git clone origin catalog")).exits(0);
-    let propose = || Ran::of(runner.script("scripts/propose-evidence.sh results catalog").env("APW_E2E_RUN_ID", "7-1"));
+    Completed::of(&mut runner.bash("chmod +x bin/gh; git init --bare origin; git clone origin catalog")).exits(0);
+    let propose =
+        || Completed::of(runner.script("scripts/propose-evidence.sh results catalog").env("APW_E2E_RUN_ID", "7-1"));
 
     propose().exits(1).says("no evidence file");
     runner.0.write("results/evidence/umami/7-1.json", "{}").write("results/other.json", "{}");
     propose().exits(0).says("gh pr create --head evidence/7-1 --label verification");
-    let pushed = Ran::of(&mut runner.bash("git -C origin ls-tree -r --name-only evidence/7-1"));
+    let pushed = Completed::of(&mut runner.bash("git -C origin ls-tree -r --name-only evidence/7-1"));
     assert_eq!(pushed.stdout, "evidence/umami/7-1.json\n");
 }

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{ClosedPort, Ran, Reply, Server};
+use crate::support::{ClosedPort, Completed, Reply, Server};
 use crate::{Runner, step, workflow};
 
-fn post(suite: &str, result: &str, steps: &str, webhook: &str) -> Ran {
+fn post(suite: &str, result: &str, steps: &str, webhook: &str) -> Completed {
     let context = |name: &str| match name {
         "inputs.suite" => suite.into(),
         "inputs.result" => result.into(),
@@ -13,7 +13,7 @@ fn post(suite: &str, result: &str, steps: &str, webhook: &str) -> Ran {
         "secrets.webhook" => webhook.into(),
         other => panic!("{other}"),
     };
-    Ran::of(&mut Runner::new().step(step(&workflow("demeter-alert")["jobs"]["alert"], "post"), context))
+    Completed::of(&mut Runner::new().step(step(&workflow("demeter-alert")["jobs"]["alert"], "post"), context))
 }
 
 fn failed(id: &str) -> String {
@@ -26,7 +26,9 @@ fn exited(code: &str) -> String {
 
 #[test]
 fn each_silent_ending_posts_one_alert() {
-    let (j2, probe, lost) = ("j2 reported nothing", "agent probe reported nothing", String::new());
+    let j2 = "j2 reported nothing";
+    let probe = "agent probe reported nothing";
+    let lost = String::new();
     for (suite, result, steps, uid, what, says, may_leave_a_project) in [
         ("contracts", "failure", failed("drills"), "setup", "setup failed", "\"drills\" failed", false),
         ("contracts", "failure", lost.clone(), "setup", "setup failed", "runner was lost", false),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Sandbox, repository, repository_text};
+use crate::support::{Completed, Sandbox, repository, repository_text};
 use crate::{Runner, entries, items, step, workflow, workflows, yaml};
 
 /// The jobs that reach nothing live. Any other must be gated, so a new job is live until it is listed.
@@ -124,8 +124,9 @@ fn a_pull_request_that_changes_what_a_journey_runs_starts_it() {
 fn selected(with: &Value) -> Vec<String> {
     let given = |key| Some(format!("--{key}={}", with[key].as_str()?));
     let mut list = Sandbox::new().command(&["list", with["path"].as_str().unwrap()]);
-    let listed =
-        Ran::of(list.args(["env", "only", "tag", "skip-tag"].into_iter().filter_map(given)).current_dir(repository()));
+    let listed = Completed::of(
+        list.args(["env", "only", "tag", "skip-tag"].into_iter().filter_map(given)).current_dir(repository()),
+    );
     assert_eq!(listed.code, Some(0), "{with}: {}", listed.stderr);
     listed.stdout.lines().filter_map(|line| line.split_whitespace().next()).map(str::to_owned).collect()
 }
@@ -166,7 +167,9 @@ fn the_nightly_jobs_run_each_scenario_of_the_lane_once() {
 
 #[test]
 fn a_lanes_plan_leaves_out_the_jobs_that_are_off() {
-    let (runner, jobs) = (Runner::new(), "[{\"name\": \"a\"},\n{\"off\": true},\n{\"off\": false}]");
-    Ran::of(&mut runner.step(step(&workflow("app-works-live")["jobs"]["build"], "plan"), |_| jobs.into())).exits(0);
+    let runner = Runner::new();
+    let jobs = "[{\"name\": \"a\"},\n{\"off\": true},\n{\"off\": false}]";
+    Completed::of(&mut runner.step(step(&workflow("app-works-live")["jobs"]["build"], "plan"), |_| jobs.into()))
+        .exits(0);
     assert_eq!(runner.0.read("temp/output"), "jobs=[{\"name\":\"a\"},{\"off\":false}]\n");
 }

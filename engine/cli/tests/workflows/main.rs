@@ -59,7 +59,8 @@ impl Runner {
 
     /// As the runner starts a `shell: bash` step.
     fn bash(&self, script: &str) -> Command {
-        let (added, own) = (self.0.read("temp/path"), std::env::var("PATH").unwrap());
+        let added = self.0.read("temp/path");
+        let own = std::env::var("PATH").unwrap();
         let path: Vec<_> = added.lines().chain([own.as_str()]).collect();
         let mut bash = Command::new("bash");
         bash.args(["--noprofile", "--norc", "-eo", "pipefail", "-c", script]).current_dir(self.0.path(""));

@@ -35,7 +35,8 @@ fn audit(text: &str) -> Result<Vec<String>, String> {
             return Err(format!("{name}: secrets: inherit"));
         }
         let reads_it = reads_password(job)? || all_read_it;
-        let (cancels, queue) = (&job["concurrency"]["cancel-in-progress"], &job["concurrency"]["queue"]);
+        let cancels = &job["concurrency"]["cancel-in-progress"];
+        let queue = &job["concurrency"]["queue"];
         let fault = match group(job).filter(|group| may_be_the_group(group)) {
             None if reads_it => "it is outside the group and can read the password",
             None => continue,
@@ -54,7 +55,8 @@ fn audit(text: &str) -> Result<Vec<String>, String> {
 }
 
 fn refuse_disguises(text: &str) -> Result<(), String> {
-    let (mut in_scalars, mut backslashes_in_blocks) = (0, 0);
+    let mut in_scalars = 0;
+    let mut backslashes_in_blocks = 0;
     for event in Parser::new_from_str(text) {
         let (anchor, has_tag) = match event.map_err(|error| error.to_string())?.0 {
             Event::Alias { .. } => return Err("a YAML alias".into()),
@@ -95,7 +97,8 @@ fn may_be_the_group(group: &str) -> bool {
 }
 
 fn reads_password(part: &Value) -> Result<bool, String> {
-    let (text, mut reads_it) = (part.to_string(), false);
+    let text = part.to_string();
+    let mut reads_it = false;
     let secrets = pattern(r"(?i)\bsecrets\b(?:\.(\w+)|\['(\w+)'\])?");
     for expression in expression().find_iter(&text) {
         for used in secrets.captures_iter(expression.as_str()) {

@@ -72,7 +72,8 @@ impl Evaluation<'_> {
             Expr::Slice(base, bounds) => {
                 let bound =
                     |bound: &Option<Box<Expr>>| bound.as_ref().map_or(Ok(None), |bound| self.value(bound)?.read());
-                let (base, step) = (self.value(base)?, bound(&bounds[2])?);
+                let base = self.value(base)?;
+                let step = bound(&bounds[2])?;
                 let output = slice(&base, bound(&bounds[0])?, bound(&bounds[1])?, step)?;
                 if step == Some(-1) {
                     derived::learn_from_edit(&base, &output, self.scope.secrets(), |text| {
@@ -143,7 +144,8 @@ impl Evaluation<'_> {
                 output
             }
             Expr::JinjaFilter(name, input, written) => {
-                let (input, arguments) = (self.value(input)?, self.arguments(written)?);
+                let input = self.value(input)?;
+                let arguments = self.arguments(written)?;
                 let apply = |arguments: &[_]| jinja::apply_filter(name, &input, arguments, &|units| self.spend(units));
                 let output = apply(&arguments)?;
                 if matches!(*name, "replace" | "reverse") {
@@ -191,7 +193,8 @@ impl Evaluation<'_> {
             let inner = joins.pop_if(|last| is_own && value.as_str() == Some(&last.text));
             Ok((value, inner.map(|inner| inner.values).unwrap_or_default()))
         };
-        let ((first, mut values), (second, later)) = (side(left)?, side(right)?);
+        let (first, mut values) = side(left)?;
+        let (second, later) = side(right)?;
         let joined = operator.apply(&first, &second, &|units| self.spend(units))?;
         if let Value::Text(text) = &joined {
             let seam = first.text()?.len();

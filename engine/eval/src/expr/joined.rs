@@ -21,7 +21,8 @@ impl Joined {
         let (Value::Text(text), items) = (joined, items.as_list()?) else { return None };
         let lengths: Vec<_> = items.iter().map(|item| item.text().map_or(0, |item| item.len())).collect();
         let separator = (text.len() - lengths.iter().sum::<usize>()).checked_div(items.len().checked_sub(1)?)?;
-        let (mut start, mut values) = (0, Vec::new());
+        let mut start = 0;
+        let mut values = Vec::new();
         for (item, length) in written.iter().zip(lengths) {
             values.extend((!matches!(item, Expr::Constant(_))).then_some(start..start + length));
             start += length + separator;
@@ -41,7 +42,8 @@ impl Joined {
             _ => Some((*keyword, format!("{MARK}{}{MARK}", value.text().ok()?).into())),
         };
         let marked = fill(&written.iter().zip(arguments).map(mark).collect::<Option<Vec<_>>>()?).ok()?;
-        let (mut text, mut values) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut values = Vec::new();
         for (at, piece) in marked.as_str()?.split(MARK).enumerate() {
             values.extend((at % 2 == 1).then_some(text.len()..text.len() + piece.len()));
             text.push_str(piece);

@@ -117,7 +117,8 @@ impl Lowering<'_> {
                     .unwrap_or_else(|| Expr::Binary(Operator::Subtract, Box::new(Expr::Constant(0.into())), operand)),
             },
             Tree::BinOp(binary) => {
-                let (left, right) = (self.boxed(&binary.left)?, self.boxed(&binary.right)?);
+                let left = self.boxed(&binary.left)?;
+                let right = self.boxed(&binary.right)?;
                 match operator(binary.op) {
                     Some(operator) => Expr::Binary(operator, left, right),
                     None if matches!(binary.op, BinOpKind::ScAnd) => Expr::And(left, right),

@@ -38,7 +38,8 @@ impl Operator {
             (Self::AtLeast, ..) => left.order(right)?.is_ge().into(),
             (Self::In, ..) => contains(right, left, "in")?.into(),
             (Self::Concatenate, ..) | (Self::Add, Value::Text(_), Value::Text(_)) => {
-                let (left, right) = (left.text()?, right.text()?);
+                let left = left.text()?;
+                let right = right.text()?;
                 spend((left.len() + right.len()) / 16)?;
                 [left, right].concat().into()
             }

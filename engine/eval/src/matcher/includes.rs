@@ -41,7 +41,8 @@ struct Search<'v> {
 
 impl<'v> Search<'v> {
     fn new(items: &'v [Value], wanted: &'v [Value]) -> Self {
-        let (mut parts, mut places) = (Vec::new(), HashMap::default());
+        let mut parts = Vec::new();
+        let mut places = HashMap::default();
         for part in wanted {
             let at = *places.entry(part).or_insert(parts.len());
             match parts.get_mut(at) {
@@ -83,7 +84,8 @@ impl<'v> Search<'v> {
         let mut unseen: Vec<_> = candidates.iter().map(|items| items.iter().copied()).collect();
         let mut seat = |first: usize| {
             // Each part that could move, with the item that it would leave and the part that would take it.
-            let (mut leaves, mut waiting) = (HashMap::<usize, (usize, usize)>::default(), VecDeque::new());
+            let mut leaves = HashMap::<usize, (usize, usize)>::default();
+            let mut waiting = VecDeque::new();
             let mut next = Some(first);
             while let Some(part) = next {
                 if let Some(free) = unseen[part].find(|item| owners[*item].is_none() && fits(part, *item)) {

@@ -129,7 +129,8 @@ impl<'m> Miss<'m> {
                 format!("no alternative of `any_of` holds: {}", all.iter().map(one).collect::<Vec<_>>().join("; "))
             }
             Why::Unmet { test, actual, operand, note } => {
-                let (found, wanted) = (words.value(actual), words.test(test, operand.as_ref()));
+                let found = words.value(actual);
+                let wanted = words.test(test, operand.as_ref());
                 let mut note = note.clone();
                 if let (Operator::With(comparison, written), Some(operand)) = (&test.operator, operand) {
                     mismatch.variable = written.first_variable().cloned();
@@ -138,7 +139,8 @@ impl<'m> Miss<'m> {
                 let expected = wanted.strip_prefix("to be ").unwrap_or(&wanted);
                 let note = note.map(|note| format!(" ({note})")).unwrap_or_default();
                 let message = format!("{path} is {found}, expected {expected}{note}");
-                (mismatch.expected, mismatch.actual) = (Some(expected.to_owned()), Some(found));
+                mismatch.expected = Some(expected.to_owned());
+                mismatch.actual = Some(found);
                 message
             }
         };

@@ -15,8 +15,10 @@ pub fn shortest_gap(schedule: &str) -> Result<Option<i32>, String> {
     let [minute, hour, day, month, weekday] = schedule.split_whitespace().collect::<Vec<_>>()[..] else {
         return Err("it does not have five fields".into());
     };
-    let (minutes, hours) = (field(minute, 0, 59, &[])?, field(hour, 0, 23, &[])?);
-    let (days, months) = (field(day, 1, 31, &[])?, field(month, 1, 12, &MONTHS)?);
+    let minutes = field(minute, 0, 59, &[])?;
+    let hours = field(hour, 0, 23, &[])?;
+    let days = field(day, 1, 31, &[])?;
+    let months = field(month, 1, 12, &MONTHS)?;
     let weekdays: BTreeSet<_> = field(weekday, 0, 7, &WEEKDAYS)?.iter().map(|day| day % 7).collect();
     // When both day fields are restricted, cron fires on a day that matches either.
     let either_will_do = [day, weekday].iter().all(|field| !matches!(*field, "*" | "?" | "*/1"));

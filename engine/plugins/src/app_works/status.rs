@@ -206,7 +206,8 @@ fn runs(input: &Value) -> Result<Vec<Evidence>> {
     for (file, number) in input.list_for("verification_status")?.iter().zip(1..) {
         let run: Evidence = file.read().map_err(|error| error.about(&format!("evidence {number}")))?;
         if let Some(first) = runs.first().filter(|first| first.blueprint.id != run.blueprint.id) {
-            let (one, other) = (&first.blueprint.id, &run.blueprint.id);
+            let one = &first.blueprint.id;
+            let other = &run.blueprint.id;
             return Err(Error::wrong(format!("the evidence is of two Blueprints, `{one}` and `{other}`")));
         }
         if !seen.insert((run.run_id.clone(), run.upstream.kind == Kind::Canary)) {

@@ -53,7 +53,8 @@ impl Mux {
         for payload in message.chunks(u16::MAX.into()) {
             // The timestamp is the low 32 bits of a clock, so it is meant to wrap.
             let time = (self.opened.elapsed().as_micros() as u32).to_be_bytes();
-            let (protocol, length) = ((protocol | self.side).to_be_bytes(), (payload.len() as u16).to_be_bytes());
+            let protocol = (protocol | self.side).to_be_bytes();
+            let length = (payload.len() as u16).to_be_bytes();
             self.stream.write_all(&[&time[..], &protocol, &length, payload].concat()).await?;
         }
         self.stream.flush().await
@@ -74,7 +75,8 @@ impl Mux {
 
     async fn read_segment(&mut self) -> Result<(), Broken> {
         let _time = self.stream.read_u32().await?;
-        let (protocol, length) = (self.stream.read_u16().await?, usize::from(self.stream.read_u16().await?));
+        let protocol = self.stream.read_u16().await?;
+        let length = usize::from(self.stream.read_u16().await?);
         if protocol & RESPONDER == self.side {
             return Err(Broken::Protocol("a segment is not marked as the other side's".into()));
         }

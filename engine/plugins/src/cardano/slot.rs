@@ -29,9 +29,11 @@ fn seconds_until(slot: i128) -> i128 {
 
 /// The percentage that `cardano-cli query tip` prints: two decimals, rounded half to even.
 pub fn sync_progress(slot: u64, now: i64) -> f64 {
-    let (to_tip, to_now) = (seconds_until(slot.into()) + 1, (i128::from(now) - START).max(0) + 1);
+    let to_tip = seconds_until(slot.into()) + 1;
+    let to_now = (i128::from(now) - START).max(0) + 1;
     let scaled = 10_000 * (to_tip + TOLERANCE).min(to_now);
-    let (hundredths, twice_rest) = (scaled / to_now, scaled % to_now * 2);
+    let hundredths = scaled / to_now;
+    let twice_rest = scaled % to_now * 2;
     let rounds_up = twice_rest > to_now || twice_rest == to_now && hundredths % 2 == 1;
     (hundredths + i128::from(rounds_up)) as f64 / 100.0
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jaunt_action::{Action, Context, Description, Observation, Outcome, Refused};
+use jaunt_action::{Action, ActionError, Context, Description, Observation, Outcome};
 use jaunt_eval::{Binding, Record, Text, Value, map};
 use jaunt_message::{Tls, parse_url};
 use jaunt_net::{NoAnswer, NoAnswerKind, Stream, shown};
@@ -52,12 +52,13 @@ impl Action for CardanoTip {
         }
     }
 
-    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, Refused> {
-        let (net, url) = (jaunt_message::network::of(context)?, parse_url(&arguments.url)?);
+    async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
+        let net = jaunt_message::network::of(context)?;
+        let url = parse_url(&arguments.url)?;
         let tls = arguments.tls.as_ref().map(Into::into).unwrap_or_default();
         let magic = arguments.network_magic.unwrap_or(MAINNET_MAGIC);
         let asking = async {
-            Ok::<_, Refused>(match net.connect(&url, &tls).await? {
+            Ok::<_, ActionError>(match net.connect(&url, &tls).await? {
                 Ok(stream) => ask(stream, magic).await,
                 Err(failure) => Err(NoTip::Lost(failure)),
             })
@@ -117,7 +118,7 @@ impl NoTip {
         };
         let fields = map! {"error" => map! {"kind" => kind, "message" => &message}};
         let outcome = Outcome::of(Seen { node, summary: format!("no tip ({kind})"), fields });
-        Outcome { lost: matches!(self, Self::Lost(_)), ..outcome }.troubled("error.kind", message)
+        Outcome { lost: matches!(self, Self::Lost(_)), ..outcome }.with_failure("error.kind", message)
     }
 }
 

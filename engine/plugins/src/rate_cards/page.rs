@@ -14,7 +14,8 @@ pub fn parse(input: &Value, reader: &str) -> Result<Html> {
 
 /// The texts inside an element, in order. A comment does not divide a text: React writes `$<!-- -->50`.
 pub fn texts(element: ElementRef) -> Vec<String> {
-    let (mut texts, mut last_parent) = (Vec::<String>::new(), None);
+    let mut texts = Vec::<String>::new();
+    let mut last_parent = None;
     for node in element.descendants() {
         let parent = node.parent().and_then(ElementRef::wrap);
         match node.value() {

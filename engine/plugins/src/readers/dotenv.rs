@@ -11,8 +11,8 @@ pub const DOTENV: Filter = Filter(
 );
 
 fn read(input: &Value, _: &Call) -> Result<Value> {
-    let (text, mut variables) =
-        (super::text(input, "dotenv")?.replace("\r\n", "\n").replace('\r', "\n"), Map::default());
+    let text = super::text(input, "dotenv")?.replace("\r\n", "\n").replace('\r', "\n");
+    let mut variables = Map::default();
     let mut rest = text.trim_start();
     while !rest.is_empty() {
         // An error never quotes the line, which may be a credential.
@@ -43,7 +43,8 @@ fn value(text: &str) -> Option<(String, &str)> {
     let Some(quote) = line.trim_start().chars().next().filter(|first| matches!(first, '"' | '\'')) else {
         return Some((line.split(" #").next()?.trim().to_owned(), &text[line.len()..]));
     };
-    let (mut value, mut characters) = (String::new(), text.trim_start()[1..].chars());
+    let mut value = String::new();
+    let mut characters = text.trim_start()[1..].chars();
     loop {
         match characters.next()? {
             c if c == quote => break,

@@ -18,7 +18,8 @@ pub const XML: Filter = Filter(
 );
 
 fn read(input: &Value, call: &Call) -> Result<Value> {
-    let (text, lists) = (super::text(input, "xml")?, call.read::<Option<Vec<String>>>("lists")?.unwrap_or_default());
+    let text = super::text(input, "xml")?;
+    let lists = call.read::<Option<Vec<String>>>("lists")?.unwrap_or_default();
     if depth(text) > call.scope.limits().nesting() {
         return Err(Error::wrong(call.scope.limits().too_deep()));
     }
@@ -33,7 +34,8 @@ fn read(input: &Value, call: &Call) -> Result<Value> {
 fn depth(text: &str) -> usize {
     let mut reader = quick_xml::Reader::from_str(text);
     reader.config_mut().check_end_names = false;
-    let (mut open, mut deepest) = (0usize, 0);
+    let mut open = 0usize;
+    let mut deepest = 0;
     loop {
         match reader.read_event() {
             Ok(Event::Start(_)) => open += 1,

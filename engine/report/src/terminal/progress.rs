@@ -96,7 +96,8 @@ impl Progress {
         };
         let (rows, columns) = console::Term::stdout().size();
         // Half the window at most, so that the count and the latest result stay in sight.
-        let (most_lines, columns) = (MOST_LINES.min(usize::from(rows / 2)), usize::from(columns).saturating_sub(1));
+        let most_lines = MOST_LINES.min(usize::from(rows / 2));
+        let columns = usize::from(columns).saturating_sub(1);
         let mut lines: Vec<_> = self
             .running
             .values()

@@ -13,11 +13,15 @@ const MOST_FAILED_STEPS: usize = 20;
 
 fn snippet(place: &Excerpt, label: Option<&str>, palette: Palette) -> String {
     let width = |from: usize, to: usize| inert(&place.text.chars().take(to).skip(from).collect::<String>()).width();
-    let (number, (start, end)) = (format!("{:>3}", place.line), place.marked);
+    let number = format!("{:>3}", place.line);
+    let (start, end) = place.marked;
     let gutter = |mark: &str| palette.faint(&format!("{:width$} {mark}", "", width = number.len()));
     let carets = palette.bad(&"^".repeat(width(start, end).max(1)));
     let label = label.map(|label| format!(" {}", inert(label))).unwrap_or_default();
-    let (file, line, column, margin) = (inert(&place.file), place.line, place.column, width(0, start));
+    let file = inert(&place.file);
+    let line = place.line;
+    let column = place.column;
+    let margin = width(0, start);
     let source = format!("{} {}", palette.faint(&format!("{number} │")), inert(&place.text));
     format!("{} {file}:{line}:{column}\n{source}\n{} {:margin$}{carets}{label}\n", gutter("┌─"), gutter("│"), "")
 }
@@ -156,7 +160,8 @@ fn flaky(results: &[RunResult]) -> impl Iterator<Item = String> {
     for result in results.iter().filter(|result| result.name != result.scenario) {
         if let Some((name, _)) = result.name.rsplit_once('#').filter(|(_, round)| round.parse::<u16>().is_ok()) {
             let (failed, all) = rounds.entry(name).or_default();
-            (*failed, *all) = (*failed + usize::from(!result.ok), *all + 1);
+            *failed += usize::from(!result.ok);
+            *all += 1;
         }
     }
     let mixed = rounds.into_iter().filter(|(_, (failed, all))| (1..*all).contains(failed));

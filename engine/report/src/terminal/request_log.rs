@@ -35,7 +35,8 @@ impl RequestLog {
         let (entries, received) = mpsc::sync_channel(BACKLOG);
         let write = move || {
             while let Ok(first) = received.recv() {
-                let (mut lines, mut is_over) = (String::new(), false);
+                let mut lines = String::new();
+                let mut is_over = false;
                 for entry in std::iter::once(first).chain(received.try_iter().take(BACKLOG)) {
                     match entry {
                         Entry::Request(request, Some(status)) => {

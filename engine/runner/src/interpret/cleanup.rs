@@ -12,7 +12,7 @@ use jaunt_spec::model::OnFail;
 use super::frame::Slot;
 use super::undo::{OpenUndo, Role};
 use super::verdict::{Cause, Effects};
-use super::{Cx, Failed, Frame, Row, Sheet, block};
+use super::{Frame, ResultBuilder, StepContext, StepFailure, StepRow, block};
 
 #[derive(Clone)]
 pub struct PendingCleanup {
@@ -21,7 +21,7 @@ pub struct PendingCleanup {
     cleanup: Arc<Cleanup>,
     /// What the clean-up reads of the variables, as the try left them.
     frame: Frame,
-    sheet: Arc<Sheet>,
+    result_builder: Arc<ResultBuilder>,
     /// Whether anything that the try sent can have taken effect.
     may_have_made_something: bool,
     journal_entry: Option<usize>,
@@ -40,7 +40,7 @@ pub fn register<'a>(
     cleanup: &'a Arc<Cleanup>,
     owner: &'a str,
     frame: &Frame,
-    cx: Cx<'a>,
+    context: StepContext<'a>,
 ) -> Result<Registration<'a>, String> {
     // What these names hold now belongs to an earlier step or pass.
     let mut frame = frame.clone();
@@ -50,14 +50,14 @@ pub fn register<'a>(
     frame.record(step, false, None);
     let mut awaited = captured_inside(step);
     awaited.retain(|name| step.capture.iter().all(|own| own.name != *name));
-    let undo = OpenUndo::open(Role::Cleanup, owner, &cleanup.recipe, awaited, &frame, cx)?;
-    let mut pending = locked(&cx.book.cleanups);
+    let undo = OpenUndo::open(Role::Cleanup, owner, &cleanup.journalled, awaited, &frame, context)?;
+    let mut pending = locked(&context.state.cleanups);
     let index = pending.len();
     pending.push(PendingCleanup {
         owner: owner.to_owned(),
         cleanup: cleanup.clone(),
-        frame: undo.inputs(&frame, cx),
-        sheet: cx.sheet.clone(),
+        frame: undo.inputs(&frame, context),
+        result_builder: context.result_builder.clone(),
         may_have_made_something: true,
         journal_entry: undo.journal_entry,
     });
@@ -76,44 +76,46 @@ fn captured_inside(step: &Step) -> Vec<Text> {
 
 impl Registration<'_> {
     /// Notes how the try ended.
-    pub fn complete(&self, step: &Step, effects: Effects, frame: &Frame, cx: Cx) {
+    pub fn complete(&self, step: &Step, effects: Effects, frame: &Frame, context: StepContext) {
         let may_have_made_something = match step.body {
             Body::Action(_) => effects.may_have_happened(),
             Body::Group { .. } | Body::Use { .. } => effects.any_write,
             // A step that sends nothing can only be cleaning up after the steps before it.
-            _ => cx.book.has_written.load(Ordering::Relaxed),
+            _ => context.state.has_written.load(Ordering::Relaxed),
         };
-        let pending = &mut locked(&cx.book.cleanups)[self.index];
-        pending.frame = self.undo.inputs(frame, cx);
+        let pending = &mut locked(&context.state.cleanups)[self.index];
+        pending.frame = self.undo.inputs(frame, context);
         pending.may_have_made_something = may_have_made_something;
         let was_never_given = |name: &Text| pending.frame.was_never_given(name);
-        if !may_have_made_something && pending.cleanup.recipe.required_variables().any(was_never_given) {
-            self.undo.mark_done(cx);
+        if !may_have_made_something && pending.cleanup.journalled.required_variables().any(was_never_given) {
+            self.undo.mark_done(context);
         }
     }
 }
 
 /// Runs the pending clean-ups, last in first out, and then those that they registered.
 /// Tells whether nothing is left behind.
-pub async fn run_pending(cx: Cx<'_>) -> bool {
+pub async fn run_pending(context: StepContext<'_>) -> bool {
     let mut is_all_done = true;
     loop {
-        let batch = std::mem::take(&mut *locked(&cx.book.cleanups));
+        let batch = std::mem::take(&mut *locked(&context.state.cleanups));
         if batch.is_empty() {
             return is_all_done;
         }
         for pending in batch.into_iter().rev() {
             // A poll keeps only its last try's reports, and what an earlier one made still counts.
-            let is_discarded = pending.sheet.is_discarded.load(Ordering::Relaxed);
-            let sheet = if is_discarded { cx.sheet } else { &pending.sheet };
+            let is_discarded = pending.result_builder.is_discarded.load(Ordering::Relaxed);
+            let result_builder = if is_discarded { context.result_builder } else { &pending.result_builder };
             let cleanup = CleanupRun {
                 steps: &pending.cleanup.steps,
-                variables: &pending.cleanup.recipe.inputs.variables,
+                variables: &pending.cleanup.journalled.inputs.variables,
                 owner: &pending.owner,
                 may_have_made_something: pending.may_have_made_something,
             };
-            let is_done = cleanup.run(pending.frame, Cx { sheet, rows: Some(&sheet.rows), ..cx }).await;
-            if is_done && let (Some(journal), Some(number)) = (&cx.book.journal, pending.journal_entry) {
+            let is_done = cleanup
+                .run(pending.frame, StepContext { result_builder, rows: Some(&result_builder.rows), ..context })
+                .await;
+            if is_done && let (Some(journal), Some(number)) = (&context.state.journal, pending.journal_entry) {
                 journal.mark_done(number);
             }
             is_all_done &= is_done;
@@ -132,33 +134,33 @@ pub struct CleanupRun<'a> {
 
 impl CleanupRun<'_> {
     /// Runs every step, and tells whether nothing is left behind.
-    pub async fn run(&self, mut frame: Frame, cx: Cx<'_>) -> bool {
-        let cx = cx.finishing(Phase::Cleanup);
+    pub async fn run(&self, mut frame: Frame, context: StepContext<'_>) -> bool {
+        let context = context.finishing(Phase::Cleanup);
         let mut is_done = true;
         for step in self.steps {
-            let had_failed = cx.sheet.has_failed.load(Ordering::Relaxed);
-            let rows = Mutex::<Vec<Row>>::default();
-            let own = Cx { rows: Some(&rows), ..cx };
-            let ran = block(std::slice::from_ref(step), &mut frame, own, OnFail::Continue).await;
+            let had_failed = context.result_builder.has_failed.load(Ordering::Relaxed);
+            let rows = Mutex::<Vec<StepRow>>::default();
+            let own = StepContext { rows: Some(&rows), ..context };
+            let outcome = block(std::slice::from_ref(step), &mut frame, own, OnFail::Continue).await;
             let mut rows = std::mem::take(&mut *locked(&rows));
-            if let Some(failed) = &ran.failed {
+            if let Some(failed) = &outcome.failed {
                 let failed_rows = rows.iter_mut().filter(|row| !row.ok);
                 if let Some(name) = self.lacked_harmlessly(failed, &frame) {
                     let owner = self.owner;
                     let detail =
                         format!("nothing to clean up: `{owner}` was refused or never reached, and gave no `{name}`");
                     failed_rows.for_each(|row| row.turn_into_skip(&detail));
-                    cx.sheet.has_failed.store(had_failed, Ordering::Relaxed);
+                    context.result_builder.has_failed.store(had_failed, Ordering::Relaxed);
                 } else {
-                    let left = self.left_behind(failed, &frame, cx);
+                    let left = self.left_behind(failed, &frame, context);
                     failed_rows.for_each(|row| row.add_left_behind(step, failed, &left));
-                    locked(&cx.sheet.marks).left_behind.push(left);
+                    locked(&context.result_builder.details).left_behind.push(left);
                     is_done = false;
                 }
             }
             // A failed `report` step has its own result, but what it was to remove is still there.
-            is_done &= ran.failed_report.is_none();
-            if let Some(listed) = cx.rows {
+            is_done &= outcome.failed_report.is_none();
+            if let Some(listed) = context.rows {
                 locked(listed).append(&mut rows);
             }
         }
@@ -166,15 +168,15 @@ impl CleanupRun<'_> {
     }
 
     /// The variable that the step lacked, if that is because there is nothing to clean up.
-    fn lacked_harmlessly<'f>(&self, failed: &'f Failed, frame: &Frame) -> Option<&'f Text> {
+    fn lacked_harmlessly<'f>(&self, failed: &'f StepFailure, frame: &Frame) -> Option<&'f Text> {
         let name = failed.lacked.as_ref()?;
         let is_in_doubt = frame.variables.contains_key(name) && !frame.was_never_given(name);
         (!self.may_have_made_something && !is_in_doubt && failed.misses.len() == 1).then_some(name)
     }
 
-    fn left_behind(&self, failed: &Failed, frame: &Frame, cx: Cx) -> String {
+    fn left_behind(&self, failed: &StepFailure, frame: &Frame, context: StepContext) -> String {
         let mut message = format!("what `{}` made may be left behind", self.owner);
-        let known = self.identifying_values(frame, cx);
+        let known = self.identifying_values(frame, context);
         if !known.is_empty() {
             message += &format!(" ({})", known.join(", "));
         }
@@ -185,19 +187,19 @@ impl CleanupRun<'_> {
     }
 
     /// The captured values that say which thing is left.
-    fn identifying_values(&self, frame: &Frame, cx: Cx) -> Vec<String> {
+    fn identifying_values(&self, frame: &Frame, context: StepContext) -> Vec<String> {
         let describe = |name: &Text| {
             let text = frame.value(name)?.text().ok()?;
-            let may_be_shown = !cx.session.run.secrets.is_secret_name(name)
+            let may_be_shown = !context.session.run.secrets.is_secret_name(name)
                 && text.len() <= 200
-                && cx.session.run.secrets.held_in(text.as_bytes()).is_empty();
+                && context.session.run.secrets.held_in(text.as_bytes()).is_empty();
             may_be_shown.then(|| format!("{name} {text}"))
         };
         self.variables.iter().filter_map(describe).collect()
     }
 }
 
-impl Row {
+impl StepRow {
     fn turn_into_skip(&mut self, detail: &str) {
         self.ok = true;
         self.status = Status::Skipped;
@@ -205,13 +207,13 @@ impl Row {
         self.misses.clear();
     }
 
-    fn add_left_behind(&mut self, step: &Step, failed: &Failed, left: &str) {
+    fn add_left_behind(&mut self, step: &Step, failed: &StepFailure, left: &str) {
         // The message names the lacking variable already.
         if failed.lacked.is_some() {
             self.misses.clear();
         }
         let mismatch = Mismatch { message: left.to_owned(), place: Some(step.place.clone()), ..Mismatch::default() };
-        self.misses.extend(Failed::of(vec![mismatch], Cause::Final).misses);
-        self.detail = Failed { misses: self.misses.clone(), ..failed.clone() }.detail();
+        self.misses.extend(StepFailure::of(vec![mismatch], Cause::Final).misses);
+        self.detail = StepFailure { misses: self.misses.clone(), ..failed.clone() }.detail();
     }
 }

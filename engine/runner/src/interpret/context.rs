@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use jaunt_action::{Given, Note, Registered, Session, locked};
+use jaunt_action::{ExternalVariables, Note, RegisteredAction, Session, locked};
 use jaunt_check::plan::{Assignments, Inputs, Scenario};
 use jaunt_eval::{Template, Text};
 use jaunt_events::{Event, Phase, Status};
@@ -14,12 +14,12 @@ use tokio::time::Instant;
 
 use super::eager::Pace;
 use super::undo::OpenUndo;
-use super::{Frame, Interpreter, PendingCleanup, Reports, Row, Sheet, View};
+use super::{Frame, Interpreter, PendingCleanup, Reports, ResultBuilder, StepRow, View};
 use crate::publish::Publisher;
 
 /// What a scenario gathers while it runs.
 #[derive(Default)]
-pub struct Book {
+pub struct ScenarioState {
     /// The scenario's, by family.
     pub defaults: Assignments,
     pub default_inputs: Inputs,
@@ -33,10 +33,10 @@ pub struct Book {
     pub journal: Option<Journal>,
     pub pace: Pace,
     /// The last heavy action, until it has been asked for evidence of a failure.
-    pub witness: Mutex<Option<Arc<Registered>>>,
+    pub evidence_source: Mutex<Option<Arc<RegisteredAction>>>,
 }
 
-impl Book {
+impl ScenarioState {
     /// A result's name, told apart from those of the other rounds.
     pub fn in_round(&self, name: &str) -> String {
         self.round.map_or_else(|| name.to_owned(), |round| format!("{name}#{round}"))
@@ -57,15 +57,15 @@ impl Deadline {
 }
 
 #[derive(Clone, Copy)]
-pub struct Cx<'a> {
+pub struct StepContext<'a> {
     pub interpreter: &'a Arc<Interpreter>,
     pub session: &'a Arc<Session>,
-    pub book: &'a Book,
-    pub sheet: &'a Arc<Sheet>,
+    pub state: &'a ScenarioState,
+    pub result_builder: &'a Arc<ResultBuilder>,
     /// Where steps at this level are listed. Nothing inside a step that is one row itself.
-    pub rows: Option<&'a Mutex<Vec<Row>>>,
+    pub rows: Option<&'a Mutex<Vec<StepRow>>>,
     pub phase: Phase,
-    pub given: Option<&'a dyn Given>,
+    pub given: Option<&'a dyn ExternalVariables>,
     pub deadline: Option<Deadline>,
     /// In clean-up or `finally`, which go on while the run is stopping.
     pub finishing: bool,
@@ -74,22 +74,26 @@ pub struct Cx<'a> {
     /// The innermost clean-up or `finally` that reads this frame's variables as they change.
     pub undo: Option<&'a OpenUndo<'a>>,
     /// Under `on_fail: ignore`, the limits that the ignoring step itself runs within.
-    pub ignoring: Option<&'a Cx<'a>>,
+    pub ignoring: Option<&'a StepContext<'a>>,
     /// In a poll, the reports that this try has opened.
-    pub reports_of_try: Option<&'a Mutex<Vec<Arc<Sheet>>>>,
+    pub reports_of_try: Option<&'a Mutex<Vec<Arc<ResultBuilder>>>>,
     /// In a poll, where a failure may yet be made good.
     pub tentative: bool,
     pub pass: Option<u64>,
 }
 
-impl<'a> Cx<'a> {
-    pub fn new(interpreter: &'a Arc<Interpreter>, book: &'a Book, sheet: &'a Arc<Sheet>) -> Self {
+impl<'a> StepContext<'a> {
+    pub fn new(
+        interpreter: &'a Arc<Interpreter>,
+        state: &'a ScenarioState,
+        result_builder: &'a Arc<ResultBuilder>,
+    ) -> Self {
         Self {
             interpreter,
             session: &interpreter.session,
-            book,
-            sheet,
-            rows: Some(&sheet.rows),
+            state,
+            result_builder,
+            rows: Some(&result_builder.rows),
             phase: Phase::Steps,
             given: None,
             deadline: None,
@@ -118,8 +122,8 @@ impl<'a> Cx<'a> {
     {
         View {
             interpreter: self.interpreter,
-            sheet: self.sheet,
-            reports: Some(&self.book.reports),
+            result_builder: self.result_builder,
+            reports: Some(&self.state.reports),
             given: self.given,
             frame,
             result: None,
@@ -164,7 +168,7 @@ impl<'a> Cx<'a> {
 
     /// Waits, shortened by `time_scale`, and gives the time that this saved.
     pub async fn wait(&self, wait: Duration) -> Result<Duration, String> {
-        let scale = self.interpreter.setting.environment.time_scale.unwrap_or(1.0);
+        let scale = self.interpreter.resolved_env.environment.time_scale.unwrap_or(1.0);
         let real = Duration::try_from_secs_f64(wait.as_secs_f64() * scale).unwrap_or(wait);
         // The timer cannot wait less than a millisecond.
         match real < Duration::from_micros(500) {
@@ -174,14 +178,15 @@ impl<'a> Cx<'a> {
         self.halted().map_or(Ok(wait.saturating_sub(real)), Err)
     }
 
-    pub fn list(&self, mut row: Row, started: Instant) {
+    pub fn list(&self, mut row: StepRow, started: Instant) {
         let Some(rows) = self.rows else { return };
         if !row.ok && self.is_ignoring() {
             (row.ok, row.detail) = (true, format!("ignored: {}", row.detail));
         }
         if self.phase != Phase::AfterEach || matches!(row.status, Status::Fail) {
-            let (start_ms, ms) = (self.sheet.ms_at(started), started.elapsed().as_millis() as u64);
-            locked(rows).push(Row { phase: self.phase, pass: self.pass, start_ms, ms, ..row });
+            let start_ms = self.result_builder.ms_at(started);
+            let ms = started.elapsed().as_millis() as u64;
+            locked(rows).push(StepRow { phase: self.phase, pass: self.pass, start_ms, ms, ..row });
         }
     }
 
@@ -192,34 +197,34 @@ impl<'a> Cx<'a> {
 
     pub fn note_failure(&self) {
         if !self.is_ignoring() && !self.tentative {
-            self.sheet.has_failed.store(true, Ordering::Relaxed);
+            self.result_builder.has_failed.store(true, Ordering::Relaxed);
         }
     }
 
     /// Opens the result of a `report` step.
-    pub fn open_report(&self, written: &Arc<Template>, name: Text) -> Arc<Sheet> {
+    pub fn open_report(&self, written: &Arc<Template>, name: Text) -> Arc<ResultBuilder> {
         let name = match (written.as_constant(), self.pass) {
             (None, _) => name,
             (Some(_), pass) => {
-                Scenario::of_row(&Scenario::of_row(&name, self.book.row), pass.map(|pass| pass as usize - 1))
+                Scenario::of_row(&Scenario::of_row(&name, self.state.row), pass.map(|pass| pass as usize - 1))
             }
         };
-        let sheet = Arc::new(Sheet::new(self.session.run.claim_name(&self.book.in_round(&name))));
-        locked(&self.book.reports.opened).push((written.clone(), sheet.clone()));
+        let result_builder = Arc::new(ResultBuilder::new(self.session.run.claim_name(&self.state.in_round(&name))));
+        locked(&self.state.reports.opened).push((written.clone(), result_builder.clone()));
         if let Some(of_try) = self.reports_of_try {
-            locked(of_try).push(sheet.clone());
+            locked(of_try).push(result_builder.clone());
         }
-        sheet
+        result_builder
     }
 
     /// Takes back a report that a poll's earlier try opened, so that the next try can have its name.
-    pub fn discard_report(&self, sheet: &Arc<Sheet>) {
-        let mut opened = locked(&self.book.reports.opened);
-        if let Some(at) = opened.iter().rposition(|(_, other)| Arc::ptr_eq(other, sheet)) {
+    pub fn discard_report(&self, result_builder: &Arc<ResultBuilder>) {
+        let mut opened = locked(&self.state.reports.opened);
+        if let Some(at) = opened.iter().rposition(|(_, other)| Arc::ptr_eq(other, result_builder)) {
             opened.remove(at);
         }
-        sheet.is_discarded.store(true, Ordering::Relaxed);
-        self.session.run.release_name(&sheet.name);
+        result_builder.is_discarded.store(true, Ordering::Relaxed);
+        self.session.run.release_name(&result_builder.name);
     }
 
     pub fn publisher(&self) -> Publisher<'a> {

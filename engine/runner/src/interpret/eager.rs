@@ -25,7 +25,9 @@ pub struct Pace(AtomicU32);
 
 impl Pace {
     pub async fn wait<T>(&self, answer: impl Future<Output = T>) -> T {
-        let (started, streak, mut answer) = (Instant::now(), self.0.load(Ordering::Relaxed), pin!(answer));
+        let started = Instant::now();
+        let streak = self.0.load(Ordering::Relaxed);
+        let mut answer = pin!(answer);
         let is_worth_it =
             streak >= STREAK && Handle::current().runtime_flavor() == RuntimeFlavor::CurrentThread && *HAS_SPARE_CORE;
         let look = async {

@@ -7,8 +7,8 @@ use jaunt_events::Phase;
 use jaunt_spec::model::OnFail;
 
 use super::undo::{OpenUndo, Role};
-use super::verdict::Ran;
-use super::{Cx, Frame, block};
+use super::verdict::StepOutcome;
+use super::{Frame, StepContext, block};
 
 /// A `finally` whose steps are still to run.
 pub struct PendingFinally<'a> {
@@ -19,43 +19,48 @@ pub struct PendingFinally<'a> {
 
 impl<'a> PendingFinally<'a> {
     /// Fails when the journal cannot be written.
-    pub fn register(finally: Option<&'a Cleanup>, role: Role, frame: &Frame, cx: Cx<'a>) -> Result<Self, String> {
-        let Some(Cleanup { steps, recipe }) = finally else { return Ok(Self { steps: &[], undo: None }) };
-        let is_journalled = cx.book.journal.is_some() && steps.iter().any(|step| step.has_action(&|_| true));
-        let undo = is_journalled.then(|| OpenUndo::open(role, "finally", recipe, Vec::new(), frame, cx));
+    pub fn register(
+        finally: Option<&'a Cleanup>,
+        role: Role,
+        frame: &Frame,
+        context: StepContext<'a>,
+    ) -> Result<Self, String> {
+        let Some(Cleanup { steps, journalled }) = finally else { return Ok(Self { steps: &[], undo: None }) };
+        let is_journalled = context.state.journal.is_some() && steps.iter().any(|step| step.has_action(&|_| true));
+        let undo = is_journalled.then(|| OpenUndo::open(role, "finally", journalled, Vec::new(), frame, context));
         Ok(Self { steps, undo: undo.transpose()? })
     }
 
     /// The context for the steps that come before it.
-    pub fn watching<'w>(&'w self, cx: Cx<'w>) -> Cx<'w> {
-        Cx { undo: self.undo.as_ref().or(cx.undo), ..cx }
+    pub fn watching<'w>(&'w self, context: StepContext<'w>) -> StepContext<'w> {
+        StepContext { undo: self.undo.as_ref().or(context.undo), ..context }
     }
 
     /// Runs every step: neither a failure nor a `skip` keeps the later ones from it.
-    pub async fn run(&self, frame: &mut Frame, cx: Cx<'_>) -> Ran {
-        let cx = cx.finishing(Phase::Finally);
-        let mut ran = Ran::default();
+    pub async fn run(&self, frame: &mut Frame, context: StepContext<'_>) -> StepOutcome {
+        let context = context.finishing(Phase::Finally);
+        let mut outcome = StepOutcome::default();
         let mut is_done = true;
         for step in self.steps {
-            let one = block(std::slice::from_ref(step), frame, cx, OnFail::Continue).await;
-            is_done &= !has_left_work(step, &one, cx);
-            ran.absorb(one);
+            let one = block(std::slice::from_ref(step), frame, context, OnFail::Continue).await;
+            is_done &= !has_left_work(step, &one, context);
+            outcome.add_later(one);
         }
         if let Some(undo) = self.undo.as_ref().filter(|_| is_done) {
-            undo.mark_done(cx);
+            undo.mark_done(context);
         }
-        ran
+        outcome
     }
 }
 
 /// Whether a sweep should try the step again. A failed check is a verdict, and running it again removes nothing.
-fn has_left_work(step: &Step, ran: &Ran, cx: Cx) -> bool {
-    if ran.failed.is_none() && ran.failed_report.is_none() {
+fn has_left_work(step: &Step, outcome: &StepOutcome, context: StepContext) -> bool {
+    if outcome.failed.is_none() && outcome.failed_report.is_none() {
         return false;
     }
-    let lacked_a_variable = ran.failed.as_ref().is_some_and(|failed| failed.lacked.is_some());
-    if lacked_a_variable && !cx.book.has_written.load(Ordering::Relaxed) {
+    let lacked_a_variable = outcome.failed.as_ref().is_some_and(|failed| failed.lacked.is_some());
+    if lacked_a_variable && !context.state.has_written.load(Ordering::Relaxed) {
         return false;
     }
-    cx.halted().is_some() || step.has_action(&|description| !description.only_reads)
+    context.halted().is_some() || step.has_action(&|description| !description.only_reads)
 }

@@ -7,7 +7,7 @@ use jaunt_check::plan::{Inputs, Step};
 use jaunt_eval::{Binding, Growable, Record, Result, Text, Value};
 use jaunt_spec::Place;
 
-use super::Failed;
+use super::StepFailure;
 
 /// A shorter text may be a URL, and is checked as a whole each time that it is set.
 const LONGEST_URL: usize = 64 * 1024;
@@ -139,16 +139,16 @@ impl Frame {
         matches!(self.variables.get(name), Some(Slot::Unfilled { doubtful: false }))
     }
 
-    pub fn record(&mut self, step: &Step, ok: bool, seen: Option<Arc<dyn Observation>>) {
+    pub fn record(&mut self, step: &Step, ok: bool, observation: Option<Arc<dyn Observation>>) {
         if let Some(id) = &step.id {
-            self.put_record(id, StepRecord::new(ok, retained(step, seen)));
+            self.put_record(id, StepRecord::new(ok, retained(step, observation)));
         }
     }
 
-    pub fn record_failure(&mut self, step: &Step, failed: &Failed, seen: Option<Arc<dyn Observation>>) {
+    pub fn record_failure(&mut self, step: &Step, failed: &StepFailure, observation: Option<Arc<dyn Observation>>) {
         if let Some(id) = &step.id {
             let failure = Some(failed.detail().into());
-            self.put_record(id, StepRecord { failure, ..StepRecord::new(false, retained(step, seen)) });
+            self.put_record(id, StepRecord { failure, ..StepRecord::new(false, retained(step, observation)) });
         }
     }
 
@@ -211,8 +211,8 @@ impl Frame {
     }
 }
 
-fn retained(step: &Step, seen: Option<Arc<dyn Observation>>) -> Option<Arc<dyn Observation>> {
-    Some(locked(step.retention.as_ref()?).apply(seen?))
+fn retained(step: &Step, observation: Option<Arc<dyn Observation>>) -> Option<Arc<dyn Observation>> {
+    Some(locked(step.retention.as_ref()?).apply(observation?))
 }
 
 /// `steps.*`.
@@ -232,12 +232,12 @@ pub struct StepRecord {
     pub ok: bool,
     pub standing: Standing,
     pub failure: Option<Text>,
-    pub seen: Option<Arc<dyn Observation>>,
+    pub observation: Option<Arc<dyn Observation>>,
 }
 
 impl StepRecord {
-    pub fn new(ok: bool, seen: Option<Arc<dyn Observation>>) -> Self {
-        Self { ok, standing: if ok { Standing::Passed } else { Standing::Failed }, failure: None, seen }
+    pub fn new(ok: bool, observation: Option<Arc<dyn Observation>>) -> Self {
+        Self { ok, standing: if ok { Standing::Passed } else { Standing::Failed }, failure: None, observation }
     }
 }
 
@@ -255,18 +255,18 @@ impl Record for Steps {
 
 impl Record for StepRecord {
     fn field(&self, name: &str) -> Result<Option<Binding>> {
-        match &self.seen {
+        match &self.observation {
             _ if name == "ok" => Ok(Some(self.ok.into())),
             _ if name == "failure" && self.failure.is_some() => {
                 Ok(self.failure.clone().map(|why| Value::from(why).into()))
             }
-            Some(seen) => seen.field(name),
+            Some(observation) => observation.field(name),
             None => Ok(None),
         }
     }
 
     fn names(&self) -> Vec<Text> {
         let verdict = std::iter::once("ok").chain(self.failure.as_ref().map(|_| "failure"));
-        verdict.map(Text::from).chain(self.seen.iter().flat_map(|seen| seen.names())).collect()
+        verdict.map(Text::from).chain(self.observation.iter().flat_map(|observation| observation.names())).collect()
     }
 }

@@ -12,12 +12,18 @@ use jaunt_spec::model::OnFail;
 
 use super::block::{forget_nested_results, pass_over};
 use super::frame::{Slot, Standing};
-use super::verdict::{Cause, Ran};
-use super::{Cx, Failed, Frame, Row, View, pass, undo};
+use super::verdict::{Cause, StepOutcome};
+use super::{Frame, StepContext, StepFailure, StepRow, View, pass, undo};
 
-pub async fn run(step: &Step, looping: &Loop, frame: &mut Frame, cx: Cx<'_>, on_fail: OnFail) -> Ran {
+pub async fn run(
+    step: &Step,
+    looping: &Loop,
+    frame: &mut Frame,
+    context: StepContext<'_>,
+    on_fail: OnFail,
+) -> StepOutcome {
     let prepared = || -> Result<_> {
-        let view = cx.view(frame);
+        let view = context.view(frame);
         let width = looping
             .parallel
             .as_ref()
@@ -28,22 +34,22 @@ pub async fn run(step: &Step, looping: &Loop, frame: &mut Frame, cx: Cx<'_>, on_
     let (items, width) = match prepared() {
         Ok(prepared) => prepared,
         Err(error) => {
-            let failed: Box<Failed> = error.into();
+            let failed: Box<StepFailure> = error.into();
             frame.record_failure(step, &failed, None);
             forget_nested_results(step, frame);
-            return Ran::failing(pass::list_failure(step, frame, cx, failed, Status::Fail));
+            return StepOutcome::failing(pass::list_failure(step, frame, context, failed, Status::Fail));
         }
     };
     let stops = on_fail == OnFail::Stop && !step.keep_going;
     let ids: Vec<_> = std::iter::once(step).chain(step.nested()).filter_map(|step| step.id.as_ref()).collect();
     let mut gathered = Gathered {
-        ran: Ran::default(),
+        outcome: StepOutcome::default(),
         lists: vec![Vec::new(); looping.collect.len()],
         standings: vec![Standing::Skipped; ids.len()],
         passes: 0,
         any_ran: false,
     };
-    let runner = Runner { step, looping, items, ids, stops, cx };
+    let runner = Runner { step, looping, items, ids, stops, context };
     match width {
         Some(width) => runner.overlapped(width.get(), frame, &mut gathered).await,
         None => runner.in_turn(frame, &mut gathered).await,
@@ -51,28 +57,28 @@ pub async fn run(step: &Step, looping: &Loop, frame: &mut Frame, cx: Cx<'_>, on_
     for (collect, list) in looping.collect.iter().zip(gathered.lists) {
         frame.set(&collect.name, list.into(), &collect.subject.place);
     }
-    if gathered.passes == 0 && gathered.ran.failed.is_none() {
-        pass_over(step, frame, cx, Some(&"there was nothing to loop over".into()));
+    if gathered.passes == 0 && gathered.outcome.failed.is_none() {
+        pass_over(step, frame, context, Some(&"there was nothing to loop over".into()));
     }
-    let last = step.id.as_ref().and_then(|id| frame.steps.0.get(id)?.seen.clone());
-    let passed = gathered.ran.failed.is_none()
-        && (step.report.is_none() || gathered.ran.failed_report.is_none())
+    let last = step.id.as_ref().and_then(|id| frame.steps.0.get(id)?.observation.clone());
+    let passed = gathered.outcome.failed.is_none()
+        && (step.report.is_none() || gathered.outcome.failed_report.is_none())
         && (gathered.any_ran || gathered.passes == 0);
-    match &gathered.ran.failed {
+    match &gathered.outcome.failed {
         Some(failed) => frame.record_failure(step, failed, last),
         None => frame.record(step, passed, last),
     }
     let has_ended_early = runner.items.length().is_some_and(|length| gathered.passes < length);
     for (id, standing) in runner.ids.iter().zip(gathered.standings) {
         let is_own = step.id.as_ref() == Some(*id);
-        if has_ended_early || is_own && gathered.ran.failed.is_some() {
+        if has_ended_early || is_own && gathered.outcome.failed.is_some() {
             frame.set_standing(id, Standing::Failed);
         } else if !is_own || gathered.passes > 0 {
             frame.set_standing(id, standing);
         }
     }
-    undo::update(|name| looping.collect.iter().any(|collect| collect.name == *name), frame, cx);
-    gathered.ran
+    undo::update(|name| looping.collect.iter().any(|collect| collect.name == *name), frame, context);
+    gathered.outcome
 }
 
 enum Items {
@@ -116,7 +122,7 @@ impl Items {
 }
 
 struct Gathered {
-    ran: Ran,
+    outcome: StepOutcome,
     lists: Vec<Vec<Value>>,
     /// For each of the runner's ids, over the passes so far.
     standings: Vec<Standing>,
@@ -127,7 +133,7 @@ struct Gathered {
 
 #[derive(Default)]
 struct PassResult {
-    ran: Ran,
+    outcome: StepOutcome,
     /// Its value for each `collect`.
     collected: Vec<Option<Value>>,
     standings: Vec<Standing>,
@@ -135,10 +141,10 @@ struct PassResult {
 
 impl Gathered {
     fn add(&mut self, pass: PassResult) {
-        self.any_ran |= !pass.ran.was_skipped;
+        self.any_ran |= !pass.outcome.was_skipped;
         self.lists.iter_mut().zip(pass.collected).for_each(|(list, value)| list.extend(value));
         self.standings.iter_mut().zip(pass.standings).for_each(|(all, one)| *all = one.max(*all));
-        self.ran.absorb(pass.ran);
+        self.outcome.add_later(pass.outcome);
         self.passes += 1;
     }
 }
@@ -151,7 +157,7 @@ struct Runner<'a> {
     ids: Vec<&'a Text>,
     /// Whether a failed pass is the last.
     stops: bool,
-    cx: Cx<'a>,
+    context: StepContext<'a>,
 }
 
 impl Runner<'_> {
@@ -160,20 +166,20 @@ impl Runner<'_> {
         for at in 0..self.items.length().unwrap_or(usize::MAX) {
             self.enter(at, frame);
             match self.may_go_on(at, frame) {
-                Ok(true) => gathered.add(self.one(at, frame, self.cx).await),
+                Ok(true) => gathered.add(self.one(at, frame, self.context).await),
                 Ok(false) => break,
                 Err(failed) => {
-                    gathered.ran.absorb(Ran::failing(pass::list_failure(
+                    gathered.outcome.add_later(StepOutcome::failing(pass::list_failure(
                         self.step,
                         frame,
-                        self.cx,
+                        self.context,
                         failed,
                         Status::Fail,
                     )));
                     break;
                 }
             }
-            if self.is_over(&gathered.ran) {
+            if self.is_over(&gathered.outcome) {
                 break;
             }
         }
@@ -186,23 +192,24 @@ impl Runner<'_> {
         let over = &AtomicBool::new(false);
         let start = |at: usize| {
             async move {
-                let (mut frame, rows) = (frame.clone(), Mutex::<Vec<Row>>::default());
+                let mut frame = frame.clone();
+                let rows = Mutex::<Vec<StepRow>>::default();
                 self.enter(at, &mut frame);
-                let cx = Cx { rows: self.cx.rows.map(|_| &rows), undo: None, ..self.cx };
+                let context = StepContext { rows: self.context.rows.map(|_| &rows), undo: None, ..self.context };
                 let passed = match self.may_go_on(at, &frame) {
-                    Ok(_) => self.one(at, &mut frame, cx).await,
+                    Ok(_) => self.one(at, &mut frame, context).await,
                     Err(failed) => {
-                        let failed = pass::list_failure(self.step, &frame, cx, failed, Status::Fail);
-                        PassResult { ran: Ran::failing(failed), ..PassResult::default() }
+                        let failed = pass::list_failure(self.step, &frame, context, failed, Status::Fail);
+                        PassResult { outcome: StepOutcome::failing(failed), ..PassResult::default() }
                     }
                 };
-                over.fetch_or(self.is_over(&passed.ran), Ordering::Relaxed);
+                over.fetch_or(self.is_over(&passed.outcome), Ordering::Relaxed);
                 (at, passed, std::mem::take(&mut *locked(&rows)))
             }
             .boxed()
         };
-        let (mut running, mut done) =
-            (futures_util::stream::FuturesUnordered::new(), std::collections::BTreeMap::new());
+        let mut running = futures_util::stream::FuturesUnordered::new();
+        let mut done = std::collections::BTreeMap::new();
         let mut waiting = 0..self.items.length().unwrap_or(0);
         loop {
             if !over.load(Ordering::Relaxed) {
@@ -211,7 +218,7 @@ impl Runner<'_> {
             let Some((at, passed, rows)) = running.next().await else { break };
             done.insert(at, (passed, rows));
             while let Some((passed, rows)) = done.remove(&gathered.passes) {
-                self.cx.rows.inspect(|listed| locked(listed).extend(rows));
+                self.context.rows.inspect(|listed| locked(listed).extend(rows));
                 gathered.add(passed);
             }
         }
@@ -232,15 +239,15 @@ impl Runner<'_> {
         frame.pass = Some(pass.into());
     }
 
-    fn may_go_on(&self, at: usize, frame: &Frame) -> Result<bool, Box<Failed>> {
-        if let Some(why) = self.cx.halted() {
-            return Err(Failed::at(&self.step.place, why, Cause::Miss));
+    fn may_go_on(&self, at: usize, frame: &Frame) -> Result<bool, Box<StepFailure>> {
+        if let Some(why) = self.context.halted() {
+            return Err(StepFailure::at(&self.step.place, why, Cause::Miss));
         }
         let (Passes::While { condition, .. }, Items::Open(limit)) = (&self.looping.over, &self.items) else {
             return Ok(true);
         };
-        match condition.holds(&self.cx.view(frame))? {
-            true if at >= *limit => Err(Failed::at(
+        match condition.holds(&self.context.view(frame))? {
+            true if at >= *limit => Err(StepFailure::at(
                 &self.step.place,
                 format!("`while` still holds after {limit} passes, its `limit`"),
                 Cause::Miss,
@@ -249,30 +256,33 @@ impl Runner<'_> {
         }
     }
 
-    fn is_over(&self, ran: &Ran) -> bool {
-        ran.end.is_some() || ran.failed.is_some() && (self.stops || self.cx.halted().is_some())
+    fn is_over(&self, outcome: &StepOutcome) -> bool {
+        outcome.end.is_some() || outcome.failed.is_some() && (self.stops || self.context.halted().is_some())
     }
 
-    async fn one(&self, at: usize, frame: &mut Frame, cx: Cx<'_>) -> PassResult {
+    async fn one(&self, at: usize, frame: &mut Frame, context: StepContext<'_>) -> PassResult {
         // Passes that never wait would keep a signal from being heard.
-        if at % 1024 == 1023 && cx.given.is_none() {
+        if at % 1024 == 1023 && context.given.is_none() {
             tokio::task::yield_now().await;
         }
-        let cx = Cx { pass: Some(at as u64 + 1), ..cx };
-        let Some(mut ran) = pass::run(self.step, frame, cx).await else {
-            return PassResult { ran: Ran { was_skipped: true, ..Ran::default() }, ..PassResult::default() };
+        let context = StepContext { pass: Some(at as u64 + 1), ..context };
+        let Some(mut outcome) = pass::run(self.step, frame, context).await else {
+            return PassResult {
+                outcome: StepOutcome { was_skipped: true, ..StepOutcome::default() },
+                ..PassResult::default()
+            };
         };
-        let view = cx.view(frame).after(self.step, &ran.seen);
+        let view = context.view(frame).after(self.step, &outcome.observation);
         let collected: Vec<_> = self.looping.collect.iter().map(|collect| collect.subject.value(&view)).collect();
         if let Some(error) = collected
             .iter()
             .find_map(|value| value.as_ref().err())
-            .filter(|_| ran.failed.is_none() && ran.end.is_none())
+            .filter(|_| outcome.failed.is_none() && outcome.end.is_none())
         {
-            let failed = Failed::of(vec![error.clone().about("`collect`").into()], Cause::Miss);
-            ran.failed = Some(pass::list_failure(self.step, frame, cx, failed, Status::Fail));
+            let failed = StepFailure::of(vec![error.clone().about("`collect`").into()], Cause::Miss);
+            outcome.failed = Some(pass::list_failure(self.step, frame, context, failed, Status::Fail));
         }
         let standings = self.ids.iter().map(|id| frame.standing(id).unwrap_or(Standing::Failed)).collect();
-        PassResult { ran, collected: collected.into_iter().map(Result::ok).collect(), standings }
+        PassResult { outcome, collected: collected.into_iter().map(Result::ok).collect(), standings }
     }
 }

@@ -13,34 +13,40 @@ use tokio::time::Instant;
 use super::block::{forget_nested_results, pass_over};
 use super::frame::Standing;
 use super::snapshot::{renewed_values, snapshot};
-use super::verdict::{Cause, Effects, End, Ran, panic_message};
-use super::{Cx, Failed, Frame, Row, act, attempt, poll};
+use super::verdict::{Cause, Effects, End, StepOutcome, panic_message};
+use super::{Frame, StepContext, StepFailure, StepRow, act, attempt, poll};
 
 pub fn is_listed_by_children(step: &Step) -> bool {
     matches!(step.body, Body::Group { .. } | Body::Use { .. }) && (step.name.is_none() || step.report.is_some())
 }
 
-pub fn name(step: &Step, frame: &Frame, cx: Cx, seen: Option<&Arc<dyn Observation>>) -> String {
+pub fn name(step: &Step, frame: &Frame, context: StepContext, observation: Option<&Arc<dyn Observation>>) -> String {
     match &step.name {
-        Some(name) => name.sketch(&cx.view(frame)).into(),
-        None => seen.and_then(|seen| seen.label()).unwrap_or_else(|| step.written.to_string()),
+        Some(name) => name.sketch(&context.view(frame)).into(),
+        None => observation.and_then(|observation| observation.label()).unwrap_or_else(|| step.written.to_string()),
     }
 }
 
 /// Lists a failure that came before or after the step's own work.
-pub fn list_failure(step: &Step, frame: &Frame, cx: Cx, mut failed: Box<Failed>, status: Status) -> Box<Failed> {
-    let name = name(step, frame, cx, None);
-    cx.note_failure();
-    cx.list(Row { status, id: step.id.clone(), ..Row::failing(&name, &failed) }, Instant::now());
+pub fn list_failure(
+    step: &Step,
+    frame: &Frame,
+    context: StepContext,
+    mut failed: Box<StepFailure>,
+    status: Status,
+) -> Box<StepFailure> {
+    let name = name(step, frame, context, None);
+    context.note_failure();
+    context.list(StepRow { status, id: step.id.clone(), ..StepRow::failing(&name, &failed) }, Instant::now());
     failed.misses.iter_mut().for_each(|miss| miss.within.insert(0, name.clone()));
-    failed.is_listed = cx.rows.is_some();
+    failed.is_listed = context.rows.is_some();
     failed
 }
 
 /// Nothing when its `if` is false.
-pub async fn run(step: &Step, frame: &mut Frame, cx: Cx<'_>) -> Option<Ran> {
+pub async fn run(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> Option<StepOutcome> {
     let ready = || -> jaunt_eval::Result<_> {
-        let view = cx.view(frame);
+        let view = context.view(frame);
         if !step.condition.as_ref().map_or(Ok(true), |condition| condition.holds(&view))? {
             return Ok(None);
         }
@@ -48,124 +54,130 @@ pub async fn run(step: &Step, frame: &mut Frame, cx: Cx<'_>) -> Option<Ran> {
     };
     match (ready(), &step.report) {
         (Err(error), _) => {
-            let failed: Box<Failed> = error.into();
+            let failed: Box<StepFailure> = error.into();
             frame.record_failure(step, &failed, None);
             forget_nested_results(step, frame);
-            Some(Ran::failing(list_failure(step, frame, cx, failed, Status::Fail)))
+            Some(StepOutcome::failing(list_failure(step, frame, context, failed, Status::Fail)))
         }
         (Ok(None), _) => {
-            pass_over(step, frame, cx, Some(&"its `if` is false".into()));
+            pass_over(step, frame, context, Some(&"its `if` is false".into()));
             None
         }
         (Ok(Some(Some(name))), Some(written)) => {
-            let sheet = cx.open_report(written, name);
-            let own = Cx {
-                sheet: &sheet,
-                rows: Some(&sheet.rows),
+            let result_builder = context.open_report(written, name);
+            let own = StepContext {
+                result_builder: &result_builder,
+                rows: Some(&result_builder.rows),
                 phase: jaunt_events::Phase::Steps,
                 tentative: false,
                 pass: None,
-                ..cx
+                ..context
             };
-            let ran = Box::pin(work(step, frame, own)).await;
-            if let Some(End::Skipped(reason)) = ran.end {
-                locked(&sheet.marks).skipped = Some(reason);
+            let outcome = Box::pin(work(step, frame, own)).await;
+            if let Some(End::Skipped(reason)) = outcome.end {
+                locked(&result_builder.details).skipped = Some(reason);
             }
-            locked(&cx.sheet.marks).has_reported = true;
-            let failed_report = ran.failed_report.max(ran.failed.map(|failed| failed.cause));
+            locked(&context.result_builder.details).has_reported = true;
+            let failed_report = outcome.failed_report.max(outcome.failed.map(|failed| failed.cause));
             // The failure counts in the report, but a timeout around it has run out for the steps outside too.
-            let overdue = cx.overdue().map(|why| Failed::at(&step.place, why, Cause::Miss));
-            let failed = overdue.map(|failed| list_failure(step, frame, cx, failed, Status::Fail));
-            Some(Ran { failed, failed_report, end: None, ..ran })
+            let overdue = context.overdue().map(|why| StepFailure::at(&step.place, why, Cause::Miss));
+            let failed = overdue.map(|failed| list_failure(step, frame, context, failed, Status::Fail));
+            Some(StepOutcome { failed, failed_report, end: None, ..outcome })
         }
-        _ => Some(work(step, frame, cx).await),
+        _ => Some(work(step, frame, context).await),
     }
 }
 
-async fn work(step: &Step, frame: &mut Frame, cx: Cx<'_>) -> Ran {
-    let (started, by_children) = (Instant::now(), is_listed_by_children(step));
+async fn work(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> StepOutcome {
+    let started = Instant::now();
+    let by_children = is_listed_by_children(step);
     // Named before it runs: its captures may replace what the name reads.
-    let given_name = step.name.as_ref().map(|_| name(step, frame, cx, None));
+    let given_name = step.name.as_ref().map(|_| name(step, frame, context, None));
     let label = given_name.as_deref().unwrap_or(&step.written);
-    if cx.session.run.interest.every_step && !by_children {
-        cx.session.doing(Some(label));
+    if context.session.run.interest.every_step && !by_children {
+        context.session.doing(Some(label));
     }
     if step.stopwatch == Some(Stopwatch::Start) {
-        locked(&cx.sheet.marks).stopwatch = Some(started);
+        locked(&context.result_builder.details).stopwatch = Some(started);
     }
-    let before = step.renew.as_ref().and(cx.book.journal.as_ref()).map(|_| frame.clone());
-    let (inner, mut tries) = (Cx { rows: cx.rows.filter(|_| by_children), ..cx }, Vec::<Try>::new());
-    let tried = async {
+    let before = step.renew.as_ref().and(context.state.journal.as_ref()).map(|_| frame.clone());
+    let inner = StepContext { rows: context.rows.filter(|_| by_children), ..context };
+    let mut tries = Vec::<Try>::new();
+    let attempt = async {
         match &step.poll {
             Some(poll) => Box::pin(poll::run(step, poll, label, frame, inner, &mut tries)).await,
             None => attempt::run(step, label, frame, inner).await.judge(step, frame, inner),
         }
     };
-    let mut ran = AssertUnwindSafe(tried).catch_unwind().await.unwrap_or_else(|panic| Ran {
+    let mut outcome = AssertUnwindSafe(attempt).catch_unwind().await.unwrap_or_else(|panic| StepOutcome {
         effects: Effects::UNKNOWN,
-        ..Ran::failing(Failed::at(&step.place, panic_message(&*panic), Cause::Final))
+        ..StepOutcome::failing(StepFailure::at(&step.place, panic_message(&*panic), Cause::Final))
     });
     // An action with a clean-up, or a group's `finally`, may finish after a timeout, but it does not pass.
-    if ran.failed.is_none()
-        && let Some(why) = cx.overdue()
+    if outcome.failed.is_none()
+        && let Some(why) = context.overdue()
     {
-        ran.failed = Some(Failed::at(&step.place, why, Cause::Miss));
+        outcome.failed = Some(StepFailure::at(&step.place, why, Cause::Miss));
     }
     // The rows inside may say that the failure is ignored, which no longer holds once a timeout around it has run out.
-    if let (Some(failed), Some(why)) = (&mut ran.failed, cx.ignoring.and_then(Cx::halted))
+    if let (Some(failed), Some(why)) = (&mut outcome.failed, context.ignoring.and_then(StepContext::halted))
         && failed.is_listed
     {
         failed.add(&step.place, why);
         failed.is_listed = false;
     }
-    frame.record(step, ran.failed.is_none(), ran.seen.clone());
-    let detail = match step.detail.as_ref().map(|detail| detail.render_text(&cx.view(frame).after(step, &ran.seen))) {
-        Some(Err(error)) if ran.failed.is_none() && ran.end.is_none() => {
-            ran.failed = Some(error.into());
+    frame.record(step, outcome.failed.is_none(), outcome.observation.clone());
+    let detail = match step
+        .detail
+        .as_ref()
+        .map(|detail| detail.render_text(&context.view(frame).after(step, &outcome.observation)))
+    {
+        Some(Err(error)) if outcome.failed.is_none() && outcome.end.is_none() => {
+            outcome.failed = Some(error.into());
             None
         }
         rendered => rendered.and_then(Result::ok),
     };
-    if let Some(failed) = &mut ran.failed {
-        frame.record_failure(step, failed, ran.seen.clone());
-        cx.note_failure();
-        if !cx.tentative && !cx.is_ignoring() && cx.halted().is_none() {
-            failed.notes.extend(Box::pin(act::evidence(step, frame, cx)).await);
+    if let Some(failed) = &mut outcome.failed {
+        frame.record_failure(step, failed, outcome.observation.clone());
+        context.note_failure();
+        if !context.tentative && !context.is_ignoring() && context.halted().is_none() {
+            failed.notes.extend(Box::pin(act::evidence(step, frame, context)).await);
         }
     } else {
-        match (&step.id, &ran.end) {
-            (Some(id), _) if ran.failed_report.is_some() => frame.set_standing(id, Standing::Failed),
+        match (&step.id, &outcome.end) {
+            (Some(id), _) if outcome.failed_report.is_some() => frame.set_standing(id, Standing::Failed),
             (Some(id), Some(End::Skipped(_))) => frame.set_standing(id, Standing::Skipped),
             _ => {}
         }
-        if let (Some(recipe), Some(journal), Some(before)) = (&step.renew, &cx.book.journal, before) {
-            journal.note_renewal(snapshot(recipe, &before, cx), renewed_values(step, &before, frame));
+        if let (Some(journalled), Some(journal), Some(before)) = (&step.renew, &context.state.journal, before) {
+            journal.note_renewal(snapshot(journalled, &before, context), renewed_values(step, &before, frame));
         }
         if step.stopwatch == Some(Stopwatch::Stop) {
-            let mut marks = locked(&cx.sheet.marks);
-            marks.elapsed = Some(marks.stopwatch.unwrap_or(cx.sheet.started).elapsed());
+            let mut details = locked(&context.result_builder.details);
+            details.elapsed = Some(details.stopwatch.unwrap_or(context.result_builder.started).elapsed());
         }
     }
-    let has_own_row = match &ran.failed {
+    let has_own_row = match &outcome.failed {
         Some(failed) => !(by_children && failed.is_listed),
-        None => cx.rows.is_some() && (!by_children || detail.is_some()),
+        None => context.rows.is_some() && (!by_children || detail.is_some()),
     };
     if has_own_row {
-        let name = given_name.unwrap_or_else(|| name(step, frame, cx, ran.seen.as_ref()));
-        let row = row(name, detail.as_deref(), &ran, step);
-        if let Some(failed) = &mut ran.failed {
+        let name = given_name.unwrap_or_else(|| name(step, frame, context, outcome.observation.as_ref()));
+        let row = row(name, detail.as_deref(), &outcome, step);
+        if let Some(failed) = &mut outcome.failed {
             failed.misses.iter_mut().filter(|_| !by_children).for_each(|miss| miss.within.insert(0, row.name.clone()));
-            failed.is_listed = cx.rows.is_some();
+            failed.is_listed = context.rows.is_some();
         }
-        cx.list(Row { id: step.id.clone(), tries, ..row }, started);
+        context.list(StepRow { id: step.id.clone(), tries, ..row }, started);
     }
-    ran
+    outcome
 }
 
-fn row(name: String, detail: Option<&str>, ran: &Ran, step: &Step) -> Row {
-    let (status, detail) = match (&ran.failed, &ran.end, detail) {
+fn row(name: String, detail: Option<&str>, outcome: &StepOutcome, step: &Step) -> StepRow {
+    let (status, detail) = match (&outcome.failed, &outcome.end, detail) {
         (Some(failed), _, detail) => {
-            let mut row = Row::failing(name, failed);
+            let mut row = StepRow::failing(name, failed);
             if let Some(detail) = detail.filter(|detail| !detail.is_empty()) {
                 row.detail = format!("{}\n{detail}", row.detail);
                 row.notes.insert(0, jaunt_action::Note::new("detail", detail));
@@ -176,8 +188,8 @@ fn row(name: String, detail: Option<&str>, ran: &Ran, step: &Step) -> Row {
             (Status::Skipped, reason.to_string())
         }
         (.., Some(detail)) => (Status::Pass, detail.to_owned()),
-        _ => (Status::Pass, ran.seen.as_ref().map(|seen| seen.summary()).unwrap_or_default()),
+        _ => (Status::Pass, outcome.observation.as_ref().map(|observation| observation.summary()).unwrap_or_default()),
     };
-    let notes = ran.seen.as_ref().map(|seen| seen.attachments()).unwrap_or_default();
-    Row { name, status, detail, notes, ok: true, ran: true, ..Row::default() }
+    let notes = outcome.observation.as_ref().map(|observation| observation.attachments()).unwrap_or_default();
+    StepRow { name, status, detail, notes, ok: true, has_run: true, ..StepRow::default() }
 }

@@ -10,10 +10,10 @@ use jaunt_events::{Status, Try};
 use jaunt_spec::Period;
 use tokio::time::Instant;
 
+use super::attempt_result::AttemptResult;
 use super::frame::Slot;
-use super::tried::Tried;
-use super::verdict::{Cause, Effects, Ran};
-use super::{Cx, Failed, Frame, Row, attempt};
+use super::verdict::{Cause, Effects, StepOutcome};
+use super::{Frame, StepContext, StepFailure, StepRow, attempt};
 
 /// How many tries a row remembers.
 const TRIES_KEPT: usize = 100;
@@ -39,28 +39,36 @@ enum Next {
     Again,
 }
 
-pub async fn run(step: &Step, poll: &Poll, label: &str, frame: &mut Frame, cx: Cx<'_>, tries: &mut Vec<Try>) -> Ran {
-    let timing: Timing = match poll.timing.read("poll", &cx.view(frame)) {
+pub async fn run(
+    step: &Step,
+    poll: &Poll,
+    label: &str,
+    frame: &mut Frame,
+    context: StepContext<'_>,
+    tries: &mut Vec<Try>,
+) -> StepOutcome {
+    let timing: Timing = match poll.timing.read("poll", &context.view(frame)) {
         Ok(Timing { r#for: None, tries: None, hold: None, .. }) => {
-            return Ran::failing(Failed::at(
+            return StepOutcome::failing(StepFailure::at(
                 &poll.timing.place,
                 "a poll needs `for`, `tries` or `hold`, so that it ends",
                 Cause::Final,
             ));
         }
         Ok(timing) => timing,
-        Err(error) => return Ran::failing(error),
+        Err(error) => return StepOutcome::failing(error),
     };
     // Only the last try's steps are listed.
-    let rows = Mutex::<Vec<Row>>::default();
+    let rows = Mutex::<Vec<StepRow>>::default();
     let reports = Mutex::default();
-    let inner = Cx { rows: cx.rows.map(|_| &rows), reports_of_try: Some(&reports), tentative: true, ..cx };
+    let inner =
+        StepContext { rows: context.rows.map(|_| &rows), reports_of_try: Some(&reports), tentative: true, ..context };
     let mut polling = Polling {
         step,
         poll,
         label,
         timing,
-        cx: inner,
+        context: inner,
         started: Instant::now(),
         saved: Duration::ZERO,
         count: 0,
@@ -68,34 +76,37 @@ pub async fn run(step: &Step, poll: &Poll, label: &str, frame: &mut Frame, cx: C
         effects: Effects::default(),
         told: None,
     };
-    let (mut ran, ending) = polling.go(frame, tries).await;
-    ran.effects = polling.effects;
+    let (mut outcome, ending) = polling.go(frame, tries).await;
+    outcome.effects = polling.effects;
     let reports = std::mem::take(&mut *locked(&reports));
     if polling.told.is_some() {
-        cx.session.doing(None);
+        context.session.doing(None);
     }
     let mut rows = std::mem::take(&mut *locked(&rows));
     if let Some(ending) = ending {
-        if ran.failed.is_none() && ran.failed_report.is_some() && cx.halted().is_none() {
+        if outcome.failed.is_none() && outcome.failed_report.is_some() && context.halted().is_none() {
             // Only reports failed, and their failures count in their own results.
             reports.iter().for_each(|report| add_ending(&mut locked(&report.rows), poll, &ending));
         } else {
-            if ran.failed.as_ref().is_some_and(|failed| failed.is_listed) {
+            if outcome.failed.as_ref().is_some_and(|failed| failed.is_listed) {
                 add_ending(&mut rows, poll, &ending);
             }
-            ran.failed.get_or_insert_with(|| Failed::of(Vec::new(), Cause::Miss)).add(&poll.timing.place, ending);
+            outcome
+                .failed
+                .get_or_insert_with(|| StepFailure::of(Vec::new(), Cause::Miss))
+                .add(&poll.timing.place, ending);
         }
     }
-    cx.rows.inspect(|listed| locked(listed).append(&mut rows));
-    cx.reports_of_try.inspect(|of_outer_try| locked(of_outer_try).extend(reports));
-    ran
+    context.rows.inspect(|listed| locked(listed).append(&mut rows));
+    context.reports_of_try.inspect(|of_outer_try| locked(of_outer_try).extend(reports));
+    outcome
 }
 
 /// Says on the last failed row how the poll ended.
-fn add_ending(rows: &mut [Row], poll: &Poll, ending: &str) {
+fn add_ending(rows: &mut [StepRow], poll: &Poll, ending: &str) {
     if let Some(row) = rows.iter_mut().rfind(|row| row.status == Status::Fail) {
         row.detail = format!("{}\n{ending}", row.detail);
-        row.misses.extend(Failed::at(&poll.timing.place, ending, Cause::Miss).misses);
+        row.misses.extend(StepFailure::at(&poll.timing.place, ending, Cause::Miss).misses);
     }
 }
 
@@ -104,7 +115,7 @@ struct Polling<'a> {
     poll: &'a Poll,
     label: &'a str,
     timing: Timing,
-    cx: Cx<'a>,
+    context: StepContext<'a>,
     started: Instant,
     /// What `time_scale` took off the waits, which `for` and `hold` count all the same.
     saved: Duration,
@@ -118,50 +129,51 @@ struct Polling<'a> {
 
 impl Polling<'_> {
     /// The last try, and how the poll ended if that was not well.
-    async fn go(&mut self, frame: &mut Frame, tries: &mut Vec<Try>) -> (Ran, Option<String>) {
+    async fn go(&mut self, frame: &mut Frame, tries: &mut Vec<Try>) -> (StepOutcome, Option<String>) {
         let mut pause = self.timing.every.map_or(Duration::from_secs(1), |every| every.0);
         let limit = self.timing.r#for.or(self.timing.hold).map(|limit| limit.0);
         if let Some(delay) = self.timing.delay {
             self.tell(None);
-            if let Err(why) = self.cx.wait(delay.0).await {
-                return (Ran::default(), Some(format!("{why} before the first try")));
+            if let Err(why) = self.context.wait(delay.0).await {
+                return (StepOutcome::default(), Some(format!("{why} before the first try")));
             }
             self.started = Instant::now();
         }
         loop {
-            let (started, before) = (Instant::now(), self.captured(frame));
-            self.cx.rows.inspect(|rows| locked(rows).clear());
-            let earlier_reports = self.cx.reports_of_try.map(|reports| std::mem::take(&mut *locked(reports)));
-            earlier_reports.iter().flatten().rev().for_each(|report| self.cx.discard_report(report));
+            let started = Instant::now();
+            let before = self.captured(frame);
+            self.context.rows.inspect(|rows| locked(rows).clear());
+            let earlier_reports = self.context.reports_of_try.map(|reports| std::mem::take(&mut *locked(reports)));
+            earlier_reports.iter().flatten().rev().for_each(|report| self.context.discard_report(report));
             self.count += 1;
-            let tried = attempt::run(self.step, self.label, frame, self.cx).await;
-            let (ran, next) = self.judge(tried, frame);
-            self.effects = self.effects.followed_by(ran.effects);
+            let attempt = attempt::run(self.step, self.label, frame, self.context).await;
+            let (outcome, next) = self.judge(attempt, frame);
+            self.effects = self.effects.followed_by(outcome.effects);
             if tries.len() == TRIES_KEPT {
                 tries.remove(0);
             }
             tries.push(Try {
                 number: self.count,
-                start_ms: self.cx.sheet.ms_at(started),
+                start_ms: self.context.result_builder.ms_at(started),
                 ms: started.elapsed().as_millis() as u64,
-                ok: ran.cause().is_none(),
+                ok: outcome.cause().is_none(),
             });
             let left = limit.map(|limit| limit.saturating_sub(self.elapsed()));
             let is_spent =
                 left == Some(Duration::ZERO) || self.timing.tries.is_some_and(|most| self.count >= most.get());
-            let ending = match (next, ran.cause()) {
+            let ending = match (next, outcome.cause()) {
                 (Next::Done, None) => None,
                 (Next::Done, Some(_)) => (self.count > 1 || self.timing.hold.is_some())
                     .then(|| format!("on try {}, after {}", self.count, Period(self.elapsed()))),
                 (Next::Again, None) if is_spent && self.timing.hold.is_some() => None,
                 (Next::Again, None) if is_spent => {
-                    Some(format!("{}, with {} passing in a row", self.tally("gave up"), self.streak))
+                    Some(format!("{}, with {} passing in a row", self.count_of_tries("gave up"), self.streak))
                 }
-                (Next::Again, Some(_)) if is_spent => Some(self.tally("gave up")),
+                (Next::Again, Some(_)) if is_spent => Some(self.count_of_tries("gave up")),
                 (Next::Again, _) => {
-                    self.tell(Some(&ran));
-                    match self.cx.wait(left.map_or(pause, |left| pause.min(left))).await {
-                        Err(why) => Some(self.tally(&why)),
+                    self.tell(Some(&outcome));
+                    match self.context.wait(left.map_or(pause, |left| pause.min(left))).await {
+                        Err(why) => Some(self.count_of_tries(&why)),
                         Ok(saved) => {
                             self.saved += saved;
                             let longer = pause.as_secs_f64() * self.timing.backoff.unwrap_or(1.0);
@@ -172,53 +184,55 @@ impl Polling<'_> {
                     }
                 }
             };
-            return (ran, ending);
+            return (outcome, ending);
         }
     }
 
-    fn judge(&mut self, tried: Tried, frame: &Frame) -> (Ran, Next) {
-        let Self { step, poll, cx, .. } = *self;
-        let view = cx.view(frame).after(step, &tried.ran.seen);
-        let is_final = |ran: &Ran| {
-            ran.end.is_some()
-                || ran.failed_report == Some(Cause::Final)
-                || ran.failed.as_ref().is_some_and(|failed| failed.cause >= Cause::Unrendered)
+    fn judge(&mut self, attempt: AttemptResult, frame: &Frame) -> (StepOutcome, Next) {
+        let Self { step, poll, context, .. } = *self;
+        let view = context.view(frame).after(step, &attempt.outcome.observation);
+        let is_final = |outcome: &StepOutcome| {
+            outcome.end.is_some()
+                || outcome.failed_report == Some(Cause::Final)
+                || outcome.failed.as_ref().is_some_and(|failed| failed.cause >= Cause::MissingData)
         };
-        let is_lost = tried.is_lost();
+        let is_lost = attempt.is_lost();
         let verdict =
             |condition: &Option<jaunt_eval::Condition>| condition.as_ref().map(|condition| condition.holds(&view));
-        let (aborts, until) = (verdict(&poll.abort_on), verdict(&poll.until));
+        let aborts = verdict(&poll.abort_on);
+        let until = verdict(&poll.until);
         let shortfall =
             poll.until.as_ref().filter(|_| !matches!(until, Some(Ok(true)))).map(|until| until.shortfall(&view));
-        let notes = || tried.ran.seen.as_ref().map(|seen| seen.notes(false)).unwrap_or_default();
+        let notes =
+            || attempt.outcome.observation.as_ref().map(|observation| observation.notes(false)).unwrap_or_default();
         if matches!(aborts, Some(Ok(true))) {
             let (place, what) =
                 poll.abort_on.as_ref().map(|condition| condition.evidence(&view)).unwrap_or((None, String::new()));
-            let mut failed = Failed::at(
+            let mut failed = StepFailure::at(
                 place.as_ref().unwrap_or(&step.place),
                 format!("aborted, as `abort_on` holds: {what}"),
                 Cause::Final,
             );
             failed.notes = notes();
-            return (Ran { failed: Some(failed), ..tried.ran }, Next::Done);
+            return (StepOutcome { failed: Some(failed), ..attempt.outcome }, Next::Done);
         }
         // An answer whose body is no JSON, such as a 204, has nothing to abort on.
         let unjudged = aborts
             .and_then(Result::err)
             .filter(|error| !error.is_absence() && !is_lost && jaunt_eval::Scope::document(&view).is_ok());
-        let mut ran = match shortfall {
-            Some(shortfall) if !is_final(&tried.ran) && !is_lost && tried.ran.failed.is_none() => {
-                let mut failed = Failed::of(shortfall, Cause::Miss);
+        let mut outcome = match shortfall {
+            Some(shortfall) if !is_final(&attempt.outcome) && !is_lost && attempt.outcome.failed.is_none() => {
+                let mut failed = StepFailure::of(shortfall, Cause::Miss);
                 failed.notes = notes();
-                Ran { failed: Some(failed), ..tried.ran }
+                StepOutcome { failed: Some(failed), ..attempt.outcome }
             }
-            _ => tried.judge(step, frame, cx),
+            _ => attempt.judge(step, frame, context),
         };
         // Earlier tries may see a value that is not ready. One that would pass must have shown that it need not abort.
-        if let Some(error) = unjudged.filter(|_| ran.failed.is_none() && ran.end.is_none()) {
-            ran.failed = Some(error.about("`abort_on`").into());
+        if let Some(error) = unjudged.filter(|_| outcome.failed.is_none() && outcome.end.is_none()) {
+            outcome.failed = Some(error.about("`abort_on`").into());
         }
-        let met = until.as_ref().map_or(ran.cause().is_none(), |until| matches!(until, Ok(true)));
+        let met = until.as_ref().map_or(outcome.cause().is_none(), |until| matches!(until, Ok(true)));
         self.streak = if met {
             self.streak + 1
         } else if is_lost {
@@ -227,18 +241,18 @@ impl Polling<'_> {
             0
         };
         let done = match self.timing.hold {
-            Some(_) => ran.cause().is_some(),
+            Some(_) => outcome.cause().is_some(),
             None => met && self.streak >= self.timing.stable.map_or(1, NonZeroU64::get),
         };
-        let next = if done || is_final(&ran) { Next::Done } else { Next::Again };
-        (ran, next)
+        let next = if done || is_final(&outcome) { Next::Done } else { Next::Again };
+        (outcome, next)
     }
 
     fn elapsed(&self) -> Duration {
         self.started.elapsed() + self.saved
     }
 
-    fn tally(&self, what: &str) -> String {
+    fn count_of_tries(&self, what: &str) -> String {
         format!(
             "{what} after {} {} in {}",
             self.count,
@@ -260,20 +274,18 @@ impl Polling<'_> {
         }
     }
 
-    fn tell(&mut self, last: Option<&Ran>) {
+    fn tell(&mut self, last: Option<&StepOutcome>) {
         if self.told.is_some_and(|told| told.elapsed() < TELLING_PAUSE) {
             return;
         }
         self.told = Some(Instant::now());
         let of = |most: Option<String>| most.map(|most| format!(" of {most}")).unwrap_or_default();
-        let (tries, time) = (
-            of(self.timing.tries.map(|most| most.to_string())),
-            of(self.timing.r#for.or(self.timing.hold).map(|limit| limit.to_string())),
-        );
+        let tries = of(self.timing.tries.map(|most| most.to_string()));
+        let time = of(self.timing.r#for.or(self.timing.hold).map(|limit| limit.to_string()));
         let mut what = format!("{}: try {}{tries}, {}{time}", self.label, self.count, Period(self.elapsed()));
-        if let Some(miss) = last.and_then(|ran| ran.failed.as_ref()?.misses.first()) {
+        if let Some(miss) = last.and_then(|outcome| outcome.failed.as_ref()?.misses.first()) {
             what = format!("{what}; {}", miss.mismatch.message);
         }
-        self.cx.session.doing(Some(&what));
+        self.context.session.doing(Some(&what));
     }
 }

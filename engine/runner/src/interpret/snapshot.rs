@@ -1,44 +1,53 @@
 //! Gathers what the journal must keep of some steps, so that a sweep can run them without their scenario.
 
-use jaunt_check::plan::{Recipe, Step};
+use jaunt_check::plan::{JournalledSteps, Step};
 use jaunt_eval::{Binding, Map, Scope, Text, Value};
 use jaunt_journal::SnapshotInputs;
 
-use super::{Cx, Frame, View};
+use super::{Frame, StepContext, View};
 
 /// Everything that the recipe's steps read, as it is now.
-pub fn snapshot<'r>(recipe: &'r Recipe, frame: &Frame, cx: Cx) -> SnapshotInputs<'r> {
-    let (own, outer) = (cx.view(frame), Frame::default());
+pub fn snapshot<'r>(journalled: &'r JournalledSteps, frame: &Frame, context: StepContext) -> SnapshotInputs<'r> {
+    let own = context.view(frame);
+    let outer = Frame::default();
     let mut variables = Map::default();
     let mut given = Value::from(Map::default());
-    let every_variable = frame.variables.keys().filter(|_| recipe.inputs.is_everything);
-    for name in recipe.inputs.variables.iter().chain(every_variable) {
+    let every_variable = frame.variables.keys().filter(|_| journalled.inputs.is_everything);
+    for name in journalled.inputs.variables.iter().chain(every_variable) {
         variables.extend(frame.value(name).map(|value| (name.clone(), value.clone())));
     }
     // The other fields of `run` describe the sweep itself.
     for field in ["id", "env", "started_at"] {
         given.merge(&value_at(&["run".into(), field.into()], &own).unwrap_or_else(|| Map::default().into()));
     }
-    let through_flows = recipe.flows.iter().flat_map(|flow| &flow.reads).map(|read| (read, cx.view(&outer)));
-    for (read, view) in recipe.reads.iter().map(|read| (read, own)).chain(through_flows) {
+    let through_flows = journalled.flows.iter().flat_map(|flow| &flow.reads).map(|read| (read, context.view(&outer)));
+    for (read, view) in journalled.reads.iter().map(|read| (read, own)).chain(through_flows) {
         let path = &read.path[usize::from(read.root() == "vars" && read.path.len() > 1)..];
         let kept = match path[0].as_str() {
             "env" if path.len() > 1 => path,
             "loop" | "steps" => path,
-            name if cx.interpreter.globals.contains_key(name) && !view.frame.variables.contains_key(name) => &path[..1],
+            name if context.interpreter.globals.contains_key(name) && !view.frame.variables.contains_key(name) => {
+                &path[..1]
+            }
             _ => continue,
         };
         given.merge(&value_at(kept, &view).unwrap_or_else(|| Map::default().into()));
     }
-    let defaults = cx
-        .book
+    let defaults = context
+        .state
         .defaults
         .iter()
-        .filter_map(|(family, _)| Some((family.clone(), super::defaults(family, frame, cx).ok()??)));
+        .filter_map(|(family, _)| Some((family.clone(), super::defaults(family, frame, context).ok()??)));
     let doubtful =
-        recipe.inputs.variables.iter().filter(|name| !variables.contains_key(name) && given.get(name).is_none());
+        journalled.inputs.variables.iter().filter(|name| !variables.contains_key(name) && given.get(name).is_none());
     let unfilled = doubtful.cloned().collect();
-    SnapshotInputs { recipe, variables: variables.into(), unfilled, given, defaults: defaults.collect::<Map>().into() }
+    SnapshotInputs {
+        journalled,
+        variables: variables.into(),
+        unfilled,
+        given,
+        defaults: defaults.collect::<Map>().into(),
+    }
 }
 
 /// What a `renew` step gave: the variables that it set, and its result.
@@ -60,7 +69,8 @@ pub fn renewed_values(step: &Step, before: &Frame, after: &Frame) -> Map {
 
 /// A map that holds just the value at `path`, as far as the path leads.
 fn value_at(path: &[Text], view: &View) -> Option<Value> {
-    let (mut found, mut reached) = (view.variable(&path[0]).ok()??, 1);
+    let mut found = view.variable(&path[0]).ok()??;
+    let mut reached = 1;
     for key in &path[1..] {
         found = match found {
             Binding::Record(record) => record.field(key).ok()??,

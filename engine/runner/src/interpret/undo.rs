@@ -2,26 +2,26 @@
 
 use std::sync::Mutex;
 
+use jaunt_action::locked;
+use jaunt_check::plan::{JournalledSteps, Step};
 use jaunt_eval::Text;
 
 use super::frame::Slot;
 use super::snapshot::snapshot;
-use super::{Cx, Frame};
-use jaunt_action::locked;
-use jaunt_check::plan::{Recipe, Step};
+use super::{Frame, StepContext};
 pub use jaunt_journal::Role;
 
 /// A clean-up or a `finally` whose variables may still change.
 pub struct OpenUndo<'a> {
     role: Role,
     owner: &'a str,
-    recipe: &'a Recipe,
+    journalled: &'a JournalledSteps,
     /// Nothing where no journal is kept.
     pub journal_entry: Option<usize>,
     /// What the steps inside capture, and have not yet in this try. Older values of these names are not theirs.
     awaited: Mutex<Vec<Text>>,
     /// The inputs that the journal has.
-    journalled: Mutex<Option<Frame>>,
+    last_written: Mutex<Option<Frame>>,
     /// The next one outwards that reads the same variables.
     outer: Option<&'a OpenUndo<'a>>,
 }
@@ -31,63 +31,63 @@ impl<'a> OpenUndo<'a> {
     pub fn open(
         role: Role,
         owner: &'a str,
-        recipe: &'a Recipe,
+        journalled: &'a JournalledSteps,
         awaited: Vec<Text>,
         frame: &Frame,
-        cx: Cx<'a>,
+        context: StepContext<'a>,
     ) -> Result<Self, String> {
         let undo = Self {
             role,
             owner,
-            recipe,
-            journal_entry: cx.book.journal.as_ref().map(|journal| journal.next_number()),
+            journalled,
+            journal_entry: context.state.journal.as_ref().map(|journal| journal.next_number()),
             awaited: Mutex::new(awaited),
-            journalled: Mutex::default(),
-            outer: cx.undo,
+            last_written: Mutex::default(),
+            outer: context.undo,
         };
-        undo.write_if_changed(frame, cx)?;
+        undo.write_if_changed(frame, context)?;
         Ok(undo)
     }
 
     /// What its steps read of `frame`, and no more, so that keeping it does not keep earlier answers alive.
-    pub fn inputs(&self, frame: &Frame, cx: Cx) -> Frame {
-        let mut inputs = frame.narrowed(&self.recipe.inputs, &cx.book.default_inputs);
+    pub fn inputs(&self, frame: &Frame, context: StepContext) -> Frame {
+        let mut inputs = frame.narrowed(&self.journalled.inputs, &context.state.default_inputs);
         for name in locked(&self.awaited).iter() {
             inputs.put(name, Slot::Unfilled { doubtful: false });
         }
         inputs
     }
 
-    pub fn mark_done(&self, cx: Cx) {
-        if let (Some(journal), Some(number)) = (&cx.book.journal, self.journal_entry) {
+    pub fn mark_done(&self, context: StepContext) {
+        if let (Some(journal), Some(number)) = (&context.state.journal, self.journal_entry) {
             journal.mark_done(number);
         }
     }
 
-    fn write_if_changed(&self, frame: &Frame, cx: Cx) -> Result<(), String> {
-        let (Some(journal), Some(number)) = (&cx.book.journal, self.journal_entry) else { return Ok(()) };
-        let inputs = self.inputs(frame, cx);
-        let mut journalled = locked(&self.journalled);
-        if journalled.as_ref().is_some_and(|earlier| earlier.is_same_as(&inputs)) {
+    fn write_if_changed(&self, frame: &Frame, context: StepContext) -> Result<(), String> {
+        let (Some(journal), Some(number)) = (&context.state.journal, self.journal_entry) else { return Ok(()) };
+        let inputs = self.inputs(frame, context);
+        let mut last_written = locked(&self.last_written);
+        if last_written.as_ref().is_some_and(|earlier| earlier.is_same_as(&inputs)) {
             return Ok(());
         }
-        journal.write_entry(number, self.role, self.owner, snapshot(self.recipe, &inputs, cx))?;
-        *journalled = Some(inputs);
+        journal.write_entry(number, self.role, self.owner, snapshot(self.journalled, &inputs, context))?;
+        *last_written = Some(inputs);
         Ok(())
     }
 }
 
 /// Brings every open clean-up and `finally` up to date with the frame, after a try of `step`.
-pub fn update_after_try(step: &Step, frame: &Frame, cx: Cx) {
-    update(|name| step.sets(name), frame, cx);
+pub fn update_after_try(step: &Step, frame: &Frame, context: StepContext) {
+    update(|name| step.sets(name), frame, context);
 }
 
 /// The same, after the variables for which `was_set` holds have got new values.
-pub fn update(was_set: impl Fn(&Text) -> bool, frame: &Frame, cx: Cx) {
-    for undo in std::iter::successors(cx.undo, |undo| undo.outer) {
+pub fn update(was_set: impl Fn(&Text) -> bool, frame: &Frame, context: StepContext) {
+    for undo in std::iter::successors(context.undo, |undo| undo.outer) {
         locked(&undo.awaited).retain(|name| !was_set(name));
-        if let Err(why) = undo.write_if_changed(frame, cx) {
-            cx.session.run.notice(&why);
+        if let Err(why) = undo.write_if_changed(frame, context) {
+            context.session.run.notice(&why);
         }
     }
 }

@@ -20,17 +20,17 @@ pub struct Miss {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
     /// No answer came.
-    Lost,
+    NoAnswer,
     Miss,
     /// An argument read data that is not there. Trying this step again cannot help; trying the steps that
     /// fetch the data may.
-    Unrendered,
+    MissingData,
     /// A refusal, a mistake in the file, or `abort_on`: no poll tries again.
     Final,
 }
 
 #[derive(Debug, Clone)]
-pub struct Failed {
+pub struct StepFailure {
     pub misses: Vec<Miss>,
     pub notes: Vec<Note>,
     pub cause: Cause,
@@ -40,7 +40,7 @@ pub struct Failed {
     pub is_listed: bool,
 }
 
-impl Failed {
+impl StepFailure {
     pub fn of(mismatches: Vec<Mismatch>, cause: Cause) -> Box<Self> {
         let misses =
             mismatches.into_iter().take(MOST_MISSES).map(|mismatch| Miss { mismatch, within: Vec::new() }).collect();
@@ -78,11 +78,11 @@ impl Failed {
     }
 }
 
-impl From<Error> for Box<Failed> {
+impl From<Error> for Box<StepFailure> {
     fn from(error: Error) -> Self {
         let lacked = if let ErrorKind::Unset(name) = error.kind() { Some(name.clone()) } else { None };
-        let cause = if error.is_absence() { Cause::Unrendered } else { Cause::Final };
-        let mut failed = Failed::of(vec![error.into()], cause);
+        let cause = if error.is_absence() { Cause::MissingData } else { Cause::Final };
+        let mut failed = StepFailure::of(vec![error.into()], cause);
         failed.lacked = lacked;
         failed
     }
@@ -125,8 +125,8 @@ impl Effects {
 
 /// What running one or more steps came to.
 #[derive(Default)]
-pub struct Ran {
-    pub failed: Option<Box<Failed>>,
+pub struct StepOutcome {
+    pub failed: Option<Box<StepFailure>>,
     pub end: Option<End>,
     pub effects: Effects,
     /// The gravest cause for which a `report` among them failed. Such a failure counts in its own result only.
@@ -134,11 +134,11 @@ pub struct Ran {
     /// A pass whose `if` was false.
     pub was_skipped: bool,
     /// The result of a single step that got to act.
-    pub seen: Option<Arc<dyn Observation>>,
+    pub observation: Option<Arc<dyn Observation>>,
 }
 
-impl Ran {
-    pub fn failing(failed: impl Into<Box<Failed>>) -> Self {
+impl StepOutcome {
+    pub fn failing(failed: impl Into<Box<StepFailure>>) -> Self {
         Self { failed: Some(failed.into()), ..Self::default() }
     }
 
@@ -148,8 +148,8 @@ impl Ran {
     }
 
     /// Adds what a later step came to.
-    pub fn absorb(&mut self, later: Self) {
-        Failed::join(&mut self.failed, later.failed);
+    pub fn add_later(&mut self, later: Self) {
+        StepFailure::join(&mut self.failed, later.failed);
         self.end = self.end.take().or(later.end);
         self.effects = self.effects.followed_by(later.effects);
         self.failed_report = self.failed_report.max(later.failed_report);

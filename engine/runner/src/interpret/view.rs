@@ -3,20 +3,20 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use jaunt_action::{Given, Observation};
+use jaunt_action::{ExternalVariables, Observation};
 use jaunt_check::plan::{Body, Step};
 use jaunt_eval::{Binding, Error, Library, Record, Result, Scope, Text, Value};
 use jaunt_redact::Secrets;
 use jaunt_spec::Limits;
 
-use super::{Frame, Interpreter, Reports, Sheet};
+use super::{Frame, Interpreter, Reports, ResultBuilder};
 
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub interpreter: &'a Arc<Interpreter>,
-    pub sheet: &'a Arc<Sheet>,
+    pub result_builder: &'a Arc<ResultBuilder>,
     pub reports: Option<&'a Arc<Reports>>,
-    pub given: Option<&'a dyn Given>,
+    pub given: Option<&'a dyn ExternalVariables>,
     pub frame: &'a Frame,
     pub result: Option<(&'a Step, &'a Arc<dyn Observation>)>,
     /// What the step's captures replaced. Expected values read these, or `$.n: ${{ n }}` beside a capture of
@@ -25,8 +25,8 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub fn after(self, step: &'a Step, seen: &'a Option<Arc<dyn Observation>>) -> Self {
-        Self { result: seen.as_ref().map(|seen| (step, seen)), ..self }
+    pub fn after(self, step: &'a Step, observation: &'a Option<Arc<dyn Observation>>) -> Self {
+        Self { result: observation.as_ref().map(|observation| (step, observation)), ..self }
     }
 
     fn current(&self, name: &str) -> Result<Option<Binding>> {
@@ -37,14 +37,15 @@ impl<'a> View<'a> {
         {
             return Ok(Some(given));
         }
-        let (interpreter, setting) = (self.interpreter, &self.interpreter.setting);
+        let interpreter = self.interpreter;
+        let resolved_env = &self.interpreter.resolved_env;
         Ok(match name {
-            "secrets" => Some(Binding::Record(setting.secrets.clone())),
-            "env" => Some(Binding::Record(setting.process.clone())),
+            "secrets" => Some(Binding::Record(resolved_env.secrets.clone())),
+            "env" => Some(Binding::Record(resolved_env.process.clone())),
             "steps" => Some(Binding::Record(self.frame.steps.clone())),
             "run" => Some(Binding::Record(Arc::new(RunRecord {
                 interpreter: interpreter.clone(),
-                sheet: self.sheet.clone(),
+                result_builder: self.result_builder.clone(),
                 reports: self.reports.cloned(),
                 journalled: self.given.map(|given| given.field(name)).transpose()?.flatten().map(Binding::into_value),
             }))),
@@ -52,7 +53,7 @@ impl<'a> View<'a> {
                 interpreter: interpreter.clone(),
                 frame: self.frame.clone(),
             }))),
-            "result" => self.result.map(|(_, seen)| Binding::Record(seen.clone())),
+            "result" => self.result.map(|(_, observation)| Binding::Record(observation.clone())),
             "mocks" => Some((&interpreter.mocks).into()),
             "loop" => self.frame.pass.as_ref().map(Binding::from),
             _ => interpreter.globals.get(name).cloned().transpose()?.map(Binding::Value),
@@ -75,15 +76,15 @@ impl Scope for View<'_> {
             _ => false,
         };
         match self.result.filter(|(step, _)| is_field(step)) {
-            Some((_, seen)) => {
-                seen.field(name)?.map(Some).ok_or_else(|| Error::missing(format!("the result has no `{name}`")))
+            Some((_, observation)) => {
+                observation.field(name)?.map(Some).ok_or_else(|| Error::missing(format!("the result has no `{name}`")))
             }
             None => self.current(name),
         }
     }
 
     fn document(&self) -> Result<Option<Binding>> {
-        self.result.map_or(Ok(None), |(_, seen)| seen.field("json"))
+        self.result.map_or(Ok(None), |(_, observation)| observation.field("json"))
     }
 
     fn variable_names(&self) -> Vec<Text> {
@@ -130,7 +131,7 @@ impl Record for Variables {
 /// `run.*`.
 struct RunRecord {
     interpreter: Arc<Interpreter>,
-    sheet: Arc<Sheet>,
+    result_builder: Arc<ResultBuilder>,
     reports: Option<Arc<Reports>>,
     /// In a sweep, the fields that are those of the run that was killed.
     journalled: Option<Value>,
@@ -143,16 +144,16 @@ impl Record for RunRecord {
         }
         Ok(Some(match name {
             "id" => self.interpreter.session.run.id.clone().into(),
-            "env" => self.interpreter.setting.environment.name.clone().into(),
+            "env" => self.interpreter.resolved_env.environment.name.clone().into(),
             "dir" => self.interpreter.session.dir()?.to_string_lossy().into(),
             "results" => match self.interpreter.session.run.results_dir.get() {
                 Some(folder) => std::path::absolute(folder).unwrap_or_else(|_| folder.clone()).to_string_lossy().into(),
                 None => self.interpreter.session.dir()?.join("results").to_string_lossy().into(),
             },
-            "ok" => (!self.sheet.has_failed.load(Ordering::Relaxed)).into(),
+            "ok" => (!self.result_builder.has_failed.load(Ordering::Relaxed)).into(),
             "started_at" => format!("{:.3}", self.interpreter.session.run.started_at).into(),
             "reports" => self.reports.clone().unwrap_or_default().to_value().into(),
-            "steps" => self.sheet.steps().into(),
+            "steps" => self.result_builder.steps().into(),
             _ => return Ok(None),
         }))
     }

@@ -38,7 +38,8 @@ pub fn run(jaunt: &Path, setting: &Setting, runs: NonZeroUsize, interrupt: &Inte
     setting.write("commands.txt", &format!("# Run these from this folder.\n{}\n", process::describe(&command)))?;
     let check = timed(&mut |_| {
         let started = Instant::now();
-        let (output, wall) = (command.output()?, started.elapsed());
+        let output = command.output()?;
+        let wall = started.elapsed();
         let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).replace(',', "");
         ensure!(
             output.status.success() && said.contains(&format!("{FILES} files checked")),
@@ -105,7 +106,8 @@ impl Editor {
             json!({"textDocument": {"uri": self.uri, "version": round + 1}, "contentChanges": [{"text": text}]});
         let started = Instant::now();
         self.tell("textDocument/didChange", change)?;
-        let (found, wall) = (self.diagnostics()?, started.elapsed());
+        let found = self.diagnostics()?;
+        let wall = started.elapsed();
         ensure!(found.to_string().contains(&format!("`{name}`")), "the server missed the mistake: {found}");
         Ok(wall)
     }

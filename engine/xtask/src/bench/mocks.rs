@@ -57,7 +57,8 @@ pub fn run(jaunt: &Path, setting: &Setting, runs: NonZeroUsize, interrupt: &Inte
     setting.write("api.yaml", MOCK)?;
     setting.write("server.js", NODE)?;
     setting.write("jaunt.toml", "[env.standin]\nmocks = ['api.yaml']\n")?;
-    let (mut ours, mut theirs) = (Command::new(jaunt), Command::new(setting.toolbox.provide("node")?));
+    let mut ours = Command::new(jaunt);
+    let mut theirs = Command::new(setting.toolbox.provide("node")?);
     // Node's server prints no line for a request either.
     ours.args(["serve", "api.yaml", "--port=0", "--quiet"]);
     theirs.arg("server.js");
@@ -123,7 +124,8 @@ impl Server {
     }
 
     fn count(&self, path: &str) -> Result<u64> {
-        let (mut stream, mut answer) = (TcpStream::connect(&self.address)?, String::new());
+        let mut stream = TcpStream::connect(&self.address)?;
+        let mut answer = String::new();
         stream.set_read_timeout(Some(PATIENCE))?;
         stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())?;
         stream.read_to_string(&mut answer)?;

@@ -17,7 +17,8 @@ const SCRIPT: &str = "engine/cli/start.ld";
 
 pub fn run(toolbox: &Toolbox) -> Result<()> {
     let valgrind = process::find("valgrind").context("this needs valgrind, to see which functions run")?;
-    let (jaunt, scratch) = (JAUNT.provide(toolbox)?, tempfile::tempdir()?);
+    let jaunt = JAUNT.provide(toolbox)?;
+    let scratch = tempfile::tempdir()?;
     let mut server = (START.prepare)(&Setting { folder: scratch.path(), toolbox })?;
     let mut traced = Command::new(valgrind);
     traced.args([
@@ -38,7 +39,8 @@ pub fn run(toolbox: &Toolbox) -> Result<()> {
 fn script(trace: &str, program: &Path) -> String {
     // The item's hash in legacy mangling, a crate's in v0, and callgrind's mark of recursion.
     let unstable = Regex::new(r"(17h)[0-9a-f]{16}E.*|(Cs)[0-9a-zA-Z]{10,11}_|'\d+$").expect("a fixed pattern");
-    let (mut is_own, mut sections) = (false, BTreeSet::new());
+    let mut is_own = false;
+    let mut sections = BTreeSet::new();
     for line in trace.lines() {
         match line.split_once('=') {
             Some(("ob", object)) => is_own = Path::new(object) == program,

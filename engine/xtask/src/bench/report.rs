@@ -30,7 +30,8 @@ impl Row {
 
 pub fn render(rows: &[Row], runs: NonZeroUsize) -> String {
     let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
-    let (os, arch) = (env::consts::OS, env::consts::ARCH);
+    let os = env::consts::OS;
+    let arch = env::consts::ARCH;
     format!("\nWall time and peak memory, median of {runs}, on {cores} cores ({os}, {arch}).\n\n{}", table(rows))
 }
 

@@ -67,7 +67,8 @@ fn refuse_title(first: &StringRecord, text: &str, delimiter: u8) -> Result<()> {
         )
     };
     if let Some(wider) = next.iter().take(5).find(|row| filled(row) > 1).filter(|_| filled(first) == 1) {
-        let (other, cells) = (line(wider, text), filled(wider));
+        let other = line(wider, text);
+        let cells = filled(wider);
         let message = format!(
             "line {own} has one cell where line {other} has {cells}, so it looks like a title above the header"
         );
@@ -102,7 +103,8 @@ fn find_delimiter(text: &str) -> u8 {
         let widths: Vec<_> = records(text, *delimiter).take(20).flatten().map(|record| record.len()).collect();
         let agreeing =
             |width: usize| if width > 1 { widths.iter().filter(|other| **other == width).count() } else { 0 };
-        let (first, last) = (widths.first().copied().unwrap_or(0), widths.last().copied().unwrap_or(0));
+        let first = widths.first().copied().unwrap_or(0);
+        let last = widths.last().copied().unwrap_or(0);
         let of_last = Some(agreeing(last)).filter(|rows| *rows > 1).unwrap_or(0);
         // A table may have a line of text both above and below it.
         let of_most = widths.iter().map(|width| agreeing(*width)).find(|rows| 2 * rows > widths.len()).unwrap_or(0);

@@ -57,7 +57,8 @@ pub fn run(jaunt: &Path, setting: &Setting, options: &Options, interrupt: &Inter
             cost.with_context(|| format!("`{}` at size {size}", case.name))
         };
         let size = (case.size.0 / GROWTH / options.shrink).max(2);
-        let (small, large) = (at(size)?, at(size * GROWTH)?);
+        let small = at(size)?;
+        let large = at(size * GROWTH)?;
         table += &format!(
             "| {} | {} {} | {} | {} | {:.1}× | {:.1}× |\n",
             case.name,
@@ -82,13 +83,15 @@ struct Trial<'a> {
 
 impl Trial<'_> {
     fn run(&self) -> Result<Cost> {
-        let (case, folder) = (self.case, self.setting.folder);
+        let case = self.case;
+        let folder = self.setting.folder;
         // A kept folder has the results and the journal of the last time.
         fs::remove_dir_all(folder).ok();
         for (name, parts) in case.files.iter().chain(case.project) {
             template::write(&self.setting, name, &parts.concat(), self.size)?;
         }
-        let (mut command, log) = (self.command(case.command), folder.join(LOG));
+        let mut command = self.command(case.command);
+        let log = folder.join(LOG);
         let (status, cost) = match case.driver {
             Driver::Alone => measure::time(&mut command, &log)?,
             Driver::After(first, code) => {
@@ -131,8 +134,10 @@ impl Trial<'_> {
 
     /// The server is timed from its start until its client has passed and it has stopped.
     fn serve(&self, command: &mut Command, client: &str) -> Result<(ExitStatus, Cost)> {
-        let (log, client_log) = (self.setting.folder.join(LOG), self.setting.folder.join("client.log"));
-        let (started, mut server) = (Instant::now(), command.stdout(File::create(&log)?).spawn()?);
+        let log = self.setting.folder.join(LOG);
+        let client_log = self.setting.folder.join("client.log");
+        let started = Instant::now();
+        let mut server = command.stdout(File::create(&log)?).spawn()?;
         let used = mocks::address(&mut server, &log).and_then(|address| {
             measure::time(self.command(client).arg(format!("--var=api=http://{address}")), &client_log)
         });
@@ -161,7 +166,8 @@ impl Trial<'_> {
             vec![ask(3, "shutdown", json!(null)), tell("exit", json!(null))],
         ];
         let mut log = File::create(self.setting.folder.join(LOG))?;
-        let (started, mut server) = (Instant::now(), command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?);
+        let started = Instant::now();
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (mut input, output) = server.stdin.take().zip(server.stdout.take()).context("the server has no pipes")?;
         let mut output = BufReader::new(output);
         for turn in turns {

@@ -15,7 +15,8 @@ pub fn sized(text: &str, size: usize) -> String {
 }
 
 pub fn write(setting: &Setting, name: &str, template: &str, size: usize) -> Result<()> {
-    let (template, files) = (sized(template, size), if name.contains("@I") { size } else { 1 });
+    let template = sized(template, size);
+    let files = if name.contains("@I") { size } else { 1 };
     (0..files).try_for_each(|number| {
         setting.stream(&name.replace("@I", &number.to_string()), |file| expand(file, &template, number, size))
     })

@@ -37,7 +37,9 @@ fn prepare(setting: &Setting) -> Result<Box<dyn Fixture>> {
 fn body(file: &mut dyn Write) -> io::Result<()> {
     write!(file, r#"{{"items":["#)?;
     for id in 0..ITEMS {
-        let (price, active, owner) = (id % 997, id % 3 == 0, id % 1_000);
+        let price = id % 997;
+        let active = id % 3 == 0;
+        let owner = id % 1_000;
         let separator = if id == LAST { "]}" } else { "," };
         write!(
             file,

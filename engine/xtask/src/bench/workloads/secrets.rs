@@ -28,7 +28,8 @@ fn prepare(setting: &Setting) -> Result<Box<dyn Fixture>> {
     let values = (0..SECRETS).map(|index| format!("{:016x}{:016x}", hash((index, 0)), hash((index, 1))));
     setting.write("www/values.json", &serde_json::to_string(&Vec::from_iter(values))?)?;
     let nginx = Nginx::start(setting, &format!("root www;{LOCATION}"), 1 + WALK.requests_each)?;
-    let (origin, last) = (nginx.origin(), SECRETS - 1);
+    let origin = nginx.origin();
+    let last = SECRETS - 1;
     for (name, filter, leaks) in [("secret", " | secret", true), ("plain", "", false)] {
         setting.stream(&format!("{name}.yaml"), |file| {
             writeln!(

@@ -4,9 +4,9 @@ use std::net::Ipv4Addr;
 use std::sync::Arc;
 
 use jaunt_action::{BoxFuture, Closed, Resource, Resources, locked};
-use jaunt_environment::{Setting, Stage};
+use jaunt_environment::{NetworkSetup, ResolvedEnvironment};
 use jaunt_eval::{Map, Value, map};
-use jaunt_net::{Door, Guard, Net};
+use jaunt_net::{Guard, GuardProxy, Net};
 use jaunt_runner::Interpreter;
 use tokio::net::TcpListener;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -14,7 +14,7 @@ use url::Url;
 
 use crate::Mock;
 use crate::instance::{Instance, Observer, Preset};
-use crate::site::Address;
+use crate::listener::Address;
 
 #[derive(Clone)]
 pub struct Mocks {
@@ -32,9 +32,13 @@ pub struct Listening {
     pub observer: Observer,
 }
 
-impl Stage for Mocks {
-    fn open<'a>(&'a self, setting: &'a Arc<Setting>, resources: &'a Resources) -> BoxFuture<'a, Result<Value, String>> {
-        Box::pin(self.start(setting, resources, None))
+impl NetworkSetup for Mocks {
+    fn open<'a>(
+        &'a self,
+        resolved_env: &'a Arc<ResolvedEnvironment>,
+        resources: &'a Resources,
+    ) -> BoxFuture<'a, Result<Value, String>> {
+        Box::pin(self.start(resolved_env, resources, None))
     }
 }
 
@@ -42,17 +46,22 @@ impl Mocks {
     /// Serves until `resources` is closed, and gives the value of `mocks`.
     pub async fn start(
         &self,
-        setting: &Arc<Setting>,
+        resolved_env: &Arc<ResolvedEnvironment>,
         resources: &Resources,
         shared: Option<Listening>,
     ) -> Result<Value, String> {
         let cannot = |error: std::io::Error| format!("cannot start the mocks: {error}");
         let bind = || async { TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(cannot) };
-        let (mut listeners, mut observer, mut base, mut host) = (Vec::new(), None, None, None);
+        let mut listeners = Vec::new();
+        let mut observer = None;
+        let mut base = None;
+        let mut host = None;
         match shared {
             Some(listening) => {
                 listeners.push((listening.listener, (0..self.mocks.len()).collect::<Vec<_>>()));
-                (observer, base, host) = (Some(listening.observer), listening.base_url, Some(listening.host));
+                observer = Some(listening.observer);
+                base = listening.base_url;
+                host = Some(listening.host);
             }
             None => {
                 for at in 0..self.mocks.len() {
@@ -71,13 +80,15 @@ impl Mocks {
                 base.as_ref().map_or_else(|| format!("http://{address}"), |base| base.origin().ascii_serialization());
             mocks.iter().for_each(|at| urls.set(self.mocks[*at].name.clone(), map! {"url" => &url}));
         }
-        let (door, urls, stop) = (bind().await?, Value::from(urls), CancellationToken::new());
+        let guard_proxy = bind().await?;
+        let urls = Value::from(urls);
+        let stop = CancellationToken::new();
         let hosts = self.mocks.iter().flat_map(|mock| mock.hosts.iter().cloned()).collect();
         let net = Arc::new(Net::beside_mocks(
             self.guard.clone(),
             hosts,
             addresses.clone(),
-            door.local_addr().map_err(cannot)?,
+            guard_proxy.local_addr().map_err(cannot)?,
         ));
         // The mocks have cookies and programs of their own, on the scenario's network.
         let own = Resources::default();
@@ -85,11 +96,11 @@ impl Mocks {
             holder.get_or_insert(|| net.clone());
         }
         for source in self.mocks.iter().map(|mock| &mock.place.source) {
-            setting.run.secrets.add_public(source.clone());
+            resolved_env.run.secrets.add_public(source.clone());
         }
         let instance = Instance::new(
             self.mocks.clone(),
-            Interpreter::new(setting.clone(), own, urls.clone(), None),
+            Interpreter::new(resolved_env.clone(), own, urls.clone(), None),
             self.preset.clone(),
             observer,
         )?;
@@ -104,7 +115,7 @@ impl Mocks {
                 &stop,
             );
         }
-        Door { net, stand_ins: Some(instance.clone()), stop: stop.clone() }.open(door);
+        GuardProxy { net, stand_ins: Some(instance.clone()), stop: stop.clone() }.open(guard_proxy);
         resources.close_at_end(Arc::new(Running { instance, _stop: stop.drop_guard() }));
         Ok(urls)
     }

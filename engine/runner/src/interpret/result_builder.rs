@@ -11,10 +11,10 @@ use jaunt_redact::Secrets;
 use jiff::Timestamp;
 use tokio::time::Instant;
 
-use super::{Failed, Miss};
+use super::{Miss, StepFailure};
 
 #[derive(Debug, Clone, Default)]
-pub struct Row {
+pub struct StepRow {
     pub name: String,
     pub ok: bool,
     pub status: Status,
@@ -28,13 +28,15 @@ pub struct Row {
     pub misses: Vec<Miss>,
     pub notes: Vec<Note>,
     /// False for a step that was passed over without failing.
-    pub ran: bool,
+    pub has_run: bool,
 }
 
-impl Row {
-    pub fn failing(name: impl Into<String>, failed: &Failed) -> Self {
-        let (detail, misses, notes) = (failed.detail(), failed.misses.clone(), failed.notes.clone());
-        Self { name: name.into(), status: Status::Fail, ran: true, detail, misses, notes, ..Self::default() }
+impl StepRow {
+    pub fn failing(name: impl Into<String>, failed: &StepFailure) -> Self {
+        let detail = failed.detail();
+        let misses = failed.misses.clone();
+        let notes = failed.notes.clone();
+        Self { name: name.into(), status: Status::Fail, has_run: true, detail, misses, notes, ..Self::default() }
     }
 
     /// As `run.steps` gives it.
@@ -44,23 +46,23 @@ impl Row {
     }
 }
 
-pub struct Sheet {
+pub struct ResultBuilder {
     pub name: String,
     pub started_at: Timestamp,
     pub started: Instant,
     /// Rows are only ever added, until the result is made of them.
-    pub rows: Mutex<Vec<Row>>,
+    pub rows: Mutex<Vec<StepRow>>,
     /// The rows that `run.steps` has given so far.
     steps: Mutex<Arc<Vec<Value>>>,
     /// For `run.ok`, which must know of a failure before its row is written.
     pub has_failed: AtomicBool,
     /// It is a report of a poll's earlier try, and gives no result.
     pub is_discarded: AtomicBool,
-    pub marks: Mutex<Marks>,
+    pub details: Mutex<ResultDetails>,
 }
 
 #[derive(Default)]
-pub struct Marks {
+pub struct ResultDetails {
     pub stopwatch: Option<Instant>,
     pub elapsed: Option<Duration>,
     pub skipped: Option<Text>,
@@ -69,7 +71,7 @@ pub struct Marks {
     pub has_reported: bool,
 }
 
-impl Sheet {
+impl ResultBuilder {
     pub fn new(name: String) -> Self {
         Self {
             name,
@@ -79,36 +81,37 @@ impl Sheet {
             steps: Mutex::default(),
             has_failed: false.into(),
             is_discarded: false.into(),
-            marks: Mutex::default(),
+            details: Mutex::default(),
         }
     }
 
     /// `run.steps`.
     pub fn steps(&self) -> Value {
-        let (rows, mut steps) = (locked(&self.rows), locked(&self.steps));
+        let rows = locked(&self.rows);
+        let mut steps = locked(&self.steps);
         if let Some(new) = rows.get(steps.len()..).filter(|new| !new.is_empty()) {
-            Arc::make_mut(&mut steps).extend(new.iter().map(Row::to_value));
+            Arc::make_mut(&mut steps).extend(new.iter().map(StepRow::to_value));
         }
         Value::List(steps.clone())
     }
 
     /// A clean-up or `finally` step checks nothing, so it counts only when it failed.
     pub fn has_run_a_step(&self) -> bool {
-        locked(&self.rows).iter().any(|row| row.ran && (row.phase.is_steps() || !row.ok))
+        locked(&self.rows).iter().any(|row| row.has_run && (row.phase.is_steps() || !row.ok))
     }
 
     pub fn ms_at(&self, instant: Instant) -> u64 {
         instant.duration_since(self.started).as_millis() as u64
     }
 
-    pub fn push(&self, row: Row) {
-        locked(&self.rows).push(Row { start_ms: self.ms_at(Instant::now()), ..row });
+    pub fn push(&self, row: StepRow) {
+        locked(&self.rows).push(StepRow { start_ms: self.ms_at(Instant::now()), ..row });
     }
 }
 
-impl StepFiles for Sheet {
+impl StepFiles for ResultBuilder {
     fn stem(&self, secrets: &Secrets) -> String {
-        let number = locked(&self.rows).iter().filter(|row| row.ran).count() + 1;
+        let number = locked(&self.rows).iter().filter(|row| row.has_run).count() + 1;
         format!("{}-{number:02}", jaunt_events::file_stem(&secrets.redact_computed_name(&self.name)))
     }
 }

@@ -102,7 +102,8 @@ impl Instance {
             Ok(reflection) => return Ok(reflection),
             Err(request) => request,
         };
-        let ((mut head, body), limit) = (request.into_parts(), self.session.limits.body_size);
+        let (mut head, body) = request.into_parts();
+        let limit = self.session.limits.body_size;
         // These are slices of the connection's buffer. Copies let it be reused while the call log keeps them.
         for value in head.headers.values_mut() {
             *value = http::HeaderValue::from_bytes(value.as_bytes()).map_err(|_| Dropped)?;

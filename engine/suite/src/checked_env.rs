@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use jaunt_action::Run;
 use jaunt_check::{Environment, Project, Provided};
-use jaunt_environment::{Setting, Stage};
+use jaunt_environment::{NetworkSetup, ResolvedEnvironment};
 use jaunt_eval::{Text, Value};
 use jaunt_mock::{Mock, Mocks, Preset};
 use jaunt_net::Net;
 use jaunt_spec::{Diagnostic, FileKind, Problems, display_path};
 
 use crate::Engine;
-use crate::network::{self, Live};
+use crate::network::{self, LiveNetwork};
 
-pub struct Site {
+pub struct CheckedEnvironment {
     pub project: Arc<Project>,
     pub environment: Arc<Environment>,
     pub mocks: Arc<[Arc<Mock>]>,
@@ -23,17 +23,17 @@ pub struct Site {
 }
 
 /// The sites that have been asked for. Each is checked once.
-pub struct Sites<'a> {
+pub struct CheckedEnvironments<'a> {
     pub(crate) engine: &'a Engine,
     /// Those of `--var`.
     flags: &'a [(Text, Value)],
-    known: Vec<Arc<Site>>,
+    known: Vec<Arc<CheckedEnvironment>>,
     name_of_mock: Option<NameOfMock<'a>>,
 }
 
 type NameOfMock<'a> = &'a (dyn Fn(&Path, &Project) -> Option<Text> + Sync);
 
-impl<'a> Sites<'a> {
+impl<'a> CheckedEnvironments<'a> {
     pub fn new(engine: &'a Engine, flags: &'a [(Text, Value)]) -> Self {
         Self { engine, flags, known: Vec::new(), name_of_mock: None }
     }
@@ -45,7 +45,12 @@ impl<'a> Sites<'a> {
     }
 
     /// The site that `--env` names, or the project's default one.
-    pub fn named(&mut self, project: &Arc<Project>, env: Option<&str>, problems: &mut Problems) -> Option<Arc<Site>> {
+    pub fn named(
+        &mut self,
+        project: &Arc<Project>,
+        env: Option<&str>,
+        problems: &mut Problems,
+    ) -> Option<Arc<CheckedEnvironment>> {
         match project.environment(env) {
             Ok(environment) => Some(self.of(project, environment, problems)),
             // What is wrong with the project may be why it lacks the environment.
@@ -54,9 +59,16 @@ impl<'a> Sites<'a> {
         }
     }
 
-    pub fn of(&mut self, project: &Arc<Project>, environment: &Arc<Environment>, problems: &mut Problems) -> Arc<Site> {
-        if let Some(site) = self.known.iter().find(|site| Arc::ptr_eq(&site.environment, environment)) {
-            return site.clone();
+    pub fn of(
+        &mut self,
+        project: &Arc<Project>,
+        environment: &Arc<Environment>,
+        problems: &mut Problems,
+    ) -> Arc<CheckedEnvironment> {
+        if let Some(checked_env) =
+            self.known.iter().find(|checked_env| Arc::ptr_eq(&checked_env.environment, environment))
+        {
+            return checked_env.clone();
         }
         problems.append(project.problems.clone());
         let names: Option<Vec<_>> = self
@@ -68,18 +80,19 @@ impl<'a> Sites<'a> {
         project.settle(environment, &provided, problems);
         network::check_patterns(project, environment, problems);
         mocks.iter().for_each(|mock| mock.settle(&provided, problems));
-        let site = Site {
+        let checked_env = CheckedEnvironment {
             project: project.clone(),
             environment: environment.clone(),
             mocks: mocks.into(),
             provided,
             flags: self.flags.to_vec(),
         };
-        self.known.push_mut(Arc::new(site)).clone()
+        self.known.push_mut(Arc::new(checked_env)).clone()
     }
 
     fn read_mocks(&self, project: &Project, environment: &Environment, problems: &mut Problems) -> Vec<Arc<Mock>> {
-        let (checker, mut mocks) = (&self.engine.checker, Vec::<Arc<Mock>>::new());
+        let checker = &self.engine.checker;
+        let mut mocks = Vec::<Arc<Mock>>::new();
         // The project's own check has reported those that are not there.
         for (path, place) in environment.mocks.iter().filter(|(path, _)| path.exists()) {
             let document = match checker.read(path, &project.limits) {
@@ -109,18 +122,27 @@ impl<'a> Sites<'a> {
     }
 }
 
-impl Site {
+impl CheckedEnvironment {
     /// Reads the secrets and works out the variables.
-    pub fn setting(&self, run: &Arc<Run>) -> Arc<Setting> {
-        Arc::new(Setting::new(run.clone(), self.project.clone(), self.environment.clone(), self.flags.clone()))
+    pub fn resolved_env(&self, run: &Arc<Run>) -> Arc<ResolvedEnvironment> {
+        Arc::new(ResolvedEnvironment::new(
+            run.clone(),
+            self.project.clone(),
+            self.environment.clone(),
+            self.flags.clone(),
+        ))
     }
 
-    pub fn stand_ins(&self, setting: &Setting, preset: Preset) -> Result<Mocks, Diagnostic> {
-        Ok(Mocks { mocks: self.mocks.clone(), guard: network::guard(setting)?.into(), preset })
+    pub fn stand_ins(&self, resolved_env: &ResolvedEnvironment, preset: Preset) -> Result<Mocks, Diagnostic> {
+        Ok(Mocks { mocks: self.mocks.clone(), guard: network::guard(resolved_env)?.into(), preset })
     }
 
-    pub fn stage(&self, setting: &Setting) -> Result<Arc<dyn Stage>, Diagnostic> {
-        let stand_ins = self.stand_ins(setting, Preset::default())?;
-        Ok(if setting.beside_mocks() { Arc::new(stand_ins) } else { Arc::new(Live(Net::new(stand_ins.guard).into())) })
+    pub fn network_setup(&self, resolved_env: &ResolvedEnvironment) -> Result<Arc<dyn NetworkSetup>, Diagnostic> {
+        let stand_ins = self.stand_ins(resolved_env, Preset::default())?;
+        Ok(if resolved_env.beside_mocks() {
+            Arc::new(stand_ins)
+        } else {
+            Arc::new(LiveNetwork(Net::new(stand_ins.guard).into()))
+        })
     }
 }

@@ -37,29 +37,29 @@ pub trait StandIns: Send + Sync {
     ) -> BoxFuture<'static, Result<Response<Body>, Dropped>>;
 }
 
-pub struct Door {
+pub struct GuardProxy {
     pub net: Arc<Net>,
     /// Nothing where it only guards a browser.
     pub stand_ins: Option<Arc<dyn StandIns>>,
     pub stop: CancellationToken,
 }
 
-impl Door {
+impl GuardProxy {
     pub fn open(self, listener: TcpListener) {
-        let door = Arc::new(self);
-        server::serve(listener, door.handler(None), &door.stop);
+        let guard_proxy = Arc::new(self);
+        server::serve(listener, guard_proxy.handler(None), &guard_proxy.stop);
     }
 
     /// Inside a tunnel, requests go to its `origin` whatever they claim.
     fn handler(self: &Arc<Self>, origin: Option<Url>) -> Handler {
-        let door = self.clone();
+        let guard_proxy = self.clone();
         Arc::new(move |request| {
             let target = match (&origin, request.uri().path_and_query()) {
                 (Some(origin), Some(path)) => format!("{}{path}", origin.origin().ascii_serialization()),
                 _ if request.method() == Method::CONNECT => format!("https://{}", request.uri()),
                 _ => request.uri().to_string(),
             };
-            Box::pin(door.clone().take(Url::parse(&target).ok(), request))
+            Box::pin(guard_proxy.clone().take(Url::parse(&target).ok(), request))
         })
     }
 
@@ -148,10 +148,12 @@ impl Door {
     /// Joins the two ends of a WebSocket, whose handshake has passed the guard.
     fn splice(&self, client: hyper::upgrade::OnUpgrade, mut answer: Response<Received>) -> Response<Body> {
         let mut switching = Response::new(full(""));
-        (*switching.status_mut(), *switching.headers_mut()) = (answer.status(), answer.headers().clone());
+        *switching.status_mut() = answer.status();
+        *switching.headers_mut() = answer.headers().clone();
         let server = hyper::upgrade::on(&mut answer);
         tokio::spawn(self.stop.child_token().run_until_cancelled_owned(async move {
-            let (mut client, mut server) = (TokioIo::new(client.await.ok()?), TokioIo::new(server.await.ok()?));
+            let mut client = TokioIo::new(client.await.ok()?);
+            let mut server = TokioIo::new(server.await.ok()?);
             tokio::io::copy_bidirectional(&mut client, &mut server).await.ok()
         }));
         switching

@@ -1,0 +1,90 @@
+//! What a try saw, and judging it against the step's expectations.
+
+use jaunt_action::ActionFailure;
+use jaunt_check::plan::Step;
+use jaunt_eval::{Error, Mismatch, Text, Value};
+
+use super::verdict::{Cause, StepOutcome};
+use super::{Deadline, Frame, StepContext, StepFailure, View};
+
+/// A try that has not been judged yet.
+#[derive(Default)]
+pub struct AttemptResult {
+    /// StepFailure already when the work could not be done, or a step inside it failed.
+    pub outcome: StepOutcome,
+    pub failures: Vec<ActionFailure>,
+    pub lost: bool,
+    pub uncaptured: Vec<Error>,
+    pub earlier: Vec<(Text, Value)>,
+    /// Until when a result that may change is worth reading again.
+    pub watched: Option<Deadline>,
+}
+
+impl From<StepOutcome> for AttemptResult {
+    fn from(outcome: StepOutcome) -> Self {
+        Self { outcome, ..Self::default() }
+    }
+}
+
+impl AttemptResult {
+    pub fn is_lost(&self) -> bool {
+        self.lost || self.outcome.cause() == Some(Cause::NoAnswer)
+    }
+
+    pub fn view<'v>(&'v self, step: &'v Step, frame: &'v Frame, context: StepContext<'v>) -> View<'v> {
+        View { earlier: &self.earlier, ..context.view(frame).after(step, &self.outcome.observation) }
+    }
+
+    /// The troubles that `expect` does not speak of.
+    pub fn unexpected<'t>(&'t self, step: &'t Step, view: &'t View<'t>) -> impl Iterator<Item = &'t ActionFailure> {
+        let is_named = move |field: &&str| {
+            // A status that only stands for no answer must not satisfy `status: {not: OK}`.
+            let by_value = self.lost && *field == "status";
+            step.expect.as_ref().is_some_and(|expect| expect.speaks_of(field, by_value, view))
+        };
+        self.failures.iter().filter(move |action_failure| !action_failure.unless_expected.iter().any(is_named))
+    }
+
+    pub fn misses(&self, step: &Step, frame: &Frame, context: StepContext) -> Vec<Mismatch> {
+        let view = self.view(step, frame, context);
+        let mismatch = |action_failure: &ActionFailure| Mismatch {
+            message: action_failure.message.clone(),
+            place: Some(step.place.clone()),
+            ..Mismatch::default()
+        };
+        let mut misses: Vec<_> = self.unexpected(step, &view).map(mismatch).collect();
+        let is_untroubled = misses.is_empty();
+        // Without an answer, or what was waited for, every expectation would only say so again.
+        if is_untroubled || !(self.lost || self.unexpected(step, &view).any(|action_failure| action_failure.may_pass)) {
+            misses.extend(step.expect.iter().flat_map(|expect| expect.check(&view)));
+        }
+        if is_untroubled {
+            misses.extend(self.uncaptured.iter().cloned().map(Mismatch::from));
+        }
+        misses
+    }
+
+    pub fn judge(self, step: &Step, frame: &Frame, context: StepContext) -> StepOutcome {
+        if self.outcome.failed.is_some() || self.outcome.end.is_some() {
+            return self.outcome;
+        }
+        let mut misses = self.misses(step, frame, context);
+        let Self { mut outcome, lost, earlier, .. } = self;
+        if misses.is_empty() {
+            return outcome;
+        }
+        for miss in misses.iter_mut().filter(|miss| miss.hint.is_none()) {
+            miss.hint =
+                miss.variable.as_ref().filter(|name| earlier.iter().all(|(replaced, _)| replaced != *name)).and_then(
+                    |name| {
+                        let place = frame.variables.get(name)?.place()?;
+                        Some(format!("`{name}` was set at line {}", place.position().line))
+                    },
+                );
+        }
+        let mut failed = StepFailure::of(misses, if lost { Cause::NoAnswer } else { Cause::Miss });
+        failed.notes = outcome.observation.as_ref().map(|observation| observation.notes(false)).unwrap_or_default();
+        outcome.failed = Some(failed);
+        outcome
+    }
+}
