@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use jaunt_eval::{Record, Value};
+use jaunt_events::Exchange;
 
 /// What an action saw. Its fields are the step's `result`.
 pub trait Observation: Record + Any {
@@ -18,7 +19,12 @@ pub trait Observation: Record + Any {
         String::new()
     }
 
-    /// What was sent and what came back: briefly under a failure, in full for `-v`.
+    /// Each request that the action sent, with its answer. It is asked for only when someone will read it.
+    fn exchanges(&self) -> Vec<Exchange<String>> {
+        Vec::new()
+    }
+
+    /// What else it saw: briefly under a failure, in full for `-v`.
     fn notes(&self, _in_full: bool) -> Vec<Note> {
         Vec::new()
     }

@@ -80,7 +80,9 @@ impl Sink for Collector {
         match event {
             Event::Finished { results, .. } => locked(&self.results).extend(results),
             Event::Doing { what, .. } => self.outer.emit(Event::Doing { id: self.id, what }),
-            Event::Exchange { step, notes, .. } => self.outer.emit(Event::Exchange { id: self.id, step, notes }),
+            Event::Exchange { step, exchanges, notes, .. } => {
+                self.outer.emit(Event::Exchange { id: self.id, step, exchanges, notes })
+            }
             Event::Notice(_) => self.outer.emit(event),
             _ => {}
         }

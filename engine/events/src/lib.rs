@@ -2,12 +2,14 @@
 //!
 //! This crate knows neither who makes the events nor who reads them.
 
+pub mod exchange;
 mod file_name;
 mod identity;
 mod result;
 
 use jaunt_redact::Redacted;
 
+pub use exchange::Exchange;
 pub use file_name::{file_stem, stem_with_digest};
 pub use identity::Identity;
 pub use result::{Excerpt, Failure, Note, Phase, RESULT_VERSION, RunResult, Status, StepResult, Try, result_schema};
@@ -35,6 +37,8 @@ pub enum Event {
     Exchange {
         id: ScenarioId,
         step: Redacted,
+        exchanges: Vec<Exchange>,
+        /// What else the action saw, such as a program's output.
         notes: Vec<Note>,
     },
     /// The scenario's own result, then those of its `report` steps.

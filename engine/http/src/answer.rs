@@ -3,9 +3,10 @@
 use std::sync::OnceLock;
 
 use http::{HeaderMap, StatusCode};
-use jaunt_action::{Note, Observation};
+use jaunt_action::Observation;
 use jaunt_eval::{Binding, Error, Map, Record, Result, Text, Value, map};
-use jaunt_message::{Payload, headers_text, headers_value};
+use jaunt_events::exchange as recorded;
+use jaunt_message::{Payload, headers_value, recorded_headers};
 use jaunt_net::{NoAnswer, shown};
 use tokio::time::Instant;
 use url::Url;
@@ -72,13 +73,6 @@ impl Exchange {
         self.answer = answer;
         self.failure = failure;
         self.ms = started.elapsed().as_millis() as u64;
-    }
-
-    fn body_text(&self, payload: &Payload) -> String {
-        match self.show_body || payload.bytes.is_empty() {
-            true => payload.excerpt(),
-            false => format!("({} bytes, not shown)", payload.bytes.len()),
-        }
     }
 }
 
@@ -149,39 +143,34 @@ impl Observation for Exchange {
         }
     }
 
-    fn notes(&self, in_full: bool) -> Vec<Note> {
-        let mut notes = Vec::new();
-        for (at, (request, status)) in self.hops.iter().enumerate() {
-            notes.push(Note::new("request", format!("{} {}", request.method, shown(&request.url))));
-            if in_full {
-                notes.push(Note::pairs("", headers_text(&request.headers)));
-                notes.extend(
-                    request
-                        .body
-                        .clone()
-                        .map(|body| Note::new("", self.body_text(&Payload::new(body, HeaderMap::new())))),
-                );
-            }
-            notes.extend(
-                status.filter(|_| at + 1 < self.hops.len()).map(|status| Note::new("redirect", status.to_string())),
-            );
-        }
-        let Some(Answer { status, payload, unread, location, .. }) = &self.answer else { return notes };
-        let body = unread.as_ref().map_or_else(|| self.body_text(payload), |why| format!("({why})"));
-        let status = match location {
-            Some(Ok(to)) if status.is_redirection() => format!("{status} to {}", shown(to)),
-            _ => status.to_string().replace(" <unknown status code>", ""),
+    fn exchanges(&self) -> Vec<jaunt_events::Exchange<String>> {
+        let hop = |(request, status): &(Request, Option<StatusCode>)| jaunt_events::Exchange {
+            request: recorded::Request {
+                method: request.method.to_string(),
+                url: shown(&request.url),
+                headers: recorded_headers(&request.headers),
+                body: Payload::new(request.body.clone().unwrap_or_default(), HeaderMap::new()).recorded(self.show_body),
+            },
+            response: status.map(|status| recorded::Response {
+                code: status.as_u16(),
+                status: status.to_string().replace(" <unknown status code>", ""),
+                ..Default::default()
+            }),
+            ..Default::default()
         };
-        if in_full {
-            notes.extend([
-                Note::new("response", format!("{status} in {} ms", self.ms)),
-                Note::pairs("", headers_text(&payload.headers)),
-                Note::new("", body),
-            ]);
-        } else {
-            notes.push(Note::glimpse("response", format!("{status}  {body}").trim_end()));
+        let mut exchanges: Vec<_> = self.hops.iter().map(hop).collect();
+        if let Some(last) = exchanges.last_mut() {
+            last.timings.total = std::time::Duration::from_millis(self.ms);
+            if let (Some(response), Some(answer)) = (&mut last.response, &self.answer) {
+                let location = answer.location.iter().flatten().find(|_| answer.status.is_redirection());
+                response.location = location.map(shown);
+                response.headers = recorded_headers(&answer.payload.headers);
+                response.body = answer
+                    .unread
+                    .clone()
+                    .map_or_else(|| answer.payload.recorded(self.show_body), recorded::Body::Unread);
+            }
         }
-        notes.retain(|note| !note.text.is_empty());
-        notes
+        exchanges
     }
 }

@@ -40,16 +40,19 @@ pub fn headers_value(headers: &HeaderMap) -> Value {
     map.into()
 }
 
-/// One header a line. A Location loses its query, like every URL that jaunt prints of its own accord.
-pub fn headers_text(headers: &HeaderMap) -> String {
-    let line = |(name, value): (&http::HeaderName, &http::HeaderValue)| {
+/// As the record of an exchange has them. A Location loses its query, like every URL that jaunt prints of its own accord.
+pub fn recorded_headers(headers: &HeaderMap) -> Vec<(String, String)> {
+    let pair = |(name, value): (&HeaderName, &HeaderValue)| {
         let value = String::from_utf8_lossy(value.as_bytes());
-        format!(
-            "{name}: {}",
-            if name == http::header::LOCATION { value.split(['?', '#']).next().unwrap_or_default() } else { &value }
-        )
+        let end = value.find(['?', '#']).filter(|_| name == http::header::LOCATION).unwrap_or(value.len());
+        (name.to_string(), value[..end].to_owned())
     };
-    headers.iter().map(line).collect::<Vec<_>>().join("\n")
+    headers.iter().map(pair).collect()
+}
+
+/// One header a line.
+pub fn headers_text(headers: &HeaderMap) -> String {
+    recorded_headers(headers).iter().map(|(name, value)| format!("{name}: {value}")).collect::<Vec<_>>().join("\n")
 }
 
 /// Learns the secrets among headers and cookies.

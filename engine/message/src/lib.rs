@@ -7,5 +7,7 @@ pub mod network;
 mod payload;
 
 pub use arguments::{Pairs, Tls, Version, parse_url};
-pub use headers::{header_map, header_name, header_value, headers_text, headers_value, notice_headers};
+pub use headers::{
+    header_map, header_name, header_value, headers_text, headers_value, notice_headers, recorded_headers,
+};
 pub use payload::Payload;

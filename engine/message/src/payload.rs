@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use bytes::Bytes;
 use http::HeaderMap;
 use jaunt_eval::{Binding, Error, Result, Value};
+use jaunt_events::exchange::Body;
 use jaunt_redact::{Secrets, may_hold_a_secret};
 
 use crate::charset;
@@ -69,13 +70,21 @@ impl Payload {
 
     /// Its start, for a note.
     pub fn excerpt(&self) -> String {
-        let text = charset::body_text(&self.bytes[..self.bytes.len().min(EXCERPT)], &self.headers);
-        let unreadable = text.chars().take(1_000).filter(|c| *c == char::REPLACEMENT_CHARACTER).count();
-        if unreadable > 8 {
-            format!("({} bytes that are not text)", self.bytes.len())
-        } else {
-            text.trim_end().to_owned()
+        self.recorded(true).shown()
+    }
+
+    /// The body as the record of an exchange has it. `is_shown` is the step's `show_body`.
+    pub fn recorded(&self, is_shown: bool) -> Body<String> {
+        let bytes = self.bytes.len();
+        if bytes == 0 {
+            return Body::Empty;
         }
+        if !is_shown {
+            return Body::Hidden { bytes };
+        }
+        let text = charset::body_text(&self.bytes[..bytes.min(EXCERPT)], &self.headers);
+        let unreadable = text.chars().take(1_000).filter(|c| *c == char::REPLACEMENT_CHARACTER).count();
+        if unreadable > 8 { Body::Binary { bytes } } else { Body::Text(text.trim_end().to_owned()) }
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use jaunt_events::{Failure, Note, RunResult, StepResult};
+use jaunt_events::{Exchange, Failure, Note, RunResult, StepResult};
 use jaunt_redact::{Redacted, Secrets};
 
 #[derive(Clone, Default)]
@@ -22,6 +22,15 @@ impl LateSecrets {
     pub(crate) fn hide_in<'t>(&self, texts: impl Iterator<Item = &'t mut Redacted>) -> bool {
         self.secrets.count() > self.known_before
             && texts.fold(false, |has_changed, text| self.secrets.redact_again(text, self.known_before) | has_changed)
+    }
+
+    pub(crate) fn hide_in_exchange(&self, exchange: &Exchange) -> Exchange {
+        let hidden = |text: &Redacted| {
+            let mut text = text.clone();
+            self.hide_in(std::iter::once(&mut text));
+            text
+        };
+        exchange.map(hidden, |_, value| hidden(value))
     }
 
     /// The result's names stay as they are, since its files go by them.

@@ -2,8 +2,8 @@
 //!
 //! Rows are kept as they are until their scenario ends, so that a secret learnt late is hidden in the early ones too.
 
-use jaunt_action::Note;
-use jaunt_events::{Excerpt, Failure, Finding, StepResult};
+use jaunt_action::{Note, Observation};
+use jaunt_events::{Excerpt, Exchange, Failure, Finding, StepResult};
 use jaunt_redact::{Redacted, Secrets};
 use jaunt_spec::{Diagnostic, Place, Severity, display_path};
 
@@ -40,6 +40,25 @@ pub fn finding(diagnostic: &Diagnostic, secrets: &Secrets) -> Finding {
     }
 }
 
+/// What a failure shows of its action: each request, the last answer, and the action's own notes.
+pub(crate) fn failure_notes(observation: &dyn Observation) -> Vec<Note> {
+    let exchanges = observation.exchanges();
+    let mut notes = Vec::new();
+    for (at, Exchange { request, response, .. }) in exchanges.iter().enumerate() {
+        notes.push(Note::new("request", request.line()));
+        match response {
+            Some(response) if at + 1 < exchanges.len() => notes.push(Note::new("redirect", &response.status)),
+            Some(response) => {
+                let text = format!("{}  {}", response.line(), response.body.shown());
+                notes.push(Note::glimpse("response", text.trim_end()));
+            }
+            None => {}
+        }
+    }
+    notes.extend(observation.notes(false));
+    notes
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Publisher<'a> {
     pub secrets: &'a Secrets,
@@ -57,6 +76,15 @@ impl Publisher<'_> {
         let text = redact(self.secrets, &note.text, self.limit.min(note.longest));
         let file = note.file.as_ref().map(|file| self.secrets.redact_written(file));
         jaunt_events::Note { label: note.label.into(), text, file }
+    }
+
+    pub fn exchange(&self, exchange: &Exchange<String>) -> Exchange {
+        let header = |name: &String, value: &String| {
+            // A short secret is recognised only beside its name.
+            let line = self.secrets.redact_pairs(&format!("{name}: {value}"), self.limit);
+            self.secrets.redact(line.split_once(": ").map_or(&line, |(_, value)| value))
+        };
+        exchange.map(|text| self.text(text), header)
     }
 
     pub fn step(&self, row: &StepRow) -> StepResult {

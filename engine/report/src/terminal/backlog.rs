@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 
-use jaunt_events::{Note, RunResult, ScenarioId};
+use jaunt_events::{Exchange, Note, RunResult, ScenarioId};
 use jaunt_redact::Redacted;
 use serde::{Deserialize, Serialize};
 use tempfile::SpooledTempFile;
@@ -14,9 +14,10 @@ use tempfile::SpooledTempFile;
 const IN_MEMORY: usize = 4 << 20;
 
 #[derive(Serialize, Deserialize)]
-pub struct Exchange {
+pub struct ActionRecord {
     pub scenario: String,
     pub step: Redacted,
+    pub exchanges: Vec<Exchange>,
     pub notes: Vec<Note>,
 }
 
@@ -44,7 +45,7 @@ impl Backlog {
         self.scenarios.entry(id).or_insert_with(|| Waiting { order, exchanges: Vec::new(), results: Vec::new() })
     }
 
-    pub fn add_exchange(&mut self, id: ScenarioId, exchange: &Exchange) -> io::Result<()> {
+    pub fn add_exchange(&mut self, id: ScenarioId, exchange: &ActionRecord) -> io::Result<()> {
         let bytes = serde_json::to_vec(exchange)?;
         let start = self.spool.seek(SeekFrom::End(0))?;
         self.spool.write_all(&bytes)?;
@@ -66,7 +67,7 @@ impl Backlog {
         all
     }
 
-    pub fn read(&mut self, place: Range<u64>) -> io::Result<Exchange> {
+    pub fn read(&mut self, place: Range<u64>) -> io::Result<ActionRecord> {
         let mut bytes = vec![0; (place.end - place.start) as usize];
         self.spool.seek(SeekFrom::Start(place.start))?;
         self.spool.read_exact(&mut bytes)?;

@@ -1,6 +1,7 @@
 //! Output for a person: results on standard output, problems and notices on standard error.
 
 mod backlog;
+mod exchange;
 mod progress;
 pub mod render;
 mod request_log;
@@ -13,7 +14,7 @@ use jaunt_events::{Event, Finding, Interest, RunResult, ScenarioId};
 
 pub use self::request_log::RequestLog;
 
-use self::backlog::{Backlog, Exchange, Waiting};
+use self::backlog::{ActionRecord, Backlog, Waiting};
 use self::progress::Progress;
 use self::text::{Palette, counted, indented, inert};
 use crate::github;
@@ -112,9 +113,10 @@ impl Terminal {
             Event::Doing { id, what } => self.progress.set(*id, what.as_deref()),
             Event::Notice(text) => self.warn(text),
             Event::Mask(secret) => self.line(&github::add_mask(secret)),
-            Event::Exchange { id, step, notes } => {
+            Event::Exchange { id, step, exchanges, notes } => {
                 let scenario = self.progress.name(*id).to_owned();
-                let exchange = Exchange { scenario, step: step.clone(), notes: notes.clone() };
+                let exchange =
+                    ActionRecord { scenario, step: step.clone(), exchanges: exchanges.clone(), notes: notes.clone() };
                 if let Err(error) = self.backlog.add_exchange(*id, &exchange) {
                     self.warn(&format!("cannot keep an exchange to show later: {error}"));
                 }
@@ -164,10 +166,13 @@ impl Terminal {
         }
     }
 
-    fn show_exchange(&mut self, Exchange { scenario, mut step, mut notes }: Exchange) {
+    fn show_exchange(&mut self, ActionRecord { scenario, mut step, exchanges, mut notes }: ActionRecord) {
         self.late_secrets.hide_in(note_texts(&mut notes).chain([&mut step]));
         let title = self.palette.strong(&inert(&format!("{scenario} › {step}")));
-        self.block(&format!("→ {title}\n{}", render::notes(render::pairs(&notes), self.palette)));
+        let exchanges: Vec<_> = exchanges.iter().map(|one| self.late_secrets.hide_in_exchange(one)).collect();
+        let lines = exchange::in_full(&exchanges);
+        let lines = lines.iter().map(|(label, text)| (*label, text.as_str())).chain(render::pairs(&notes));
+        self.block(&format!("→ {title}\n{}", render::notes(lines, self.palette)));
     }
 
     fn show_result(&mut self, result: &RunResult) {

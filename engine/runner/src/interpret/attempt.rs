@@ -52,7 +52,7 @@ pub async fn run(step: &Step, label: &str, frame: &mut Frame, context: StepConte
         .filter(|_| context.session.run.interest.exchanges && matches!(step.body, Body::Action(_)))
     {
         let name = if step.name.is_some() { None } else { observation.label() };
-        context.show_exchange(name.as_deref().unwrap_or(label), &observation.notes(true));
+        context.show_exchange(name.as_deref().unwrap_or(label), &**observation);
     }
     attempt
 }

@@ -83,7 +83,11 @@ impl AttemptResult {
                 );
         }
         let mut failed = StepFailure::of(misses, if lost { Cause::NoAnswer } else { Cause::Miss });
-        failed.notes = outcome.observation.as_ref().map(|observation| observation.notes(false)).unwrap_or_default();
+        failed.notes = outcome
+            .observation
+            .as_ref()
+            .map(|observation| crate::publish::failure_notes(&**observation))
+            .unwrap_or_default();
         outcome.failed = Some(failed);
         outcome
     }

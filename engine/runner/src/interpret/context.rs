@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use jaunt_action::{ExternalVariables, Note, RegisteredAction, Session, locked};
+use jaunt_action::{ExternalVariables, Observation, RegisteredAction, Session, locked};
 use jaunt_check::plan::{Assignments, Inputs, Scenario};
 use jaunt_eval::{Template, Text};
 use jaunt_events::{Event, Phase, Status};
@@ -232,9 +232,10 @@ impl<'a> StepContext<'a> {
     }
 
     /// Shows one action in full, for `-v`.
-    pub fn show_exchange(&self, step: &str, notes: &[Note]) {
+    pub fn show_exchange(&self, step: &str, observation: &dyn Observation) {
         let (Some(id), publisher) = (self.session.id, self.publisher()) else { return };
-        let notes = notes.iter().map(|note| publisher.note(note)).collect();
-        self.session.run.sink.emit(Event::Exchange { id, step: publisher.text(step), notes });
+        let exchanges = observation.exchanges().iter().map(|exchange| publisher.exchange(exchange)).collect();
+        let notes = observation.notes(true).iter().map(|note| publisher.note(note)).collect();
+        self.session.run.sink.emit(Event::Exchange { id, step: publisher.text(step), exchanges, notes });
     }
 }

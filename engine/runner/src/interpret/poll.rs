@@ -203,8 +203,14 @@ impl Polling<'_> {
         let until = verdict(&poll.until);
         let shortfall =
             poll.until.as_ref().filter(|_| !matches!(until, Some(Ok(true)))).map(|until| until.shortfall(&view));
-        let notes =
-            || attempt.outcome.observation.as_ref().map(|observation| observation.notes(false)).unwrap_or_default();
+        let notes = || {
+            attempt
+                .outcome
+                .observation
+                .as_ref()
+                .map(|observation| crate::publish::failure_notes(&**observation))
+                .unwrap_or_default()
+        };
         if matches!(aborts, Some(Ok(true))) {
             let (place, what) =
                 poll.abort_on.as_ref().map(|condition| condition.evidence(&view)).unwrap_or((None, String::new()));
