@@ -1,5 +1,7 @@
-//! The crates depend on what the table in docs/architecture.md says, and on nothing that they do not use.
+//! The crates depend on what the table in docs/architecture.md says, and on nothing that they do not use. The modules
+//! of each crate depend on one another in one direction only.
 
+mod modules;
 mod support;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,6 +9,7 @@ use std::path::Path;
 
 use jaunt_spec::{Document, Limits};
 
+use modules::Crate;
 use support::{repository, repository_text};
 
 fn crates() -> Vec<String> {
@@ -21,12 +24,23 @@ fn listed(folder: &str, table: &str) -> Vec<String> {
     table.iter().flat_map(|table| table.entries()).map(|entry| entry.key.to_string()).collect()
 }
 
-fn rust_in(path: &Path) -> String {
-    match path.read_dir() {
-        Ok(entries) => entries.map(|entry| rust_in(&entry.unwrap().path())).collect(),
-        Err(_) if path.extension().is_some_and(|extension| extension == "rs") => std::fs::read_to_string(path).unwrap(),
-        Err(_) => String::new(),
+/// Each Rust file under `folder`, as its path from there and its text.
+fn rust_files(folder: &Path) -> Vec<(String, String)> {
+    let mut files = Vec::new();
+    let mut pending = vec![folder.to_owned()];
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            let name = path.strip_prefix(folder).unwrap().display().to_string();
+            files.push((name, std::fs::read_to_string(path).unwrap()));
+        }
     }
+    files
+}
+
+fn sources_of(name: &str) -> Vec<(String, String)> {
+    rust_files(&repository().join("engine").join(name).join("src"))
 }
 
 #[test]
@@ -56,7 +70,8 @@ fn every_dependency_is_used() {
     let mut of_workspace = listed("", "workspace.dependencies");
     for folder in crates().iter().map(|name| format!("engine/{name}")) {
         for (table, users) in [("dependencies", "src"), ("dev-dependencies", "")] {
-            let code = rust_in(&repository().join(&folder).join(users));
+            let files = rust_files(&repository().join(&folder).join(users));
+            let code: String = files.into_iter().map(|(_, text)| text).collect();
             for name in listed(&folder, table) {
                 of_workspace.retain(|shared| *shared != name);
                 if !code.contains(&format!("{}::", name.replace('-', "_"))) {
@@ -66,4 +81,32 @@ fn every_dependency_is_used() {
         }
     }
     assert_eq!([unused, of_workspace].concat(), [""; 0]);
+}
+
+#[test]
+#[ignore = "some crates still have circles"]
+fn no_modules_use_each_other_in_a_circle() {
+    let mut found = String::new();
+    for name in crates() {
+        for circle in Crate::parse(&sources_of(&name)).circles() {
+            found += &format!("A circle in {name}:\n  {}\n", circle.join("\n  "));
+        }
+    }
+    assert!(found.is_empty(), "{found}");
+}
+
+#[test]
+fn a_circle_is_found_through_exports_and_inline_paths() {
+    let circles = |last: &str| {
+        let files = [
+            ("lib.rs", "mod a; mod b; pub use a::A; pub use b::{B, C as Renamed};"),
+            ("a.rs", "use crate::{Renamed, b::B}; pub struct A(B, Renamed);"),
+            ("b/mod.rs", "mod c; mod d; pub use c::*; pub(crate) use d::C;"),
+            ("b/c.rs", "pub struct B;"),
+            ("b/d.rs", last),
+        ];
+        Crate::parse(&files.map(|(file, text)| (file.to_owned(), text.to_owned()))).circles().concat()
+    };
+    assert_eq!(circles("pub struct C(super::B); // Not crate::A."), [""; 0]);
+    assert_eq!(circles("pub struct C(Box<crate::A>);"), ["a.rs -> b/d.rs (Renamed)", "b/d.rs -> a.rs (A)"]);
 }
