@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use jaunt_action::{Actions, locked};
 use jaunt_eval::{Compiler, Library};
+use jaunt_spec::syntax::{Key, StepId, parse_steps};
 use jaunt_spec::{Diagnostic, Document, FileKind, Limits, Node, Place, Problems, Shape, Source, Syntax, display_path};
 
 use crate::plan::{Flow, Routine};
@@ -88,10 +89,11 @@ impl Checker {
         }
     }
 
-    /// Compiles a list of steps that may read the variables `given`.
+    /// Compiles a list of steps that may read the variables `given`, and numbers them from `first_id`.
     pub fn routine(
         &self,
         steps: &Node,
+        first_id: StepId,
         source: &Arc<Source>,
         limits: &Limits,
         given: &[&str],
@@ -99,7 +101,7 @@ impl Checker {
     ) -> Routine {
         let mut unit = Unit::new(self, source, limits, &[]);
         unit.names.reserved = given.iter().map(|name| (*name).into()).collect();
-        let steps = unit.steps(steps, "steps");
+        let steps = unit.steps(steps, &parse_steps(steps, first_id), Key::Steps);
         Routine { steps, needs: unit.finish(problems) }
     }
 
@@ -108,7 +110,7 @@ impl Checker {
         let mut unit = Unit::new(self, source, limits, &[]);
         unit.names.is_resumed = true;
         unit.names.loops = 1;
-        let steps = unit.steps(steps, "steps");
+        let steps = unit.steps(steps, &parse_steps(steps, StepId::default()), Key::Steps);
         Routine { steps, needs: unit.finish(problems) }
     }
 }

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 
 use jaunt_eval::Text;
 use jaunt_spec::model::{FlowFile, ScenarioFile};
-use jaunt_spec::{Document, Kind, Limits, Node, Place, Problems, Shape};
+use jaunt_spec::syntax::{File, Key};
+use jaunt_spec::{Document, Entry, Kind, Limits, Node, Place, Problems, Shape};
 
-use crate::plan::{Assignments, Flow, Inputs, Scenario, Step};
+use crate::plan::{Assignments, Flow, Inputs, Scenario};
 use crate::{Checker, Provided, Unit};
 
 static SCENARIO: LazyLock<Shape> = LazyLock::new(Shape::of::<ScenarioFile>);
@@ -16,6 +17,7 @@ static FLOW: LazyLock<Shape> = LazyLock::new(Shape::of::<FlowFile>);
 impl Checker {
     pub fn scenario(&self, document: &Document, limits: &Limits, problems: &mut Problems) -> Scenario {
         let root = &document.root;
+        let file = File::parse(root);
         let mut unit = Unit::new(self, &document.source, limits, &[]);
         SCENARIO.check("a scenario", root, &document.source, &mut unit.compiler.problems);
         unit.defaults = root.get("defaults");
@@ -24,9 +26,9 @@ impl Checker {
         let vars = root.get("vars").map(|vars| unit.assignments(vars)).unwrap_or_default();
         let timeout = root.get("timeout").map(|timeout| unit.compiler.template(timeout));
         unit.settle(None);
-        let steps = unit.block(root, "steps");
-        let after_each = unit.block(root, "after_each");
-        let finally = unit.finally(root);
+        let steps = unit.block(file.part(Key::Steps));
+        let after_each = unit.block(file.part(Key::AfterEach));
+        let finally = file.part(Key::Finally).map(|part| unit.cleanup(part));
         unit.names.recording.push(Vec::new());
         // Last, because a default may use what a step captures: it applies once that has a value.
         let defaults = root.get("defaults").map(|defaults| unit.defaults(defaults)).unwrap_or_default();
@@ -36,11 +38,11 @@ impl Checker {
             name,
             place,
             description: root.get("description").and_then(Node::text).map(Text::from),
-            tags: texts(unit.words(root, "tags")),
-            envs: unit.words(root, "envs"),
-            skip: unit.word(root, "skip"),
-            locks: texts(unit.words(root, "lock")),
-            keep_going: unit.flag(root, "keep_going"),
+            tags: texts(unit.words(root.entry("tags"))),
+            envs: unit.words(root.entry("envs")),
+            skip: unit.word(root.entry("skip")),
+            locks: texts(unit.words(root.entry("lock"))),
+            keep_going: unit.flag(root.entry("keep_going")),
             vars,
             matrix,
             timeout,
@@ -76,12 +78,13 @@ impl Scenario {
 
 pub(crate) fn flow(checker: &Checker, document: &Document, limits: &Limits, users: &[PathBuf]) -> Flow {
     let root = &document.root;
+    let file = File::parse(root);
     let mut unit = Unit::new(checker, &document.source, limits, users);
     FLOW.check("a flow", root, &document.source, &mut unit.compiler.problems);
     unit.names.recording.push(Vec::new());
     let (name, place) = unit.name(root, "flow");
     let mut inputs: Vec<(Text, _)> = Vec::new();
-    for (name, place) in unit.words(root, "inputs") {
+    for (name, place) in unit.words(root.entry("inputs")) {
         unit.assign(&name, place);
         inputs.push((name, None));
     }
@@ -91,7 +94,7 @@ pub(crate) fn flow(checker: &Checker, document: &Document, limits: &Limits, user
         unit.assign(&input.key, document.place(input.key_span));
         inputs.push((input.key.clone(), default));
     }
-    let steps = unit.block(root, "steps");
+    let steps = unit.block(file.part(Key::Steps));
     let outputs = root.get("outputs").map(|outputs| unit.values(outputs)).unwrap_or_default();
     unit.settle(None);
     let mut problems = Problems::default();
@@ -100,12 +103,8 @@ pub(crate) fn flow(checker: &Checker, document: &Document, limits: &Limits, user
 }
 
 impl Unit<'_> {
-    pub(crate) fn block(&mut self, owner: &Node, key: &str) -> Vec<Step> {
-        owner.get(key).map(|steps| self.steps(steps, key)).unwrap_or_default()
-    }
-
     fn name(&mut self, root: &Node, key: &str) -> (Text, Place) {
-        let name = self.word(root, key);
+        let name = self.word(root.entry(key));
         let node = root.get(key).unwrap_or(root);
         if name.as_ref().is_some_and(|name| name.trim().is_empty()) {
             self.error(node, format!("`{key}` is empty"));
@@ -122,23 +121,28 @@ impl Unit<'_> {
         node.text()
     }
 
-    pub(crate) fn word(&mut self, owner: &Node, key: &str) -> Option<Text> {
-        self.literal(owner.get(key)?, key).map(Text::from)
+    pub(crate) fn word(&mut self, entry: Option<&Entry>) -> Option<Text> {
+        let Entry { key, value, .. } = entry?;
+        self.literal(value, key).map(Text::from)
     }
 
-    pub(crate) fn words(&mut self, owner: &Node, key: &str) -> Vec<(Text, Place)> {
-        let nodes = owner.get(key).map(Node::one_or_many).unwrap_or_default();
-        nodes.iter().filter_map(|node| Some((self.literal(node, key)?.into(), self.place(node)))).collect()
+    pub(crate) fn words(&mut self, entry: Option<&Entry>) -> Vec<(Text, Place)> {
+        let Some(Entry { key, value, .. }) = entry else { return Vec::new() };
+        value
+            .one_or_many()
+            .iter()
+            .filter_map(|node| Some((self.literal(node, key)?.into(), self.place(node))))
+            .collect()
     }
 
-    pub(crate) fn flag(&mut self, owner: &Node, key: &str) -> bool {
-        self.word(owner, key).as_deref() == Some("true")
+    pub(crate) fn flag(&mut self, entry: Option<&Entry>) -> bool {
+        self.word(entry).as_deref() == Some("true")
     }
 
     /// Variables that are set in order, each seeing those before it.
     pub(crate) fn assignments(&mut self, map: &Node) -> Assignments {
         self.literal(map, "this map's names");
-        let assignment = |entry: &jaunt_spec::Entry| {
+        let assignment = |entry: &Entry| {
             let value = self.compiler.template(&entry.value);
             self.settle(None);
             self.assign(&entry.key, self.compiler.place(entry.key_span));

@@ -1,13 +1,13 @@
 //! Loops, polls, conditions and captures.
 
 use jaunt_eval::{Condition, Template, Text};
-use jaunt_spec::model::{LOOP_VARIABLE, POLL_CONDITIONS};
+use jaunt_spec::model::LOOP_VARIABLE;
+use jaunt_spec::syntax::{self, Key};
 use jaunt_spec::{Kind, Node};
 
 use crate::Unit;
 use crate::names::Fields;
 use crate::plan::{Capture, Loop, Passes, Poll};
-use crate::step::MODIFIERS;
 
 /// A loop whose step is being checked.
 pub(crate) struct Entered {
@@ -31,15 +31,15 @@ impl Unit<'_> {
         condition
     }
 
-    pub(crate) fn enter_loop(&mut self, step: &Node) -> Option<Entered> {
-        let mut template = |key| step.get(key).map(|node| self.compiler.template(node));
-        let over = if let Some(items) = template("for_each") {
-            Passes::Each { items, allow_empty: template("allow_empty") }
-        } else if let Some(times) = template("repeat") {
+    pub(crate) fn enter_loop(&mut self, step: &syntax::Step) -> Option<Entered> {
+        let mut template = |key| step.value(key).map(|node| self.compiler.template(node));
+        let over = if let Some(items) = template(Key::ForEach) {
+            Passes::Each { items, allow_empty: template(Key::AllowEmpty) }
+        } else if let Some(times) = template(Key::Repeat) {
             Passes::Times(times)
         } else {
-            let node = step.get("while")?;
-            let limit = template("limit");
+            let node = step.value(Key::While)?;
+            let limit = template(Key::Limit);
             self.settle(None);
             self.names.loops += 1;
             let condition = self.guard(node);
@@ -47,24 +47,24 @@ impl Unit<'_> {
             Passes::While { condition, limit }
         };
         if let Some(items) =
-            step.get("for_each").filter(|items| !items.is_list() && !items.is_map() && !items.is_computed())
+            step.value(Key::ForEach).filter(|items| !items.is_list() && !items.is_map() && !items.is_computed())
         {
             let hint = items.text().map(|name| format!("a variable is written ${{{{ {name} }}}}"));
             self.error(items, format!("`for_each` takes a list or a map, not {}", items.describe())).hint(hint);
         }
-        let parallel = step.get("parallel").map(|node| self.compiler.template(node));
+        let parallel = step.value(Key::Parallel).map(|node| self.compiler.template(node));
         self.settle(None);
-        let variable = self.word(step, "as").unwrap_or_else(|| LOOP_VARIABLE.into());
+        let variable = self.word(step.entry(Key::As)).unwrap_or_else(|| LOOP_VARIABLE.into());
         let hides = self.names.knows(&variable);
         let before = parallel.is_some().then(|| self.names.mark());
-        self.assign(&variable, self.place(step.get("as").unwrap_or(step)));
+        self.assign(&variable, self.place(step.value(Key::As).unwrap_or(step.node)));
         self.names.loops += 1;
         Some(Entered { over, variable, parallel, hides, before })
     }
 
-    pub(crate) fn leave_loop(&mut self, entered: Entered, step: &Node, fields: &Fields) -> Box<Loop> {
+    pub(crate) fn leave_loop(&mut self, entered: Entered, step: &syntax::Step, fields: &Fields) -> Box<Loop> {
         let Entered { over, variable, parallel, hides, before } = entered;
-        let collect = self.captures(step.get("collect"), fields);
+        let collect = self.captures(step.value(Key::Collect), fields);
         self.names.loops -= 1;
         if let Some(before) = before {
             self.names.restore(before);
@@ -97,32 +97,31 @@ impl Unit<'_> {
     }
 
     /// The part of a poll that is worked out before its first try.
-    pub(crate) fn poll_timing(&mut self, poll: &Node) -> Template {
-        let has = |key| poll.get(key).is_some();
-        let all_known = poll.entries().iter().all(|entry| MODIFIERS.field("poll").keys().any(|key| key == entry.key));
-        if poll.is_map() && all_known && !has("for") && !has("tries") && !has("hold") {
+    pub(crate) fn poll_timing(&mut self, step: &syntax::Step) -> Option<Template> {
+        let poll = step.value(Key::Poll)?;
+        if !poll.is_map() {
+            return Some(self.compiler.template(poll));
+        }
+        let options = || step.parts.iter().filter(|part| part.key.parent() == Some(Key::Poll));
+        let all_known = options().count() == poll.entries().len();
+        if all_known && !step.has(Key::For) && !step.has(Key::Tries) && !step.has(Key::Hold) {
             let first = poll.entries().first().map_or(poll.span, |entry| entry.key_span);
             self.compiler
                 .problems
                 .error(self.compiler.place(first), "a poll needs `for`, `tries` or `hold`, so that it ends");
         }
-        for entry in poll
-            .entries()
-            .iter()
-            .filter(|entry| has("hold") && matches!(entry.key.as_str(), "for" | "tries" | "until" | "stable"))
-        {
-            let message = format!("`hold` watches instead of waiting, so it does not go with `{}`", entry.key);
-            self.compiler.problems.error(self.compiler.place(entry.key_span), message);
+        if step.has(Key::Hold) {
+            for part in options().filter(|part| matches!(part.key, Key::For | Key::Tries | Key::Until | Key::Stable)) {
+                let message = format!("`hold` watches instead of waiting, so it does not go with `{}`", part.entry.key);
+                self.compiler.problems.error(self.compiler.place(part.entry.key_span), message);
+            }
         }
-        let timing = poll.entries().iter().filter(|entry| !POLL_CONDITIONS.contains(&entry.key.as_str()));
-        match poll.is_map() {
-            true => self.compiler.template(&Node { span: poll.span, kind: Kind::Map(timing.cloned().collect()) }),
-            false => self.compiler.template(poll),
-        }
+        let timing = options().filter(|part| !part.key.timing().sees_result()).map(|part| part.entry.clone());
+        Some(self.compiler.template(&Node { span: poll.span, kind: Kind::Map(timing.collect()) }))
     }
 
-    pub(crate) fn poll(&mut self, timing: Template, poll: &Node) -> Box<Poll> {
-        let mut condition = |key| poll.get(key).map(|node| self.compiler.condition(node));
-        Box::new(Poll { timing, abort_on: condition("abort_on"), until: condition("until") })
+    pub(crate) fn poll(&mut self, timing: Template, step: &syntax::Step) -> Box<Poll> {
+        let mut condition = |key| step.value(key).map(|node| self.compiler.condition(node));
+        Box::new(Poll { timing, abort_on: condition(Key::AbortOn), until: condition(Key::Until) })
     }
 }

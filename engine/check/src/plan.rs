@@ -7,7 +7,8 @@ use indexmap::IndexSet;
 use jaunt_action::{Description, RegisteredAction};
 use jaunt_eval::{Condition, Expectations, Read, Subject, Template, Text};
 use jaunt_spec::model::{OnFail, Stopwatch};
-use jaunt_spec::{Node, Place, Problems, Source};
+use jaunt_spec::syntax::{CheckId, StepId};
+use jaunt_spec::{Node, Place, Problems, Source, Span};
 
 use crate::Needs;
 use crate::retention::Retention;
@@ -62,16 +63,21 @@ pub struct Routine {
 
 #[derive(Debug)]
 pub struct Step {
+    /// Unique within the file of `place`.
+    pub step_id: StepId,
     /// Of the action's key.
     pub place: Place,
     pub name: Option<Template>,
     /// The action as it is written, for a step that has no name and did not get to act.
     pub written: Text,
+    /// The `id` that its author gave it.
     pub id: Option<Text>,
     /// For a step with an id. It grows while the rest of the file is checked.
     pub retention: Option<Arc<Mutex<Retention>>>,
     pub body: Body,
     pub expect: Option<Expectations>,
+    /// One for each entry of `expect`, in the same order.
+    pub checks: Vec<Check>,
     pub capture: Vec<Capture>,
     pub detail: Option<Template>,
     pub condition: Option<Condition>,
@@ -85,6 +91,14 @@ pub struct Step {
     pub renew: Option<Arc<JournalledSteps>>,
     pub report: Option<Arc<Template>>,
     pub stopwatch: Option<Stopwatch>,
+}
+
+/// One entry of a step's `expect`.
+#[derive(Debug, Clone, Copy)]
+pub struct Check {
+    pub id: CheckId,
+    /// Where its subject is written, in the step's file.
+    pub subject: Span,
 }
 
 #[derive(Debug)]

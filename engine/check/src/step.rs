@@ -2,15 +2,16 @@
 
 use std::sync::{Arc, LazyLock};
 
-use jaunt_eval::Text;
-use jaunt_spec::model::{LOOPS, Modifiers, OnFail, Stopwatch};
+use jaunt_eval::{Template, Text};
+use jaunt_spec::model::{Modifiers, OnFail, Stopwatch};
+use jaunt_spec::syntax::{self, Key, Part, Role};
 use jaunt_spec::{Entry, Format, Kind, Node, Shape, did_you_mean, quoted_list};
 
 use crate::Unit;
 use crate::names::Fields;
-use crate::plan::{Body, Cleanup, Flow, Inputs, JournalledSteps, Step};
+use crate::plan::{Body, Check, Cleanup, Flow, Inputs, JournalledSteps, Step};
 
-pub(crate) static MODIFIERS: LazyLock<Shape> = LazyLock::new(Shape::of::<Modifiers>);
+static MODIFIERS: LazyLock<Shape> = LazyLock::new(Shape::of::<Modifiers>);
 
 /// The actions that the interpreter performs itself, with what they do.
 pub const CONTROL: [(&str, &str); 6] = [
@@ -23,9 +24,16 @@ pub const CONTROL: [(&str, &str); 6] = [
 ];
 
 impl Unit<'_> {
-    pub(crate) fn steps(&mut self, list: &Node, key: &str) -> Vec<Step> {
+    /// Compiles the steps that a part holds. A part that is absent holds none.
+    pub(crate) fn block(&mut self, part: Option<&Part>) -> Vec<Step> {
+        part.map(|part| self.steps(part.value(), &part.steps, part.key)).unwrap_or_default()
+    }
+
+    /// `steps` is the syntax of `list`, which is the value of `key`.
+    pub(crate) fn steps(&mut self, list: &Node, steps: &[syntax::Step], key: Key) -> Vec<Step> {
+        let key = key.name();
         match &list.kind {
-            Kind::List(items) if !items.is_empty() => return items.iter().filter_map(|item| self.step(item)).collect(),
+            Kind::List(items) if !items.is_empty() => return steps.iter().filter_map(|step| self.step(step)).collect(),
             Kind::List(_) | Kind::Null => self.error(list, format!("`{key}` is empty")),
             _ => {
                 let hint = "start each step with `- `, or in TOML with [[steps]]".to_owned();
@@ -35,70 +43,66 @@ impl Unit<'_> {
         Vec::new()
     }
 
-    fn step(&mut self, node: &Node) -> Option<Step> {
+    pub(crate) fn step(&mut self, step: &syntax::Step) -> Option<Step> {
+        let node = step.node;
         let Some(first) = node.entries().first() else {
             self.error(node, format!("a step is a map with one action, such as `get: URL`, not {}", node.describe()));
             return None;
         };
         let errors = self.compiler.problems.len();
-        let files_may_appear = self.needs.makes_files || node.get("poll").is_some();
+        let files_may_appear = self.needs.makes_files || step.has(Key::Poll);
         let action = self.action_entry(node);
         let misspelt = action.is_none() && self.compiler.problems.len() > errors;
-        self.check_companions(node, action, misspelt);
-        let renews = self.flag(node, "renew");
+        self.check_companions(step, action, misspelt);
+        let renews = self.flag(step.entry(Key::Renew));
         let first_flow = self.start_journalled(renews);
 
-        let needs = self.words(node, "needs");
-        for (id, place) in needs.iter().filter(|(id, _)| !self.names.ids.contains_key(id)).collect::<Vec<_>>() {
-            self.unknown_id(id, place.clone());
-        }
-        needs.iter().for_each(|(id, _)| self.names.note_needed(id));
+        let needs = self.needed_ids(step);
         let assumed = self.names.assumed.len();
-        let entered = self.enter_loop(node);
-        let condition = node.get("if").map(|condition| self.guard(condition));
-        let text = |unit: &mut Self, key| {
-            node.get(key).map(|text| unit.compiler.template_as(text, &Shape::Text(Format::Plain)))
-        };
-        let name = text(self, "name");
-        let timeout = text(self, "timeout");
-        let report = text(self, "report").map(Arc::new);
+        let open_loop = self.enter_loop(step);
+        let condition = step.value(Key::If).map(|condition| self.guard(condition));
+        let name = self.text(step, Key::Name);
+        let timeout = self.text(step, Key::Timeout);
+        let report = self.text(step, Key::Report).map(Arc::new);
         self.needs.reports.extend(report.clone());
-        let timing = node.get("poll").map(|poll| self.poll_timing(poll));
+        let timing = self.poll_timing(step);
         self.settle(None);
 
         let (body, fields) = match action {
-            Some(action) => self.body(action, node),
+            Some(action) => self.body(action, step),
             None => (Body::Check, if misspelt { Fields::Unknown } else { Fields::None }),
         };
-        let id = self.id(node, &fields);
-        let capture = self.captures(node.get("capture"), &fields);
-        let expect = node.get("expect").map(|expect| self.compiler.expectations(expect));
-        let poll = timing.zip(node.get("poll")).map(|(timing, poll)| self.poll(timing, poll));
-        let detail = text(self, "detail");
+        let id = self.id(step, &fields);
+        let capture = self.captures(step.value(Key::Capture), &fields);
+        let expect = step.value(Key::Expect).map(|expect| self.compiler.expectations(expect));
+        let poll = timing.map(|timing| self.poll(timing, step));
+        let detail = self.text(step, Key::Detail);
         self.settle(Some(&fields));
         if files_may_appear && !matches!(fields, Fields::Unknown) && !matches!(body, Body::Group { .. }) {
             self.compiler.problems.excuse_absent_files(errors);
         }
-        let renew = renews.then(|| Arc::new(self.finish_journalled(&without_cleanup(node), first_flow)));
-        let cleanup = node.get("cleanup").map(|steps| self.cleanup(steps));
-        let looping = entered.map(|entered| self.leave_loop(entered, node, &fields));
+        let renew = renews.then(|| Arc::new(self.finish_journalled(&step.for_renewal(), first_flow)));
+        let cleanup = step.part(Key::Cleanup).map(|part| Arc::new(self.cleanup(part)));
+        let looping = open_loop.map(|open_loop| self.leave_loop(open_loop, step, &fields));
         self.names.assumed.truncate(assumed);
 
         Some(Step {
+            step_id: step.id,
             place: self.compiler.place(action.unwrap_or(first).key_span),
-            written: written(action, node, &body),
-            needs: needs.into_iter().map(|(id, _)| id).collect(),
+            written: written(action.or(step.entry(Key::Expect)).unwrap_or(first), &body),
+            checks: step.checks().map(|(id, entry)| Check { id, subject: entry.key_span }).collect(),
             timeout: timeout.map(Box::new),
-            on_fail: self.word(node, "on_fail").map(|word| match word.as_str() {
+            on_fail: self.word(step.entry(Key::OnFail)).map(|word| match word.as_str() {
                 "continue" => OnFail::Continue,
                 "ignore" => OnFail::Ignore,
                 _ => OnFail::Stop,
             }),
             stopwatch: self
-                .word(node, "stopwatch")
+                .word(step.entry(Key::Stopwatch))
                 .map(|word| if word == "start" { Stopwatch::Start } else { Stopwatch::Stop }),
-            keep_going: self.flag(node, "keep_going"),
+            keep_going: self.flag(step.entry(Key::KeepGoing)),
             retention: id.as_ref().map(|id| self.names.retention_of(id)),
+            needs,
             name,
             id,
             body,
@@ -114,19 +118,36 @@ impl Unit<'_> {
         })
     }
 
+    fn text(&mut self, step: &syntax::Step, key: Key) -> Option<Template> {
+        step.value(key).map(|text| self.compiler.template_as(text, &Shape::Text(Format::Plain)))
+    }
+
+    fn needed_ids(&mut self, step: &syntax::Step) -> Vec<Text> {
+        let mut ids = Vec::new();
+        for (id, place) in self.words(step.entry(Key::Needs)) {
+            if !self.names.ids.contains_key(&id) {
+                self.unknown_id(&id, place);
+            }
+            self.names.note_needed(&id);
+            ids.push(id);
+        }
+        ids
+    }
+
     /// Checks every key, and gives the one that is the action.
     fn action_entry<'n>(&mut self, node: &'n Node) -> Option<&'n Entry> {
-        let (mut action, actions): (Option<&Entry>, _) = (None, &self.checker.actions);
+        let mut action: Option<&Entry> = None;
         for entry in node.entries() {
             let key = entry.key.as_str();
             let place = || self.compiler.source.place(entry.key_span);
-            if actions.get(key).is_some() || CONTROL.iter().any(|(name, _)| *name == key) {
+            let known = Key::in_step(key);
+            if known.is_control_action() || known == Key::Other && self.checker.actions.get(key).is_some() {
                 if let Some(first) = action.filter(|first| first.key != key) {
                     let message = format!("a step has one action, and this one has both `{}` and `{key}`", first.key);
                     self.compiler.problems.error(place(), message).hint("start a new step with `- `".to_owned());
                 }
                 action.get_or_insert(entry);
-            } else if MODIFIERS.keys().any(|modifier| modifier == key) {
+            } else if known != Key::Other {
                 MODIFIERS.check_entry("a step", entry, &self.compiler.source, &mut self.compiler.problems);
             } else {
                 let hint = self.unknown_key_hint(key, node);
@@ -160,44 +181,27 @@ impl Unit<'_> {
     }
 
     /// Reports modifiers that mean nothing without another key, or that exclude each other.
-    fn check_companions(&mut self, node: &Node, action: Option<&Entry>, misspelt: bool) {
-        const COMPANIONS: [(&str, &[&str]); 8] = [
-            ("as", LOOPS),
-            ("collect", LOOPS),
-            ("parallel", &["for_each", "repeat"]),
-            ("allow_empty", &["for_each"]),
-            ("limit", &["while"]),
-            ("finally", &["steps"]),
-            ("with", &["use"]),
-            ("keep_going", &["steps", "use", "for_each", "repeat", "while"]),
-        ];
-        let mut loops = 0;
-        for entry in node.entries() {
-            let key = entry.key.as_str();
+    fn check_companions(&mut self, step: &syntax::Step, action: Option<&Entry>, misspelt: bool) {
+        let mut has_loop = false;
+        // The second loop in the file is the one to blame, so this goes in the written order.
+        for entry in step.node.entries() {
+            let key = Key::in_step(&entry.key);
             let place = || self.compiler.source.place(entry.key_span);
-            let companions =
-                COMPANIONS.iter().find(|(modifier, _)| *modifier == key).map(|(_, companions)| *companions);
-            if let Some(companions) =
-                companions.filter(|all| !misspelt && all.iter().all(|key| node.get(key).is_none()))
-            {
-                let message = format!(
-                    "`{key}` means nothing without {}",
-                    quoted_list(companions.iter().copied()).replace(", ", " or ")
-                );
-                self.compiler.problems.error(place(), message);
+            let companions = key.companions();
+            if !misspelt && !companions.is_empty() && !companions.iter().any(|companion| step.has(*companion)) {
+                let listed = quoted_list(companions.iter().map(|companion| companion.name())).replace(", ", " or ");
+                self.compiler.problems.error(place(), format!("`{}` means nothing without {listed}", entry.key));
             }
-            loops += usize::from(LOOPS.contains(&key));
-            if loops > 1 && LOOPS.contains(&key) {
+            if has_loop && key.is_loop() {
                 self.compiler.problems.error(place(), "a step has one loop; put the other on a group around it");
             }
-            if matches!(key, "cleanup" | "renew" | "report" | "stopwatch") {
+            has_loop |= key.is_loop();
+            if key.is_only_in_scenarios() {
                 self.needs.only_in_scenarios.push(place());
             }
         }
-        let works_alone = ["expect", "capture", "collect", "stopwatch", "cleanup", "detail"];
-        let waits = node.get("poll").is_some_and(|poll| poll.get("until").is_some());
-        if action.is_none() && !misspelt && !waits && works_alone.iter().all(|key| node.get(key).is_none()) {
-            let place = self.compiler.place(node.entries()[0].key_span);
+        if action.is_none() && !misspelt && !step.parts.iter().any(|part| part.key.works_alone()) {
+            let place = self.compiler.place(step.node.entries()[0].key_span);
             self.compiler
                 .problems
                 .error(place, "this step does nothing")
@@ -205,30 +209,31 @@ impl Unit<'_> {
         }
     }
 
-    fn body(&mut self, action: &Entry, node: &Node) -> (Body, Fields) {
+    fn body(&mut self, action: &Entry, step: &syntax::Step) -> (Body, Fields) {
         let value = &action.value;
         let mut text = |format| {
             let shape = Shape::Text(format);
             shape.check(&action.key, value, &self.compiler.source, &mut self.compiler.problems);
             self.compiler.template_as(value, &shape)
         };
-        let (body, fields) = match action.key.as_str() {
-            "sleep" => (Body::Sleep(text(Format::Duration)), Fields::None),
-            "fail" => (Body::Fail(text(Format::Plain)), Fields::None),
-            "skip" => (Body::Skip(text(Format::Plain)), Fields::None),
-            "steps" => {
-                let steps = self.steps(value, "steps");
-                (Body::Group { steps, finally: self.finally(node).map(Box::new) }, Fields::None)
+        let (body, fields) = match Key::in_step(&action.key) {
+            Key::Sleep => (Body::Sleep(text(Format::Duration)), Fields::None),
+            Key::Fail => (Body::Fail(text(Format::Plain)), Fields::None),
+            Key::Skip => (Body::Skip(text(Format::Plain)), Fields::None),
+            Key::Steps => {
+                let steps = self.block(step.part(Key::Steps));
+                let finally = step.part(Key::Finally).map(|part| Box::new(self.cleanup(part)));
+                (Body::Group { steps, finally }, Fields::None)
             }
-            "set" => {
+            Key::Set => {
                 if value.entries().is_empty() && !value.is_computed() {
                     self.error(value, "`set` takes a map of variable to value");
                 }
                 (Body::Set(self.assignments(value)), Fields::None)
             }
-            "use" => {
-                let with = node.get("with").map(|with| self.values(with)).unwrap_or_default();
-                match self.used_flow(node, action) {
+            Key::Use => {
+                let with = step.value(Key::With).map(|with| self.values(with)).unwrap_or_default();
+                match self.used_flow(step, action) {
                     Some(flow) => (Body::Use { flow: flow.clone(), with }, Fields::Outputs(flow)),
                     None => (Body::Check, Fields::Unknown),
                 }
@@ -239,12 +244,12 @@ impl Unit<'_> {
         (body, fields)
     }
 
-    fn used_flow(&mut self, node: &Node, action: &Entry) -> Option<Arc<Flow>> {
+    fn used_flow(&mut self, step: &syntax::Step, action: &Entry) -> Option<Arc<Flow>> {
         Shape::Text(Format::Plain).check("use", &action.value, &self.compiler.source, &mut self.compiler.problems);
-        let path = self.word(node, "use")?;
+        let path = self.word(Some(action))?;
         let place = self.place(&action.value);
         let flow = self.checker.nested_flow(&path, &place, self.limits, &self.users, &mut self.compiler.problems)?;
-        let given = node.get("with").map(Node::entries).unwrap_or_default();
+        let given = step.value(Key::With).map(Node::entries).unwrap_or_default();
         let inputs = || flow.inputs.iter().map(|(name, _)| name.as_str());
         let unknown: Vec<_> = given.iter().filter(|entry| !inputs().any(|input| input == entry.key)).collect();
         for entry in &unknown {
@@ -278,8 +283,9 @@ impl Unit<'_> {
         Some(flow)
     }
 
-    fn id(&mut self, node: &Node, fields: &Fields) -> Option<Text> {
-        let (id, place) = (self.word(node, "id")?, self.place(node.get("id")?));
+    fn id(&mut self, step: &syntax::Step, fields: &Fields) -> Option<Text> {
+        let id = self.word(step.entry(Key::Id))?;
+        let place = self.place(step.value(Key::Id)?);
         let earlier = self.names.ids.get(id.as_str()).cloned();
         self.names.ids.insert_mut(id.clone(), (fields.clone(), place.clone()));
         if let Some((_, first)) = earlier {
@@ -289,23 +295,18 @@ impl Unit<'_> {
         Some(id)
     }
 
-    fn cleanup(&mut self, list: &Node) -> Arc<Cleanup> {
-        let known = self.names.mark();
-        let ids = self.names.ids.clone();
+    /// A `cleanup` or a `finally`.
+    pub(crate) fn cleanup(&mut self, part: &Part) -> Cleanup {
+        let is_private = matches!(part.key.role(), Role::Steps(block) if !block.shares_variables());
+        let before = is_private.then(|| (self.names.mark(), self.names.ids.clone()));
         let first_flow = self.start_journalled(true);
-        let steps = self.steps(list, "cleanup");
-        let journalled = self.finish_journalled(list, first_flow);
-        self.names.restore(known);
-        self.names.ids = ids;
-        Arc::new(Cleanup { steps, journalled })
-    }
-
-    /// The `finally` of a scenario or a group.
-    pub(crate) fn finally(&mut self, owner: &Node) -> Option<Cleanup> {
-        let list = owner.get("finally")?;
-        let first_flow = self.start_journalled(true);
-        let steps = self.steps(list, "finally");
-        Some(Cleanup { steps, journalled: self.finish_journalled(list, first_flow) })
+        let steps = self.block(Some(part));
+        let journalled = self.finish_journalled(part.value(), first_flow);
+        if let Some((variables, ids)) = before {
+            self.names.restore(variables);
+            self.names.ids = ids;
+        }
+        Cleanup { steps, journalled }
     }
 
     fn start_journalled(&mut self, wanted: bool) -> usize {
@@ -328,18 +329,8 @@ impl Unit<'_> {
     }
 }
 
-/// A list of this one step, as `jaunt sweep` repeats it: nothing in it refers to other steps or results.
-fn without_cleanup(step: &Node) -> Node {
-    let kept = step
-        .entries()
-        .iter()
-        .filter(|entry| !matches!(entry.key.as_str(), "cleanup" | "renew" | "needs" | "report" | "if"));
-    Node { span: step.span, kind: Kind::List(vec![Node { span: step.span, kind: Kind::Map(kept.cloned().collect()) }]) }
-}
-
 /// The action and its main argument as they are written, without a URL's query.
-fn written(action: Option<&Entry>, node: &Node, body: &Body) -> Text {
-    let Some(action) = action.or(node.entry("expect")).or(node.entries().first()) else { return Text::default() };
+fn written(action: &Entry, body: &Body) -> Text {
     let main = match body {
         Body::Use { flow, .. } => return flow.name.clone(),
         Body::Group { .. } | Body::Fail(_) | Body::Skip(_) => return action.key.clone(),

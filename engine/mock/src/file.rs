@@ -7,6 +7,7 @@ use jaunt_check::{Checker, Provided};
 use jaunt_eval::{Compiler, Template, Text};
 use jaunt_net::HostPattern;
 use jaunt_spec::model::{OneOrMany, Respond, Steps, Variables};
+use jaunt_spec::syntax::{self, Key, StepId};
 use jaunt_spec::{Document, FilePath, Kind, Limits, Node, Place, Problems, Shape, did_you_mean, quoted_list};
 use schemars::JsonSchema;
 
@@ -111,14 +112,11 @@ impl Mock {
             problems.error(document.place(empty.span), "`routes` must list at least one route");
         }
         let mut routes: Vec<Route> = Vec::new();
-        for route in root
-            .get("routes")
-            .map(Node::items)
-            .unwrap_or_default()
-            .iter()
-            .filter_map(|node| route(node, document, checker, limits, &mut problems))
-            .collect::<Vec<_>>()
-        {
+        let file = syntax::File::parse(root);
+        let listed = file.part(Key::Routes).filter(|routes| routes.value().is_list());
+        let written_routes = listed.map_or(&[][..], |routes| &routes.steps);
+        for written in written_routes {
+            let Some(route) = route(written, document, checker, limits, &mut problems) else { continue };
             if let Some(first) = routes.iter().find(|earlier| earlier.pattern.is_same_as(&route.pattern)) {
                 let hint = format!(
                     "it is first given at line {}; one route's steps can tell requests apart with `if`",
@@ -129,8 +127,8 @@ impl Mock {
             routes.push(route);
         }
         let services = Services::of(document, &mut problems);
-        for node in root.get("routes").map(Node::items).unwrap_or_default() {
-            check_grpc_route(node, &services, document, checker, &mut problems);
+        for written in written_routes {
+            check_grpc_route(written, &services, document, checker, &mut problems);
         }
         let protocol = root.get("speaks").and_then(|name| {
             let names = || protocols.iter().map(|protocol| protocol.about().name);
@@ -149,9 +147,16 @@ impl Mock {
             name: name.text().unwrap_or_default().into(),
             place: document.place(name.span),
             state: root.get("state").map(|state| Compiler::new(&checker.library, source.clone()).template(state)),
-            state_needs: root
-                .entry("state")
-                .map(|state| checker.routine(&steps_of("set", &state.value, true), source, limits, &[], &mut problems)),
+            state_needs: root.entry("state").map(|state| {
+                checker.routine(
+                    &steps_of("set", &state.value, true),
+                    StepId::default(),
+                    source,
+                    limits,
+                    &[],
+                    &mut problems,
+                )
+            }),
             is_http2_only: root.get("http2_only").and_then(Node::text) == Some("true"),
             hosts,
             services,
@@ -187,9 +192,15 @@ impl Mock {
 }
 
 /// Its method must be in the mock's `proto`, and an answer that is written out must fit it.
-fn check_grpc_route(node: &Node, services: &Services, document: &Document, checker: &Checker, problems: &mut Problems) {
+fn check_grpc_route(
+    route: &syntax::Step,
+    services: &Services,
+    document: &Document,
+    checker: &Checker,
+    problems: &mut Problems,
+) {
     let Some((written, method)) =
-        node.get("route").and_then(|route| Some((route, route.text()?.strip_prefix("GRPC ")?.trim())))
+        route.node.get("route").and_then(|pattern| Some((pattern, pattern.text()?.strip_prefix("GRPC ")?.trim())))
     else {
         return;
     };
@@ -201,8 +212,8 @@ fn check_grpc_route(node: &Node, services: &Services, document: &Document, check
         Some(Err(error)) if !method.contains(['{', '*']) => _ = problems.push(error.at(&place).into()),
         Some(Ok(method)) => {
             let mut compiler = Compiler::new(&checker.library, document.source.clone());
-            let steps = node.get("steps").map(Node::items).unwrap_or_default().iter().chain([node]);
-            for answer in steps.filter_map(|step| step.get("respond")?.get("json")) {
+            let steps = route.parts.iter().flat_map(|part| &part.steps).chain([route]);
+            for answer in steps.filter_map(|step| step.node.get("respond")?.get("json")) {
                 let messages = if method.is_server_streaming() && answer.is_list() {
                     answer.items()
                 } else {
@@ -227,15 +238,16 @@ fn steps_of(action: &str, value: &Node, nested: bool) -> Node {
 }
 
 fn route(
-    node: &Node,
+    route: &syntax::Step,
     document: &Document,
     checker: &Checker,
     limits: &Limits,
     problems: &mut Problems,
 ) -> Option<Route> {
+    let node = route.node;
     let written = node.get("route")?;
     let place = document.place(written.span);
-    let steps = match (node.entry("respond"), node.get("steps")) {
+    let steps = match (node.entry("respond"), route.value(Key::Steps)) {
         (Some(respond), None) => Node {
             span: node.span,
             kind: Kind::List(vec![Node { span: node.span, kind: Kind::Map(vec![respond.clone()]) }]),
@@ -246,7 +258,8 @@ fn route(
             return None;
         }
     };
-    let routine = checker.routine(&steps, &document.source, limits, &GIVEN, problems);
+    let first = route.part(Key::Steps).and_then(|part| part.steps.first()).unwrap_or(route);
+    let routine = checker.routine(&steps, first.id, &document.source, limits, &GIVEN, problems);
     let pattern: RoutePattern = written.text()?.parse().map_err(|why| _ = problems.error(place.clone(), why)).ok()?;
     for used in routine.needs.given.iter().filter(|used| used.read.root() == "request") {
         let (key, known, owner): (_, Vec<_>, _) = match &used.read.path[1..] {

@@ -10,6 +10,7 @@ mod number;
 mod shape;
 mod slips;
 mod source;
+pub mod syntax;
 mod toml;
 mod tree;
 mod units;
