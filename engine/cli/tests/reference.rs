@@ -4,7 +4,7 @@
 mod scope;
 mod support;
 
-use jaunt_eval::{JsonPath, Value};
+use jaunt_eval::{JsonPath, Scope, Value};
 use serde_json::Value as Json;
 
 use scope::OneValue;
@@ -19,7 +19,7 @@ fn reference(path: &str) -> String {
 fn select(case: &Json) -> Result<Json, String> {
     let path = JsonPath::parse(case["selector"].as_str().unwrap()).map_err(|error| error.to_string())?;
     let scope = OneValue::new(Value::from_serialize(&case["document"]));
-    match path.select(&scope.value, "`$`", &scope) {
+    match path.select(&scope.value, "`$`", &scope.library().regexes, scope.limits()) {
         Ok(Some(node)) if path.is_singular() => Ok(vec![node.to_serde_json()].into()),
         Ok(Some(nodes)) => Ok(nodes.to_serde_json()),
         Ok(None) => Ok(Json::Array(Vec::new())),

@@ -4,36 +4,7 @@ use std::sync::Arc;
 
 use jaunt_spec::{Place, Problems, Source, Span};
 
-use crate::{Error, Library, Text};
-
-/// A name that an expression or subject reads, as far as it is written out: `steps.login.status`, `rows[0].id`.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Read {
-    pub path: Vec<Text>,
-    /// Under `is defined`, `default` or `exists`, where having no value is expected.
-    pub guarded: bool,
-    /// The start of a subject, where result fields come before variables. `$` is a root of that name.
-    pub subject: bool,
-}
-
-impl Read {
-    /// A key or an index as a part of a path.
-    pub(crate) fn key(written: &crate::Value) -> Option<Text> {
-        match written {
-            crate::Value::Text(key) => Some(key.clone()),
-            other => other.as_integer().map(|index| index.to_string().into()),
-        }
-    }
-
-    pub fn root(&self) -> &Text {
-        &self.path[0]
-    }
-
-    /// The name that it reads, whether written `name` or `vars.name`. Nothing for `vars` alone.
-    pub fn variable(&self) -> Option<&Text> {
-        self.path.get(usize::from(self.root() == "vars"))
-    }
-}
+use crate::{Error, Library, Read};
 
 /// A read and where it stands.
 #[derive(Debug, Clone)]

@@ -3,23 +3,8 @@
 use jaunt_spec::{Node, Place, Shape};
 
 use crate::matcher::{Judge, Miss};
-use crate::template::Form;
-use crate::{Compiler, Error, Matcher, Mismatch, Result, Scope, Subject, Template, Value};
-
-#[derive(Debug, Clone, Default)]
-pub struct Expectations(Vec<Expectation>);
-
-#[derive(Debug, Clone)]
-enum Expectation {
-    That(Subject, Matcher),
-    AnyOf(Vec<Expectations>, Place),
-}
-
-#[derive(Debug, Clone)]
-pub enum Condition {
-    Expression(Template),
-    Expectations(Expectations),
-}
+use crate::syntax::{Expectation, Form};
+use crate::{Compiler, Condition, Error, Expectations, Matcher, Mismatch, Result, Scope, Subject, Template, Value};
 
 impl Compiler<'_> {
     pub fn expectations(&mut self, node: &Node) -> Expectations {

@@ -3,6 +3,7 @@
 //! jsonpath-rust parses them. Its evaluator is not used: it accepts ill-typed functions, misorders unions,
 //! confuses integers above 2^53 and builds a path string for every node it visits.
 
+use jaunt_spec::Limits;
 use std::borrow::Cow;
 use std::cell::Cell;
 
@@ -12,8 +13,9 @@ use jsonpath_rust::parser::model::{
 };
 use jsonpath_rust::parser::parse_json_path;
 
-use crate::expr::member;
-use crate::{Binding, Error, Number, Result, Scope, Value, literals};
+use crate::values::record::member;
+use crate::values::work::spend;
+use crate::{Binding, Error, Number, Regexes, Result, Value, literals};
 
 #[derive(Debug)]
 pub struct JsonPath {
@@ -51,17 +53,23 @@ impl JsonPath {
 
     /// One value for a singular query, else a list, or nothing when it selects no node. It is an error when the
     /// singular prefix leads nowhere. `name` is what to call the root then.
-    pub fn select(&self, root: &Value, name: &str, scope: &dyn Scope) -> Result<Option<Value>> {
-        self.select_below(self.start(root, name)?, root, scope)
+    pub fn select(&self, root: &Value, name: &str, regexes: &Regexes, limits: &Limits) -> Result<Option<Value>> {
+        self.select_below(self.start(root, name)?, root, regexes, limits)
     }
 
     /// The same, but it is also an error when the prefix leads to what has no items to select, such as null.
     /// Else that would pass for an empty list.
-    pub(crate) fn select_for_subject(&self, root: &Value, name: &str, scope: &dyn Scope) -> Result<Option<Value>> {
+    pub(crate) fn select_for_subject(
+        &self,
+        root: &Value,
+        name: &str,
+        regexes: &Regexes,
+        limits: &Limits,
+    ) -> Result<Option<Value>> {
         let start = self.start(root, name)?;
         let wanted = match (self.segments.get(self.prefix.len()), start) {
             (Some(Segment::Selector(Selector::Slice(..))), Value::Map(_)) => "a list",
-            (None, _) | (_, Value::List(_) | Value::Map(_)) => return self.select_below(start, root, scope),
+            (None, _) | (_, Value::List(_) | Value::Map(_)) => return self.select_below(start, root, regexes, limits),
             _ => "a list or a map",
         };
         let base = if self.prefix.is_empty() { name } else { &self.written_prefix };
@@ -82,19 +90,19 @@ impl JsonPath {
         Ok(node)
     }
 
-    fn select_below(&self, node: &Value, root: &Value, scope: &dyn Scope) -> Result<Option<Value>> {
+    fn select_below(&self, node: &Value, root: &Value, regexes: &Regexes, limits: &Limits) -> Result<Option<Value>> {
         if self.is_singular() {
             return Ok(Some(node.clone()));
         }
-        let query = Query { root, numbers: &self.numbers, scope, work: Cell::new(0) };
+        let query = Query { root, numbers: &self.numbers, regexes, limits, work: Cell::new(0) };
         let nodes = query.run(&self.segments[self.prefix.len()..], node)?;
         Ok((!nodes.is_empty()).then(|| nodes.into_iter().collect()))
     }
 }
 
 fn hint(query: &str) -> Option<String> {
-    let slip = query.split(['.', '[']).find(|name| name.contains('-') && name.starts_with(char::is_alphabetic));
-    match slip {
+    let mistake = query.split(['.', '[']).find(|name| name.contains('-') && name.starts_with(char::is_alphabetic));
+    match mistake {
         _ if query.ends_with(".length()") => Some("count with `| length`, or the `length` matcher".into()),
         Some(name) => Some(format!("a name with a hyphen goes in brackets: ['{name}']")),
         None => None,
@@ -127,7 +135,8 @@ fn children(node: &Value) -> impl Iterator<Item = &Value> {
 struct Query<'v> {
     root: &'v Value,
     numbers: &'v [Number],
-    scope: &'v dyn Scope,
+    regexes: &'v Regexes,
+    limits: &'v Limits,
     work: Cell<u64>,
 }
 
@@ -152,7 +161,7 @@ impl<'v> Query<'v> {
                 return children(node).try_for_each(|child| self.segment(segment, child, out));
             }
         }
-        crate::library::spend(&self.work, (out.len() - before).max(1), self.scope)
+        spend(&self.work, (out.len() - before).max(1), self.limits)
     }
 
     fn selector(&self, selector: &Selector, node: &'v Value, out: &mut Vec<&'v Value>) -> Result<()> {
@@ -211,7 +220,7 @@ impl<'v> Query<'v> {
             return Ok(false);
         };
         let pattern = translate(pattern, matches!(**function, TestFunction::Match(..)));
-        Ok(self.scope.library().regex(&pattern).is_ok_and(|regex| regex.is_match(text)))
+        Ok(self.regexes.get(&pattern).is_ok_and(|regex| regex.is_match(text)))
     }
 
     fn nodes(&self, test: &Test, node: &'v Value) -> Result<Vec<&'v Value>> {

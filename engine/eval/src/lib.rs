@@ -1,46 +1,49 @@
 //! Values, `${{ }}` expressions, subjects and matchers.
 //!
 //! Everything is compiled once through a [`Compiler`] and then evaluated against a [`Scope`]. This crate
-//! knows nothing of steps or the network.
+//! knows nothing of steps or the network. Its modules are in layers, and each imports only from those before it:
+//!
+//! 1. `values` has values, errors, and the operations that need nothing else.
+//! 2. `jsonpath`, `schema` and `cache` compile the small languages that a file can embed.
+//! 3. `syntax` is the compiled tree.
+//! 4. `library` holds readers and comparators. A `scope` adds variables to it, and a `compiler` a file.
+//! 5. `expr`, `template`, `subject`, `matcher` and `expect` each compile and evaluate one part of the tree.
+//! 6. `filters` fills the default library.
 
-mod arithmetic;
+mod cache;
 mod compiler;
-mod convert;
 mod derived;
-mod error;
 mod expect;
 mod expr;
 mod filters;
 mod jinja;
-mod json;
 mod jsonpath;
 mod library;
 mod literals;
-mod map;
 mod matcher;
 mod nesting;
-mod number_filters;
-mod order;
+mod options;
+mod schema;
 mod scope;
 mod subject;
+mod syntax;
 mod template;
-pub mod time;
 mod url;
-mod value;
+mod values;
 
-pub use compiler::{Compiler, Read, Use};
-pub use convert::Data;
-pub use error::{Error, ErrorKind, Result};
-pub use expect::{Condition, Expectations};
+pub use cache::Regexes;
+pub use compiler::{Compiler, Use};
 pub use expr::Growable;
 pub use jaunt_spec::Number;
-pub use jinja::Pages;
-pub use json::{Layout, without_lone_surrogates};
+pub use jinja::JinjaTemplates;
 pub use jsonpath::JsonPath;
 pub use library::{About, Call, Comparator, Filter, Library, Reader};
-pub use map::Map;
-pub use matcher::{Matcher, Mismatch, OPERATORS};
-pub use scope::{Binding, Record, Scope};
-pub use subject::Subject;
-pub use template::Template;
-pub use value::{Text, Value};
+pub use matcher::{Mismatch, OPERATORS};
+pub use scope::Scope;
+pub use syntax::{Condition, Expectations, Matcher, Read, Subject, Template};
+pub use values::convert::Data;
+pub use values::error::{Error, ErrorKind, Result};
+pub use values::json::{Layout, without_lone_surrogates};
+pub use values::record::{Binding, Record};
+pub use values::time;
+pub use values::value::{Map, Text, Value};

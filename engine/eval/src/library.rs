@@ -2,16 +2,19 @@
 
 use std::cell::Cell;
 use std::path::Path;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use jaunt_redact::Secrets;
 use jaunt_spec::Limits;
 use regex::Regex;
 
-use crate::expr::Expression;
-use crate::subject::Stages;
-use crate::{Error, JsonPath, Result, Scope, Text, Value};
+use crate::cache::Cache;
+use crate::schema::Schema;
+use crate::syntax::{Expression, Stages};
+use crate::values::work::spend;
+use crate::{Error, JsonPath, Regexes, Result, Value};
 
 /// How a reader, function or comparator presents itself to the checker, the docs and editors.
 #[derive(Debug, Clone, Copy)]
@@ -77,7 +80,9 @@ pub trait Comparator: Send + Sync {
 
 /// One use of a reader or function.
 pub struct Call<'a> {
-    pub scope: &'a dyn Scope,
+    pub library: &'a Library,
+    pub secrets: &'a Secrets,
+    pub limits: &'a Limits,
     /// The folder of the file that holds the expression.
     pub dir: &'a Path,
     pub(crate) about: About,
@@ -103,57 +108,38 @@ impl Call<'_> {
 
     /// Counts work against `limits.expression_work`. Call it before making something large.
     pub fn spend(&self, units: usize) -> Result<()> {
-        spend(self.work, units, self.scope)
+        spend(self.work, units, self.limits)
     }
 }
 
-pub(crate) fn spend(work: &Cell<u64>, units: usize, scope: &dyn Scope) -> Result<()> {
-    work.set(work.get().saturating_add(units as u64));
-    check_work(work.get(), scope.limits())
-}
+type ByName<T> = IndexMap<&'static str, Arc<T>, RandomState>;
 
-pub(crate) fn check_work(units: u64, limits: &Limits) -> Result<()> {
-    match limits.expression_work {
-        limit if units > limit => {
-            Err(Error::wrong(format!("this does more than {limit} units of work (limits.expression_work)")))
-        }
-        _ => Ok(()),
-    }
-}
-
+/// The default one has the language's own filters and functions.
 pub struct Library {
-    pub(crate) readers: IndexMap<&'static str, Arc<dyn Reader>>,
-    pub(crate) functions: IndexMap<&'static str, Arc<dyn Reader>>,
-    pub(crate) comparators: IndexMap<&'static str, Arc<dyn Comparator>>,
+    pub(crate) readers: ByName<dyn Reader>,
+    pub(crate) functions: ByName<dyn Reader>,
+    pub(crate) comparators: ByName<dyn Comparator>,
     pub(crate) expressions: Cache<Expression>,
     pub(crate) subjects: Cache<Stages>,
-    pub(crate) formats: Cache<crate::matcher::Schema>,
-    regexes: Cache<Regex>,
+    pub(crate) formats: Cache<Schema>,
+    pub regexes: Regexes,
     paths: Cache<JsonPath>,
 }
 
-impl Default for Library {
-    /// The language's own filters and functions, without any plugin.
-    fn default() -> Self {
-        let mut library = Self {
-            readers: IndexMap::new(),
-            functions: IndexMap::new(),
-            comparators: IndexMap::new(),
+impl Library {
+    pub(crate) fn empty() -> Self {
+        Self {
+            readers: ByName::default(),
+            functions: ByName::default(),
+            comparators: ByName::default(),
             expressions: Cache::default(),
             subjects: Cache::default(),
             formats: Cache::default(),
-            regexes: Cache::default(),
+            regexes: Regexes::default(),
             paths: Cache::default(),
-        };
-        crate::filters::register(&mut library);
-        crate::number_filters::register(&mut library);
-        crate::order::register(&mut library);
-        crate::time::register(&mut library);
-        library
+        }
     }
-}
 
-impl Library {
     pub fn add_reader(&mut self, reader: impl Reader + 'static) {
         self.readers.insert(reader.about().name, Arc::new(reader));
     }
@@ -167,63 +153,11 @@ impl Library {
         self.comparators.insert(comparator.about().name, Arc::new(comparator));
     }
 
-    /// Every filter: the readers, those the compiler handles itself, and minijinja's.
-    pub fn filters(&self) -> Vec<About> {
-        let readers = self.readers.values().map(|reader| reader.about());
-        crate::expr::SPECIAL_FILTERS.into_iter().chain(readers).chain(crate::jinja::filters()).collect()
-    }
-
-    pub fn functions(&self) -> Vec<About> {
-        self.functions.values().map(|function| function.about()).collect()
-    }
-
-    /// Every operator of a matcher, comparators included.
-    pub fn operators(&self) -> Vec<About> {
-        crate::OPERATORS.into_iter().chain(self.comparators.values().map(|comparator| comparator.about())).collect()
-    }
-
     pub fn regex(&self, pattern: &str) -> Result<Arc<Regex>> {
-        self.regexes.get(pattern, || {
-            if pattern.contains('\u{8}') {
-                let hint = r"in quotes, `\b` is a backspace; a word boundary is written `\\b`".to_owned();
-                return Err(Error::wrong("this regex holds a backspace character").with_hint(hint));
-            }
-            Regex::new(pattern).map_err(|error| {
-                let error = error.to_string();
-                let why = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-                Error::wrong(format!("`{pattern}` is not a valid regex: {why}"))
-            })
-        })
+        self.regexes.get(pattern)
     }
 
     pub fn jsonpath(&self, query: &str) -> Result<Arc<JsonPath>> {
         self.paths.get(query, || JsonPath::parse(query))
-    }
-}
-
-/// Compiled things by their source text.
-pub(crate) struct Cache<T>(RwLock<HashMap<Text, Arc<T>>>);
-
-impl<T> Default for Cache<T> {
-    fn default() -> Self {
-        Self(RwLock::default())
-    }
-}
-
-impl<T> Cache<T> {
-    /// A long poll may make a new pattern on every try.
-    const MOST: usize = 2_048;
-
-    pub fn get(&self, source: &str, compile: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-        if let Some(found) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(source) {
-            return Ok(found.clone());
-        }
-        let compiled = Arc::new(compile()?);
-        let mut cache = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        if cache.len() >= Self::MOST {
-            cache.clear();
-        }
-        cache.insert(source.into(), compiled.clone());
-        Ok(compiled)
     }
 }

@@ -5,52 +5,12 @@ use std::sync::Arc;
 
 use jaunt_spec::{Node, Place};
 
-use crate::expr::{self, Expression, member};
 use crate::nesting::{Nesting, outermost};
-use crate::template::Form;
-use crate::{Binding, Compiler, Error, JsonPath, Library, Read, Result, Scope, Template, Text, Value};
-
-#[derive(Debug, Clone)]
-pub struct Subject {
-    form: SubjectForm,
-    pub place: Place,
-}
-
-#[derive(Debug, Clone)]
-enum SubjectForm {
-    Fixed(Arc<Stages>),
-    /// Holds `${{ }}`, so it is parsed once those have values.
-    Computed(Template),
-}
-
-/// A parsed subject: the parts between its `|`.
-#[derive(Debug)]
-pub struct Stages {
-    pub written: Text,
-    start: Start,
-    rest: Vec<Stage>,
-    /// The names that its path starts with.
-    read: Option<Arc<Read>>,
-    /// The last key of its path, when no filter follows.
-    pub last_key: Option<Text>,
-}
-
-#[derive(Debug)]
-enum Start {
-    Name(Text),
-    /// `$`: the parsed body or, inside `has`, the value at hand.
-    Document,
-    /// `.`: the value at hand, inside `has`.
-    Here,
-}
-
-#[derive(Debug)]
-enum Stage {
-    /// A key or index, and how the path before it is written.
-    Member(Value, Text),
-    Query(Arc<JsonPath>),
-    Filter(Expression),
-}
+use crate::syntax::{Expression, Form, Stage, Stages, Start, SubjectForm};
+use crate::values::record::member;
+use crate::{
+    Binding, Compiler, Error, ErrorKind, Library, Number, Read, Result, Scope, Subject, Template, Text, Value, expr,
+};
 
 /// What a subject found.
 #[derive(Debug, Clone)]
@@ -155,7 +115,7 @@ fn put_as_data(subject: &mut String, value: &str) {
         let inner = &json[1..json.len() - 1];
         if quote == '"' { inner.to_owned() } else { inner.replace("\\\"", "\"").replace('\'', "\\'") }
     };
-    let is_literal = matches!(value, "true" | "false") || crate::Number::from_json(value).is_some();
+    let is_literal = matches!(value, "true" | "false") || Number::from_json(value).is_some();
     match open.quote {
         Some(quote) => subject.push_str(&escaped(quote)),
         None if open.is_in_brackets() && is_literal => subject.push_str(value),
@@ -288,7 +248,12 @@ impl Stages {
                         "it"
                     };
                     Ok(query
-                        .select_for_subject(&found.ok_or_else(nothing)?.into_value(), name, scope)?
+                        .select_for_subject(
+                            &found.ok_or_else(nothing)?.into_value(),
+                            name,
+                            &scope.library().regexes,
+                            scope.limits(),
+                        )?
                         .map(Binding::Value))
                 }),
                 Stage::Filter(filter) => {
@@ -298,7 +263,7 @@ impl Stages {
                     });
                     // An undefined argument is a mistake, not a missing subject that `exists: false` would accept.
                     let output = filter.apply(&input, scope, place.source.dir()).map_err(|error| match error.kind() {
-                        crate::ErrorKind::Unset(_) if input.is_ok() => error.into_wrong(),
+                        ErrorKind::Unset(_) if input.is_ok() => error.into_wrong(),
                         _ => error,
                     });
                     output.map(|value| {

@@ -1,39 +1,16 @@
-//! A value as it is written in a file, with its `${{ }}` compiled.
+//! Compiles and renders the values that are written in a file.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use jaunt_spec::{Format, Kind, Node, Place, Shape};
 
-use crate::expr::{Expression, Growable};
+use crate::expr::Growable;
 use crate::nesting::expression_end;
+use crate::syntax::{Expression, Form, Part};
 use crate::url::{Purpose, UrlWriter, with_backslashes_encoded};
-use crate::{Compiler, Error, Map, Result, Scope, Text, Value};
-
-#[derive(Debug, Clone)]
-pub struct Template {
-    pub(crate) form: Form,
-    pub place: Place,
-}
-
-#[derive(Debug, Clone)]
-pub(crate) enum Form {
-    Constant(Value),
-    Expression(Arc<Expression>),
-    Text(Vec<Part>),
-    /// One expression, or text, where a URL is wanted.
-    Url(Vec<Part>),
-    /// A path, which starts at the folder of the file that holds it.
-    Path(Box<Template>),
-    List(Vec<Template>),
-    Map(Vec<(Template, Template)>),
-}
-
-#[derive(Debug, Clone)]
-pub(crate) enum Part {
-    Literal(Text),
-    Expression(Arc<Expression>),
-}
+use crate::values::work::check_work;
+use crate::{Compiler, Error, Map, Record, Result, Scope, Template, Text, Value};
 
 impl Compiler<'_> {
     pub fn template(&mut self, node: &Node) -> Template {
@@ -166,7 +143,7 @@ impl Template {
     /// The keys of a written map, as far as they are written out.
     pub fn keys(&self) -> Vec<Text> {
         match &self.form {
-            Form::Constant(map) => crate::Record::names(map),
+            Form::Constant(map) => map.names(),
             Form::Map(entries) => {
                 entries.iter().filter_map(|(key, _)| key.as_constant()?.as_str().map(Text::from)).collect()
             }
@@ -248,7 +225,7 @@ impl Template {
                 }
                 None => UrlWriter::check_members(&addition, &joins, &first.source)?,
             }
-            crate::library::check_work(held.work_with(&addition) as u64, scope.limits())?;
+            check_work(held.work_with(&addition) as u64, scope.limits())?;
             Ok(addition)
         };
         first.adds_to(name, held).then(render).transpose().map_err(|error| error.at(&self.place))
@@ -330,7 +307,7 @@ impl Template {
                 Part::Literal(literal) => text.push_str(literal),
                 Part::Expression(expression) => put(&mut text, &self.inside_text(expression, scope)?),
             }
-            crate::library::spend(&0.into(), text.len() / 16, scope)?;
+            check_work(text.len() as u64 / 16, scope.limits())?;
         }
         Ok(text)
     }
@@ -345,7 +322,7 @@ impl Template {
                     url.value(&as_text(value, expression)?, &joins, &expression.source);
                 }
             }
-            crate::library::spend(&0.into(), url.written() / 16, scope)?;
+            check_work(url.written() as u64 / 16, scope.limits())?;
         }
         url.finish().map(Value::from)
     }

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use http::StatusCode;
 use http::header::{CONTENT_TYPE, HeaderValue};
 use jaunt_action::{Action, ActionError, Context, Description, Outcome, Session, locked};
-use jaunt_eval::{Compiler, Data, Pages, Scope, Value};
+use jaunt_eval::{Compiler, Data, JinjaTemplates, Scope, Value};
 use jaunt_message::{Pairs, header_map};
 use jaunt_spec::{FilePath, Limits, Node, Source};
 use schemars::JsonSchema;
@@ -48,7 +48,7 @@ fn status_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
 
 /// Templates are compiled once, by the folders that they may include from.
 #[derive(Default)]
-pub struct Respond(Mutex<HashMap<Roots, Arc<Pages>>>);
+pub struct Respond(Mutex<HashMap<Roots, Arc<JinjaTemplates>>>);
 
 /// The path is written out in the mock's file, so no request can steer it.
 struct FixedPath;
@@ -69,7 +69,7 @@ impl Action for Respond {
         let fixed = |key| arguments.get(key).filter(|path| !path.is_computed())?.text();
         let template = fixed("template")
             .and_then(|path| Source::read(&compiler.source.dir().join(path), Limits::default().file_size).ok());
-        if let Some(Err(error)) = template.as_ref().map(Pages::check) {
+        if let Some(Err(error)) = template.as_ref().map(JinjaTemplates::check) {
             compiler.problems.push(error.into());
         }
         fixed("file").or(fixed("template")).map(|_| Arc::new(FixedPath) as _)
@@ -167,7 +167,7 @@ impl Respond {
             let join = move |name: &str, parent: &str| to_join.join(name, parent);
             let library = session.run.library.clone();
             let secrets = session.run.secrets.clone();
-            Arc::new(Pages::new(library, secrets, *scope.limits(), own, locate, join))
+            Arc::new(JinjaTemplates::new(library, secrets, *scope.limits(), own, locate, join))
         };
         let pages = locked(&self.0).entry(roots.clone()).or_insert_with(make).clone();
         let variables =

@@ -3,9 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::path::Path;
 
-use super::{Expr, Expression, Growable, Joined, Operator};
-use crate::library::spend;
-use crate::{Binding, Call, Error, Map, Matcher, Reader, Result, Scope, Template, Text, Value, derived, jinja};
+use jaunt_spec::Limits;
+
+use super::{Growable, Joined};
+use crate::syntax::{Expr, Expression};
+use crate::values::operators::Operator;
+use crate::values::record::member;
+use crate::values::work::spend;
+use crate::{Binding, Call, Error, Map, Matcher, Result, Scope, Template, Text, Value, derived, jinja};
 
 impl Expression {
     /// `dir` is where relative paths start.
@@ -15,20 +20,34 @@ impl Expression {
 
     /// Evaluates a subject's filter on what the stages before it gave.
     pub fn apply(&self, input: &Result<Value>, scope: &dyn Scope, dir: &Path) -> Result<Value> {
-        Evaluation { scope, dir, input, work: &Cell::new(0), joins: None }.value(&self.root)
+        Evaluation { scope, limits: scope.limits(), dir, input, work: &Cell::new(0), joins: None }.value(&self.root)
     }
 
     /// Evaluates, and also gives the texts that `~`, `+`, `[…] | join`, `format` and `replace` made on the way.
     pub fn evaluate_with_joins(&self, scope: &dyn Scope, dir: &Path) -> Result<(Value, Vec<Joined>)> {
         let joins = RefCell::default();
-        let evaluation = Evaluation { scope, dir, input: &Ok(Value::Null), work: &Cell::new(0), joins: Some(&joins) };
+        let evaluation = Evaluation {
+            scope,
+            limits: scope.limits(),
+            dir,
+            input: &Ok(Value::Null),
+            work: &Cell::new(0),
+            joins: Some(&joins),
+        };
         Ok((evaluation.value(&self.root)?, joins.take()))
     }
 
     /// The same for only what it adds to a variable, where [`Expression::adds_to`] holds.
     pub fn evaluate_addition(&self, held: Growable, scope: &dyn Scope, dir: &Path) -> Result<(Value, Vec<Joined>)> {
         let joins = RefCell::default();
-        let evaluation = Evaluation { scope, dir, input: &Ok(Value::Null), work: &Cell::new(0), joins: Some(&joins) };
+        let evaluation = Evaluation {
+            scope,
+            limits: scope.limits(),
+            dir,
+            input: &Ok(Value::Null),
+            work: &Cell::new(0),
+            joins: Some(&joins),
+        };
         Ok((evaluation.addition(&self.root, held)?, joins.take()))
     }
 }
@@ -36,6 +55,7 @@ impl Expression {
 #[derive(Clone, Copy)]
 struct Evaluation<'a> {
     scope: &'a dyn Scope,
+    limits: &'a Limits,
     dir: &'a Path,
     input: &'a Result<Value>,
     work: &'a Cell<u64>,
@@ -44,7 +64,7 @@ struct Evaluation<'a> {
 
 impl Evaluation<'_> {
     fn spend(&self, units: usize) -> Result<()> {
-        spend(self.work, units, self.scope)
+        spend(self.work, units, self.limits)
     }
 
     /// Follows a path without working out the records along it.
@@ -132,13 +152,12 @@ impl Evaluation<'_> {
                 let apply = |item: &Value| Evaluation { input: &Ok(item.clone()), ..*self }.value(each);
                 list.list_for("map")?.iter().map(apply).collect::<Result<Value>>()?
             }
-            Expr::Read(reader, written, arguments) => {
-                let input = written.as_ref().map_or(Ok(Value::Null), |input| self.value(input))?;
-                let output = self.read(&*reader.0, &input, arguments)?;
-                derived::learn_from_encoding(reader.0.about().name, &input, &output, self.scope.secrets());
-                if let (Some(joins), "join", Some(Expr::List(items))) =
-                    (self.joins, reader.0.about().name, written.as_deref())
-                {
+            Expr::Read(function, None, arguments) => self.read(function, None, arguments)?,
+            Expr::Read(reader, Some(written), arguments) => {
+                let input = self.value(written)?;
+                let output = self.read(reader, Some(&input), arguments)?;
+                derived::learn_from_encoding(reader, &input, &output, self.scope.secrets());
+                if let (Some(joins), "join", Expr::List(items)) = (self.joins, *reader, &**written) {
                     joins.borrow_mut().extend(Joined::of_list(items, &input, &output));
                 }
                 output
@@ -172,16 +191,27 @@ impl Evaluation<'_> {
             Expr::If(test, then, Some(otherwise)) => {
                 self.addition(if self.value(test)?.is_true() { then } else { otherwise }, held)
             }
-            Expr::Read(merge, _, arguments) => self.read(&*merge.0, &held.empty(), arguments),
+            Expr::Read(merge, _, arguments) => self.read(merge, Some(&held.empty()), arguments),
             _ => Ok(held.empty()),
         }
     }
 
-    fn read(&self, reader: &dyn Reader, input: &Value, arguments: &[Option<Expr>]) -> Result<Value> {
+    /// Calls a reader, or without an input a function.
+    fn read(&self, name: &str, input: Option<&Value>, arguments: &[Option<Expr>]) -> Result<Value> {
+        let library = self.scope.library();
+        let readers = if input.is_some() { &library.readers } else { &library.functions };
+        let reader = readers.get(name).ok_or_else(|| Error::wrong(format!("the library has no `{name}`")))?;
         let arguments = arguments.iter().map(|argument| argument.as_ref().map(|it| self.value(it)).transpose());
-        let arguments = &arguments.collect::<Result<Vec<_>>>()?;
-        reader
-            .read(input, &Call { scope: self.scope, dir: self.dir, about: reader.about(), arguments, work: self.work })
+        let call = Call {
+            library,
+            secrets: self.scope.secrets(),
+            limits: self.limits,
+            dir: self.dir,
+            about: reader.about(),
+            arguments: &arguments.collect::<Result<Vec<_>>>()?,
+            work: self.work,
+        };
+        reader.read(input.unwrap_or(&Value::Null), &call)
     }
 
     fn join(&self, operator: Operator, left: &Expr, right: &Expr, joins: &RefCell<Vec<Joined>>) -> Result<Value> {
@@ -221,38 +251,6 @@ impl Evaluation<'_> {
     fn arguments<'e>(&self, arguments: &'e [(Option<Text>, Expr)]) -> Result<Vec<(Option<&'e str>, Value)>> {
         arguments.iter().map(|(keyword, value)| Ok((keyword.as_deref(), self.value(value)?))).collect()
     }
-}
-
-/// A key of a map or record, or an index of a list. `written` is what to call the base in a message.
-pub fn member(base: Binding, key: &Value, written: &str) -> Result<Binding> {
-    let name = key.text().map_err(|_| Error::wrong(format!("{} is not a key or an index", key.brief())))?;
-    let value = match base {
-        Binding::Value(value) => value,
-        Binding::Record(record) => {
-            return record.field(&name)?.ok_or_else(|| {
-                let names: Map = record.names().into_iter().map(|name| (name, Value::Null)).collect();
-                Error::missing(format!("{written} has no `{name}`")).searched(&names.into(), &name)
-            });
-        }
-    };
-    let index = || key.as_integer().or_else(|| name.parse().ok());
-    let found = match &value {
-        Value::Map(map) => map.get(&name).cloned(),
-        Value::List(_) => index().and_then(|index| value.at(index)).cloned(),
-        Value::Text(text) => key.as_integer().and_then(|index| {
-            let skipped = usize::try_from(if index < 0 { -index - 1 } else { index }).ok()?;
-            let found = if index < 0 { text.chars().nth_back(skipped) } else { text.chars().nth(skipped) };
-            found.map(|c| c.to_string().into())
-        }),
-        _ => None,
-    };
-    found.map(Binding::Value).ok_or_else(|| match &value {
-        Value::Map(_) => Error::missing(format!("{written} has no `{name}`")).searched(&value, &name),
-        Value::List(items) if index().is_some() => {
-            Error::missing(format!("{written} has {} item(s), so there is no [{name}]", items.len()))
-        }
-        other => Error::missing(format!("{written} is {}, so it has no `{name}`", other.brief())),
-    })
 }
 
 fn slice(base: &Value, start: Option<i64>, stop: Option<i64>, step: Option<i64>) -> Result<Value> {

@@ -3,8 +3,9 @@
 //! Evaluating one in the usual way copies the variable, which in a loop takes quadratic time. So only what it adds is
 //! worked out, and the variable's owner adds that in place.
 
-use super::{Expr, Expression, Operator};
-use crate::Value;
+use crate::syntax::{Expr, Expression};
+use crate::values::operators::Operator;
+use crate::{Map, Value};
 
 /// What a variable holds, with its length in items or bytes.
 #[derive(Debug, Clone, Copy)]
@@ -18,7 +19,7 @@ impl Growable {
     pub(super) fn empty(self) -> Value {
         match self {
             Self::List(_) => Vec::new().into(),
-            Self::Map => crate::Map::default().into(),
+            Self::Map => Map::default().into(),
             Self::Text(_) => "".into(),
         }
     }
@@ -45,7 +46,7 @@ fn adds_to(expr: &Expr, name: &str, held: Growable) -> bool {
         (Expr::Binary(Operator::Add, start, _), Growable::List(_) | Growable::Text(_))
         | (Expr::Binary(Operator::Concatenate, start, _), Growable::Text(_)) => adds_to(start, name, held),
         // Two merges cannot be worked out as one, so the input must be the variable itself.
-        (Expr::Read(reader, Some(start), _), Growable::Map) => reader.0.about().name == "merge" && is(start, name),
+        (Expr::Read("merge", Some(start), _), Growable::Map) => is(start, name),
         (Expr::If(_, then, Some(otherwise)), _) => adds_to(then, name, held) && adds_to(otherwise, name, held),
         _ => is(expr, name),
     }

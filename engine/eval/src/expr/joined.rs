@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Expr;
+use crate::syntax::Expr;
 use crate::{Result, Text, Value};
 
 /// Unicode keeps this code point for a program's own use.

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use jaunt_spec::{Place, did_you_mean};
+use jaunt_spec::{Place, Shape, did_you_mean};
 use minijinja::machinery::ast::{self, BinOpKind, CallArg, CompareOpKind, UnaryOpKind};
 
-use super::{Expr, Expression, Named, Operator};
-use crate::template::Form;
-use crate::{Error, Library, Matcher, Read, Reader, Result, Template, Text, Value, jinja, literals};
+use crate::syntax::{Expr, Expression, Form};
+use crate::values::operators::Operator;
+use crate::{Compiler, Error, Library, Matcher, Read, Reader, Result, Template, Text, Value, jinja, literals};
 
 /// Long chains of operators nest to the left, and evaluating them recurses.
 const MOST_TOKENS: usize = 1_000;
@@ -27,7 +27,8 @@ pub fn compile(source: &str, library: &Library) -> Result<Expression> {
     let root = lowering.lower(&tree)?;
     let selects = match &root {
         Expr::Where(..) | Expr::WhereComputed(..) => true,
-        Expr::Read(reader, ..) => reader.0.selects(),
+        Expr::Read(reader, Some(_), _) => library.readers[reader].selects(),
+        Expr::Read(function, None, _) => library.functions[function].selects(),
         Expr::JinjaFilter(name, ..) => name.starts_with("select") || name.starts_with("reject"),
         _ => false,
     };
@@ -42,7 +43,7 @@ pub fn compile(source: &str, library: &Library) -> Result<Expression> {
 }
 
 fn syntax_hint(source: &str) -> Option<String> {
-    let slips = [
+    let mistakes = [
         ("&&", "write `and` for `&&`"),
         ("||", "write `or` for `||`"),
         ("$.", "`$` is for subjects; in an expression, read `result.json`"),
@@ -51,7 +52,7 @@ fn syntax_hint(source: &str) -> Option<String> {
         (" = ", "write `==` to compare"),
         ("!", "write `not` for `!`"),
     ];
-    slips.iter().find(|(slip, _)| source.contains(slip)).map(|(_, hint)| (*hint).to_owned())
+    mistakes.iter().find(|(mistake, _)| source.contains(mistake)).map(|(_, hint)| (*hint).to_owned())
 }
 
 struct Lowering<'a> {
@@ -250,7 +251,7 @@ impl Lowering<'_> {
                 }
             }
         }
-        Ok(Expr::Read(Named(reader.clone()), input, bound))
+        Ok(Expr::Read(about.name, input, bound))
     }
 
     /// Puts positional and named arguments in the order of the parameters.
@@ -369,5 +370,28 @@ fn comparison(kind: CompareOpKind) -> Operator {
         CompareOpKind::Gt => Operator::Greater,
         CompareOpKind::Gte => Operator::AtLeast,
         CompareOpKind::In | CompareOpKind::NotIn => Operator::In,
+    }
+}
+
+impl Compiler<'_> {
+    pub(crate) fn expression(&mut self, source: &str, place: &Place) -> Option<Arc<Expression>> {
+        let source = source.trim();
+        match self.library.expressions.get(source, || compile(source, self.library)) {
+            Ok(expression) => {
+                self.note_expression(&expression, place);
+                Some(expression)
+            }
+            Err(error) => {
+                self.report(error, &place.narrowed(source));
+                None
+            }
+        }
+    }
+
+    pub(crate) fn note_expression(&mut self, expression: &Expression, place: &Place) {
+        self.note_reads(&expression.reads, place);
+        for file in &expression.files {
+            Shape::check_file(file, place.narrowed(file), &mut self.problems);
+        }
     }
 }

@@ -11,8 +11,8 @@ use minijinja::value::Rest;
 use minijinja::{AutoEscape, Environment, State, Value as Jinja};
 
 use super::values::{from_jinja, number_of, to_jinja, to_jinja_error};
-use crate::expr::Operator;
-use crate::library::check_work;
+use crate::values::operators::Operator;
+use crate::values::work::check_work;
 use crate::{Result, Value, literals};
 
 /// Longer spellings come before those that they start with.

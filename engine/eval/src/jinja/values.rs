@@ -48,15 +48,15 @@ pub fn number_of(value: &Jinja) -> Option<Number> {
 }
 
 /// A list, map or record of ours, read by minijinja in place.
-pub struct Lent(Binding);
+pub struct BindingObject(Binding);
 
-impl std::fmt::Debug for Lent {
+impl std::fmt::Debug for BindingObject {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.0.clone().into_value().to_json())
     }
 }
 
-impl Object for Lent {
+impl Object for BindingObject {
     fn repr(self: &Arc<Self>) -> ObjectRepr {
         if matches!(self.0, Binding::Value(Value::List(_))) { ObjectRepr::Seq } else { ObjectRepr::Map }
     }
@@ -65,7 +65,7 @@ impl Object for Lent {
         match &self.0 {
             Binding::Value(Value::List(items)) => items.get(key.as_usize()?).map(to_jinja),
             Binding::Value(map) => map.get(key.as_str()?).map(to_jinja),
-            Binding::Record(record) => record.field(key.as_str()?).ok()?.map(lend),
+            Binding::Record(record) => record.field(key.as_str()?).ok()?.map(binding_to_jinja),
         }
     }
 
@@ -79,10 +79,10 @@ impl Object for Lent {
     }
 }
 
-pub fn lend(binding: Binding) -> Jinja {
+pub fn binding_to_jinja(binding: Binding) -> Jinja {
     match binding {
         Binding::Value(value) => to_jinja(&value),
-        record => Jinja::from_object(Lent(record)),
+        record => Jinja::from_object(BindingObject(record)),
     }
 }
 
@@ -97,13 +97,13 @@ pub fn to_jinja(value: &Value) -> Jinja {
         },
         Value::Text(text) => text.as_str().into(),
         Value::Bytes(bytes) => Jinja::from_bytes(bytes.to_vec()),
-        Value::List(_) | Value::Map(_) => Jinja::from_object(Lent(Binding::Value(value.clone()))),
+        Value::List(_) | Value::Map(_) => Jinja::from_object(BindingObject(Binding::Value(value.clone()))),
     }
 }
 
 pub fn from_jinja(value: &Jinja) -> Result<Value> {
-    if let Some(lent) = value.downcast_object_ref::<Lent>() {
-        return Ok(lent.0.clone().into_value());
+    if let Some(object) = value.downcast_object_ref::<BindingObject>() {
+        return Ok(object.0.clone().into_value());
     }
     let unreadable = |error: minijinja::Error| Error::wrong(error.detail().unwrap_or("an invalid value"));
     if let Some(number) = number_of(value) {

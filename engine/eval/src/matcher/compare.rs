@@ -6,19 +6,20 @@ use foldhash::HashMap;
 use jaunt_spec::{Limits, Period, did_you_mean, quoted_list};
 
 use super::includes::includes;
-use super::{Comparison, Judge, Schema};
-use crate::arithmetic::Calculator;
-use crate::expr::contains;
-use crate::library::check_work;
+use crate::schema::Schema;
+use crate::syntax::Comparison;
 use crate::time::instant;
-use crate::{Error, Library, Number, Result, Value};
+use crate::values::arithmetic::Calculator;
+use crate::values::operators::contains;
+use crate::values::work::check_work;
+use crate::{Error, Library, Number, Result, Scope, Value, map};
 
 pub enum Compared {
     Holds,
     /// With anything that the two values do not make plain.
     Differs(Option<String>),
     /// A whole sentence, where showing the values would not help or would tell a secret.
-    Says(String),
+    DiffersWithMessage(String),
 }
 
 impl From<bool> for Compared {
@@ -27,13 +28,19 @@ impl From<bool> for Compared {
     }
 }
 
-impl Judge<'_> {
-    pub(super) fn compare(&self, comparison: &Comparison, actual: &Value, operand: &Value) -> Result<Compared> {
+pub struct Comparer<'a> {
+    pub scope: &'a dyn Scope,
+    /// Whether the subject is a status, which equals a class such as `2xx`.
+    pub is_status: bool,
+}
+
+impl Comparer<'_> {
+    pub fn compare(&self, comparison: &Comparison, actual: &Value, operand: &Value) -> Result<Compared> {
         let library = self.scope.library();
         Ok(match comparison {
             Comparison::Equals => self.equal(actual, operand).into(),
             Comparison::OneOf(options) => match operand {
-                Value::List(list) if !self.takes_classes() => options.0.holds(list, actual),
+                Value::List(list) if !self.is_status => options.0.holds(list, actual),
                 _ => operand.list_for("one_of")?.iter().any(|option| self.equal(actual, option)),
             }
             .into(),
@@ -73,7 +80,7 @@ impl Judge<'_> {
             Comparison::AtLeast => actual.order(operand)?.is_ge().into(),
             Comparison::LessThan => actual.order(operand)?.is_lt().into(),
             Comparison::AtMost => actual.order(operand)?.is_le().into(),
-            Comparison::CloseTo => Nearness::of(operand)?.admits(actual)?.into(),
+            Comparison::CloseTo => Tolerance::of(operand)?.admits(actual)?.into(),
             Comparison::Type => is_type(actual, operand)?.into(),
             Comparison::Format => {
                 format(operand, library)?.complaints(&actual.str_for("format")?.into())?.is_empty().into()
@@ -85,25 +92,24 @@ impl Judge<'_> {
                 let held = self.scope.secrets().held_in(&bytes);
                 match (operand.read()?, held.is_empty()) {
                     (true, false) | (false, true) => Compared::Holds,
-                    (true, true) => Compared::Says("it holds none of the run's secrets".into()),
-                    (false, false) => {
-                        Compared::Says(format!("it leaks {}", quoted_list(held.iter().map(|(name, _)| &**name))))
-                    }
+                    (true, true) => Compared::DiffersWithMessage("it holds none of the run's secrets".into()),
+                    (false, false) => Compared::DiffersWithMessage(format!(
+                        "it leaks {}",
+                        quoted_list(held.iter().map(|(name, _)| &**name))
+                    )),
                 }
             }
-            Comparison::Plugin(comparator) => {
-                comparator.0.compare(actual, operand)?.map_or(Compared::Holds, Compared::Says)
+            Comparison::Plugin(name) => {
+                let comparator = library.comparators.get(name);
+                let comparator = comparator.ok_or_else(|| Error::wrong(format!("the library has no `{name}`")))?;
+                comparator.compare(actual, operand)?.map_or(Compared::Holds, Compared::DiffersWithMessage)
             }
         })
     }
 
-    fn takes_classes(&self) -> bool {
-        self.key.is_some_and(|key| key == "status")
-    }
-
     fn equal(&self, actual: &Value, wanted: &Value) -> bool {
         match (actual.as_integer(), wanted.as_str().map(str::as_bytes)) {
-            (Some(status), Some([class @ b'1'..=b'5', b'x' | b'X', b'x' | b'X'])) if self.takes_classes() => {
+            (Some(status), Some([class @ b'1'..=b'5', b'x' | b'X', b'x' | b'X'])) if self.is_status => {
                 status / 100 == i128::from(class - b'0')
             }
             _ => actual == wanted,
@@ -140,13 +146,13 @@ fn first_out_of_order(actual: &Value, wanted: &[Value]) -> Result<Option<usize>>
 }
 
 /// The operand of `close_to`. Times are measured in seconds.
-pub struct Nearness {
+pub struct Tolerance {
     least: Number,
     most: Number,
     is_time: bool,
 }
 
-impl Nearness {
+impl Tolerance {
     pub fn of(operand: &Value) -> Result<Self> {
         let usage = || operand.unfit("close_to", "a number, or {value: 10, within: 0.5}");
         let (value, within) = match operand {
@@ -242,12 +248,12 @@ pub fn format(name: &Value, library: &Library) -> Result<Arc<Schema>> {
         known if FORMATS.contains(&known) => known,
         other => return Err(unknown("format", other, &FORMATS)),
     };
-    library.formats.get(name, || Schema::compile(&crate::map! {"format" => name}, None))
+    library.formats.get(name, || Schema::compile(&map! {"format" => name}, None))
 }
 
 fn validate(schema: &Schema, actual: &Value) -> Result<Compared> {
     Ok(match &schema.complaints(actual)?[..] {
         [] => Compared::Holds,
-        complaints => Compared::Says(format!("against the schema, {}", complaints.join("; "))),
+        complaints => Compared::DiffersWithMessage(format!("against the schema, {}", complaints.join("; "))),
     })
 }

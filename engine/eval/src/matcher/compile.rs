@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use jaunt_spec::{Node, Place, Shape, Syntax, did_you_mean};
 
-use super::{Comparison, Matcher, OPERATORS, Opaque, Operator, Schema, Test, compare};
-use crate::template::Form;
-use crate::{Compiler, Error, Result, Template, Value};
+use super::{OPERATORS, compare};
+use crate::schema::Schema;
+use crate::syntax::{Comparison, Form, Opaque, Test, TestKind};
+use crate::{Compiler, Error, Matcher, Result, Template, Value};
 
 impl Compiler<'_> {
     pub fn matcher(&mut self, node: &Node) -> Matcher {
@@ -29,7 +30,7 @@ impl Compiler<'_> {
                 self.problems.error(place, "this matcher is empty, so it would check nothing").hint(hint);
                 Matcher(Vec::new())
             }
-            _ => Matcher(vec![Test { operator: Operator::With(Comparison::Equals, written.folded()), place }]),
+            _ => Matcher(vec![Test { kind: TestKind::With(Comparison::Equals, written.folded()), place }]),
         }
     }
 
@@ -42,7 +43,7 @@ impl Compiler<'_> {
         match &written.form {
             Form::Map(entries) if !entries.iter().all(|(key, _)| is_operator(key)) => {
                 let place = written.place.clone();
-                Matcher(vec![Test { operator: Operator::Has(self.expectations_from(written, true)), place }])
+                Matcher(vec![Test { kind: TestKind::Has(self.expectations_from(written, true)), place }])
             }
             _ => self.matcher_from(written),
         }
@@ -63,23 +64,23 @@ impl Compiler<'_> {
         let name = key.as_constant().and_then(Value::as_str).unwrap_or_default();
         let is_group = matches!(operand.form, Form::Map(_) | Form::List(_));
         let place = if is_group { key.place.clone() } else { operand.place.clone() };
-        let operator = match name {
-            "not" => Operator::Not(self.matcher_from(operand)),
-            "length" => Operator::Length(self.matcher_from(operand)),
-            "each" => Operator::Each(self.matcher_from(operand)),
-            "some" => Operator::Some(self.matcher_from(operand)),
-            "none" => Operator::None(self.matcher_from(operand)),
-            "has" => Operator::Has(self.expectations_from(operand, true)),
+        let kind = match name {
+            "not" => TestKind::Not(self.matcher_from(operand)),
+            "length" => TestKind::Length(self.matcher_from(operand)),
+            "each" => TestKind::Each(self.matcher_from(operand)),
+            "some" => TestKind::Some(self.matcher_from(operand)),
+            "none" => TestKind::None(self.matcher_from(operand)),
+            "has" => TestKind::Has(self.expectations_from(operand, true)),
             "any_of" | "all_of" => {
                 let matchers =
                     self.options(operand, name).into_iter().map(|option| self.matcher_from(option)).collect();
-                if name == "any_of" { Operator::AnyOf(matchers) } else { Operator::AllOf(matchers) }
+                if name == "any_of" { TestKind::AnyOf(matchers) } else { TestKind::AllOf(matchers) }
             }
             "exists" => {
                 if let Some(Err(error)) = operand.as_constant().map(Value::read::<bool>) {
                     self.report(error.about("`exists`"), &operand.place);
                 }
-                Operator::Exists(operand)
+                TestKind::Exists(operand)
             }
             _ => {
                 let mut comparison = self.comparison(name, key)?;
@@ -92,10 +93,10 @@ impl Compiler<'_> {
                 {
                     self.report(error, &operand.place);
                 }
-                Operator::With(comparison, operand)
+                TestKind::With(comparison, operand)
             }
         };
-        Some(Test { operator, place })
+        Some(Test { kind, place })
     }
 
     fn comparison(&mut self, name: &str, key: &Template) -> Option<Comparison> {
@@ -118,9 +119,7 @@ impl Compiler<'_> {
             "format" => Comparison::Format,
             "schema" => Comparison::Schema(None),
             "leaks" => Comparison::Leaks,
-            _ if self.library.comparators.contains_key(name) => {
-                Comparison::Plugin(Opaque(self.library.comparators[name].clone()))
-            }
+            _ if let Some((name, _)) = self.library.comparators.get_key_value(name) => Comparison::Plugin(name),
             _ => {
                 let hint = self.unknown_operator_hint(name, key);
                 self.problems.error(key.place.clone(), format!("unknown operator `{name}`")).hint(hint);
@@ -171,7 +170,7 @@ impl Compiler<'_> {
                 let refusal = |error: Error| literal.unfit(name, "a number or a time").with_hint(error.hint());
                 literal.order(literal).map_err(refusal)?;
             }
-            Comparison::CloseTo => _ = compare::Nearness::of(literal)?,
+            Comparison::CloseTo => _ = compare::Tolerance::of(literal)?,
             Comparison::Type => _ = compare::is_type(&Value::Null, literal)?,
             Comparison::Format => _ = compare::format(literal, self.library)?,
             Comparison::Leaks => _ = literal.read::<bool>().map_err(|error| error.about("`leaks`"))?,

@@ -2,9 +2,8 @@
 
 use jaunt_spec::{Place, Source, Span};
 
-use super::Matcher;
-use crate::template::Form;
-use crate::{Compiler, Error, Library, Result, Template, Text, Value};
+use crate::syntax::Form;
+use crate::{Compiler, Error, Library, Matcher, Result, Template, Text, Value};
 
 impl Matcher {
     pub fn of_value(value: &Value, library: &Library) -> Result<Self> {

@@ -84,19 +84,19 @@ impl<'v> Search<'v> {
         let mut unseen: Vec<_> = candidates.iter().map(|items| items.iter().copied()).collect();
         let mut seat = |first: usize| {
             // Each part that could move, with the item that it would leave and the part that would take it.
-            let mut leaves = HashMap::<usize, (usize, usize)>::default();
+            let mut has_remainder = HashMap::<usize, (usize, usize)>::default();
             let mut waiting = VecDeque::new();
             let mut next = Some(first);
             while let Some(part) = next {
                 if let Some(free) = unseen[part].find(|item| owners[*item].is_none() && fits(part, *item)) {
-                    let moves = std::iter::successors(Some((free, part)), |(_, part)| leaves.get(part).copied());
+                    let moves = std::iter::successors(Some((free, part)), |(_, part)| has_remainder.get(part).copied());
                     moves.for_each(|(item, part)| owners[item] = Some(part));
                     return true;
                 }
                 for &item in candidates[part] {
-                    let other = owners[item].filter(|owner| *owner != first && !leaves.contains_key(owner));
+                    let other = owners[item].filter(|owner| *owner != first && !has_remainder.contains_key(owner));
                     if let Some(owner) = other.filter(|_| fits(part, item)) {
-                        leaves.insert(owner, (item, part));
+                        has_remainder.insert(owner, (item, part));
                         waiting.push_back(owner);
                     }
                 }

@@ -7,8 +7,8 @@ use jaunt_spec::Place;
 
 use super::compare::unmatched;
 use super::includes::{first_absent, includes};
-use super::{Comparison, Matcher, Operator, Test};
-use crate::{Error, Result, Scope, Text, Value};
+use crate::syntax::{Comparison, Test, TestKind};
+use crate::{Error, Matcher, Result, Scope, Text, Value};
 
 /// How much of one compared value a message shows.
 const LONGEST_VALUE: usize = 2_000;
@@ -18,12 +18,12 @@ pub struct Miss<'m> {
     place: &'m Place,
     /// The key that the compared value stands under.
     key: Option<Text>,
-    why: Why<'m>,
+    kind: MissKind<'m>,
 }
 
-pub enum Why<'m> {
+pub enum MissKind<'m> {
     Unmet { test: &'m Test, actual: Value, operand: Option<Value>, note: Option<String> },
-    Said(String),
+    Message(String),
     NoneOf(Vec<Vec<Miss<'m>>>),
     Missing(Error),
     Error(Error),
@@ -48,16 +48,16 @@ impl From<Error> for Mismatch {
 }
 
 impl<'m> Miss<'m> {
-    pub fn new(why: Why<'m>, place: &'m Place, key: Option<&Text>) -> Self {
-        Self { path: String::new(), place, key: key.cloned(), why }
+    pub fn new(kind: MissKind<'m>, place: &'m Place, key: Option<&Text>) -> Self {
+        Self { path: String::new(), place, key: key.cloned(), kind }
     }
 
     pub fn error(error: Error, place: &'m Place) -> Self {
-        Self::new(Why::Error(error), place, None)
+        Self::new(MissKind::Error(error), place, None)
     }
 
     pub fn none_of(alternatives: Vec<Vec<Self>>, place: &'m Place) -> Self {
-        Self::new(Why::NoneOf(alternatives), place, None)
+        Self::new(MissKind::NoneOf(alternatives), place, None)
     }
 
     /// Puts the path so far under `subject`, which inside `has` goes on from a value.
@@ -75,17 +75,17 @@ impl<'m> Miss<'m> {
 
     /// Whether the answer is a plain no, which `not` turns into a yes.
     pub fn is_false(&self) -> bool {
-        match &self.why {
-            Why::Unmet { .. } | Why::Said(_) => true,
-            Why::NoneOf(all) => all.iter().flatten().all(Self::is_false),
-            Why::Missing(_) | Why::Error(_) => false,
+        match &self.kind {
+            MissKind::Unmet { .. } | MissKind::Message(_) => true,
+            MissKind::NoneOf(all) => all.iter().flatten().all(Self::is_false),
+            MissKind::Missing(_) | MissKind::Error(_) => false,
         }
     }
 
     pub fn is_error(&self) -> bool {
-        match &self.why {
-            Why::NoneOf(all) => all.iter().any(|misses| misses.iter().all(Self::is_error)),
-            why => matches!(why, Why::Error(_)),
+        match &self.kind {
+            MissKind::NoneOf(all) => all.iter().any(|misses| misses.iter().all(Self::is_error)),
+            kind => matches!(kind, MissKind::Error(_)),
         }
     }
 
@@ -109,32 +109,32 @@ impl<'m> Miss<'m> {
     fn explain_under(&self, outer: &str, scope: &dyn Scope) -> Mismatch {
         let path = format!("{outer}{}", self.path);
         let is_secret = self.key.as_ref().is_some_and(|key| scope.secrets().is_secret_name(key));
-        let words = Words { scope, is_secret };
+        let describer = Describer { scope, is_secret };
         let labelled = |text: &str| if path.is_empty() { text.to_owned() } else { format!("{path}: {text}") };
         let mut mismatch = Mismatch { place: Some(self.place.clone()), ..Mismatch::default() };
-        mismatch.message = match &self.why {
-            Why::Said(sentence) => labelled(sentence),
-            Why::Missing(error) => {
+        mismatch.message = match &self.kind {
+            MissKind::Message(sentence) => labelled(sentence),
+            MissKind::Missing(error) => {
                 mismatch.hint = error.hint();
                 format!("{path} is missing: {error}")
             }
-            Why::Error(error) => {
+            MissKind::Error(error) => {
                 mismatch.hint = error.hint();
                 labelled(error.message())
             }
-            Why::NoneOf(all) => {
+            MissKind::NoneOf(all) => {
                 let one = |misses: &Vec<Self>| {
                     misses.iter().map(|miss| miss.explain_under(&path, scope).message).collect::<Vec<_>>().join(" and ")
                 };
                 format!("no alternative of `any_of` holds: {}", all.iter().map(one).collect::<Vec<_>>().join("; "))
             }
-            Why::Unmet { test, actual, operand, note } => {
-                let found = words.value(actual);
-                let wanted = words.test(test, operand.as_ref());
+            MissKind::Unmet { test, actual, operand, note } => {
+                let found = describer.value(actual);
+                let wanted = describer.test(test, operand.as_ref());
                 let mut note = note.clone();
-                if let (Operator::With(comparison, written), Some(operand)) = (&test.operator, operand) {
+                if let (TestKind::With(comparison, written), Some(operand)) = (&test.kind, operand) {
                     mismatch.variable = written.first_variable().cloned();
-                    note = note.or_else(|| words.difference(comparison, actual, operand));
+                    note = note.or_else(|| describer.difference(comparison, actual, operand));
                 }
                 let expected = wanted.strip_prefix("to be ").unwrap_or(&wanted);
                 let note = note.map(|note| format!(" ({note})")).unwrap_or_default();
@@ -148,12 +148,12 @@ impl<'m> Miss<'m> {
     }
 }
 
-struct Words<'a> {
+struct Describer<'a> {
     scope: &'a dyn Scope,
     is_secret: bool,
 }
 
-impl Words<'_> {
+impl Describer<'_> {
     fn value(&self, value: &Value) -> String {
         if !self.is_secret {
             return value.shown(self.scope.secrets(), LONGEST_VALUE).to_string();
@@ -163,7 +163,7 @@ impl Words<'_> {
             Value::List(items) => {
                 format!("[{}]", items.iter().take(50).map(|item| self.value(item)).collect::<Vec<_>>().join(","))
             }
-            other => Words { is_secret: false, ..*self }.value(other),
+            other => Describer { is_secret: false, ..*self }.value(other),
         }
     }
 
@@ -173,24 +173,24 @@ impl Words<'_> {
 
     /// What a test asks for, as a phrase that follows "expected".
     fn test(&self, test: &Test, operand: Option<&Value>) -> String {
-        let all = |matchers: &[Matcher], joint| {
-            matchers.iter().map(|matcher| self.matcher(matcher)).collect::<Vec<_>>().join(joint)
+        let all = |matchers: &[Matcher], separator| {
+            matchers.iter().map(|matcher| self.matcher(matcher)).collect::<Vec<_>>().join(separator)
         };
-        match &test.operator {
-            Operator::With(comparison, written) => {
+        match &test.kind {
+            TestKind::With(comparison, written) => {
                 let operand = operand.cloned().or_else(|| written.render(self.scope).ok()).unwrap_or_default();
                 self.comparison(comparison, &operand)
             }
-            Operator::Exists(wanted) if wanted.read("exists", self.scope).unwrap_or(true) => "to exist".into(),
-            Operator::Exists(_) => "not to exist".into(),
-            Operator::Not(matcher) => format!("not {}", self.matcher(matcher)),
-            Operator::AnyOf(matchers) => all(matchers, " or "),
-            Operator::AllOf(matchers) => all(matchers, " and "),
-            Operator::Length(matcher) => format!("its length {}", self.matcher(matcher)),
-            Operator::Each(matcher) => format!("every item {}", self.matcher(matcher)),
-            Operator::Some(matcher) => format!("some item {}", self.matcher(matcher)),
-            Operator::None(matcher) => format!("no item {}", self.matcher(matcher)),
-            Operator::Has(expectations) => {
+            TestKind::Exists(wanted) if wanted.read("exists", self.scope).unwrap_or(true) => "to exist".into(),
+            TestKind::Exists(_) => "not to exist".into(),
+            TestKind::Not(matcher) => format!("not {}", self.matcher(matcher)),
+            TestKind::AnyOf(matchers) => all(matchers, " or "),
+            TestKind::AllOf(matchers) => all(matchers, " and "),
+            TestKind::Length(matcher) => format!("its length {}", self.matcher(matcher)),
+            TestKind::Each(matcher) => format!("every item {}", self.matcher(matcher)),
+            TestKind::Some(matcher) => format!("some item {}", self.matcher(matcher)),
+            TestKind::None(matcher) => format!("no item {}", self.matcher(matcher)),
+            TestKind::Has(expectations) => {
                 format!("to have {}", expectations.describe(&|matcher| self.matcher(matcher)))
             }
         }
@@ -222,7 +222,7 @@ impl Words<'_> {
             Comparison::Leaks => {
                 return if operand.is_truthy() { "to leak a secret" } else { "to leak no secret" }.into();
             }
-            Comparison::Plugin(comparator) => return format!("to satisfy `{}`", comparator.0.about().name),
+            Comparison::Plugin(comparator) => return format!("to satisfy `{comparator}`"),
         };
         format!("{verb} {}", self.value(operand))
     }
@@ -265,7 +265,7 @@ impl Words<'_> {
             (Value::Map(actual), Value::Map(wanted)) => wanted
                 .iter()
                 .find_map(|(key, wanted)| match actual.get(key) {
-                    Some(actual) => Words { is_secret: self.scope.secrets().is_secret_name(key), ..*self }
+                    Some(actual) => Describer { is_secret: self.scope.secrets().is_secret_name(key), ..*self }
                         .first_difference(actual, wanted, format!("{path}.{key}"), subset),
                     None => Some(format!("{here} lacks the key `{key}`")),
                 })

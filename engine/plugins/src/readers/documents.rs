@@ -16,7 +16,7 @@ pub const TOML: Filter = Filter(About::new("toml", &[], "Parses TOML text."), |i
 });
 
 fn parse(text: &str, syntax: Syntax, call: &Call) -> Result<Value> {
-    let document = Document::parse(Source::new("", text), syntax, call.scope.limits()).map_err(|problem| {
+    let document = Document::parse(Source::new("", text), syntax, call.limits).map_err(|problem| {
         let line = problem.place.map_or(1, |place| place.position().line);
         Error::wrong(format!("line {line}: {}", problem.message))
     })?;

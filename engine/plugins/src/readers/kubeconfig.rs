@@ -30,7 +30,7 @@ const UNSUPPORTED: [(&[&str], &str); 3] = [
 
 fn read(input: &Value, call: &Call) -> Result<Value> {
     let config = YAML.read(&super::text(input, "kubeconfig")?.into(), call)?;
-    let declare = |key: &str, text: &str| call.scope.secrets().declare(&format!("a kubeconfig's {key}"), text);
+    let declare = |key: &str, text: &str| call.secrets.declare(&format!("a kubeconfig's {key}"), text);
     config.each_text("", &mut |key, text| {
         if CREDENTIALS.contains(&key) {
             declare(key, text);

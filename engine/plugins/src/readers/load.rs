@@ -24,11 +24,11 @@ static LOADED: LazyLock<FileCache<Value>> = LazyLock::new(FileCache::default);
 
 fn load(_: &Value, call: &Call) -> Result<Value> {
     let path = call.dir.join(call.argument("path")?.str_for("load")?);
-    LOADED.get(&path, call.scope.limits().file_size, || read(&path, call))
+    LOADED.get(&path, call.limits.file_size, || read(&path, call))
 }
 
 fn read(path: &Path, call: &Call) -> Result<Value> {
-    let bytes = Source::read_bytes(path, call.scope.limits().file_size)?;
+    let bytes = Source::read_bytes(path, call.limits.file_size)?;
     let text = charset::file_text(&bytes, path).map_err(|why| format!("{}: {why}", display_path(path)))?;
     let text = Value::from(text);
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -41,6 +41,6 @@ fn read(path: &Path, call: &Call) -> Result<Value> {
         _ => return Ok(text),
     };
     let data = reader.read(&text, call).map_err(|error| error.about(&display_path(path)))?;
-    data.notice_secrets("", call.scope.secrets());
+    data.notice_secrets("", call.secrets);
     Ok(data)
 }

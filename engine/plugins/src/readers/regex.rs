@@ -16,7 +16,7 @@ impl Reader for Regex {
     }
 
     fn read(&self, input: &Value, call: &Call) -> Result<Value> {
-        let regex = call.scope.library().regex(call.argument("pattern")?.str_for("regex")?)?;
+        let regex = call.library.regex(call.argument("pattern")?.str_for("regex")?)?;
         let describe = |found: Captures| {
             let group = |at: usize| Value::from(found.get(at).map(|group| group.as_str()));
             let named: Map =

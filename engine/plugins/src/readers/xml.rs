@@ -20,8 +20,8 @@ pub const XML: Filter = Filter(
 fn read(input: &Value, call: &Call) -> Result<Value> {
     let text = super::text(input, "xml")?;
     let lists = call.read::<Option<Vec<String>>>("lists")?.unwrap_or_default();
-    if depth(text) > call.scope.limits().nesting() {
-        return Err(Error::wrong(call.scope.limits().too_deep()));
+    if depth(text) > call.limits.nesting() {
+        return Err(Error::wrong(call.limits.too_deep()));
     }
     let options = ParsingOptions { allow_dtd: true, ..ParsingOptions::default() };
     let document =

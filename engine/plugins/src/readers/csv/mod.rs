@@ -116,12 +116,7 @@ fn find_delimiter(text: &str) -> u8 {
 /// The line that a record's first cell is on, past the blank lines that the parser counts as its start.
 fn line(record: &StringRecord, text: &str) -> usize {
     let from = text.floor_char_boundary(record.position().map_or(0, |position| position.byte() as usize));
-    line_at(text, text.len() - text[from..].trim_start_matches(['\r', '\n']).len())
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    let before = &text[..offset];
-    before.matches('\n').count().max(before.matches('\r').count()) + 1
+    quotes::line_at(text, text.len() - text[from..].trim_start_matches(['\r', '\n']).len())
 }
 
 struct Header {

@@ -2,8 +2,6 @@
 
 use jaunt_eval::{Error, Result};
 
-use super::line_at;
-
 /// Refuses a quoted cell that does not end where a cell ends.
 pub fn check(text: &str, delimiter: u8) -> Result<()> {
     let bytes = text.as_bytes();
@@ -58,4 +56,10 @@ fn closing_quote(text: &str, mut from: usize) -> Option<usize> {
 fn unbalanced(text: &str, opening: usize, fault: &str) -> Error {
     let hint = r#"put the whole cell in quotes, and double each quote inside it: "the ""best"" tea""#.to_owned();
     Error::wrong(format!("line {}: the quote that opens a cell {fault}", line_at(text, opening))).with_hint(hint)
+}
+
+/// The number of the line that holds the byte at `offset`.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    let before = &text[..offset];
+    before.matches('\n').count().max(before.matches('\r').count()) + 1
 }

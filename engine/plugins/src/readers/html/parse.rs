@@ -32,7 +32,7 @@ pub fn parse(text: &str, call: &Call) -> Result<Html> {
         while !matches!(tokenizer.feed(&input), TokenizerResult::Done) {}
         let page = tokenizer.sink.builder.sink.0.borrow();
         let depth = page.tree.nodes().next_back().map_or(0, |newest| newest.ancestors().count());
-        call.spend(depth.saturating_sub(call.scope.limits().nesting()) * part.matches('<').count())?;
+        call.spend(depth.saturating_sub(call.limits.nesting()) * part.matches('<').count())?;
         rest = after;
     }
     tokenizer.end();

@@ -11,6 +11,7 @@ use base64::Engine;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::value::Entries;
 use crate::{Error, Map, Number, Result, Text, Value};
 
 impl Serialize for Value {
@@ -34,18 +35,18 @@ impl<'de> Deserialize<'de> for Value {
 }
 
 /// A value that is put together from its pieces.
-struct Copied(Value);
+struct OwnedValue(Value);
 
-impl<'de> Deserialize<'de> for Copied {
+impl<'de> Deserialize<'de> for OwnedValue {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Building(&mut Vec::new()).deserialize(deserializer).map(Self)
+        ValueVisitor(&mut Vec::new()).deserialize(deserializer).map(Self)
     }
 }
 
 /// Gathers the entries of all open maps on one stack, so that each map is allocated once at its exact size.
-struct Building<'s>(&'s mut Vec<(Text, Value)>);
+struct ValueVisitor<'s>(&'s mut Vec<(Text, Value)>);
 
-impl<'de> DeserializeSeed<'de> for Building<'_> {
+impl<'de> DeserializeSeed<'de> for ValueVisitor<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
@@ -61,7 +62,7 @@ macro_rules! visit_scalars {
     )*};
 }
 
-impl<'de> Visitor<'de> for Building<'_> {
+impl<'de> Visitor<'de> for ValueVisitor<'_> {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -80,7 +81,7 @@ impl<'de> Visitor<'de> for Building<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
         let mut items = Vec::new();
-        while let Some(item) = access.next_element_seed(Building(self.0))? {
+        while let Some(item) = access.next_element_seed(ValueVisitor(self.0))? {
             items.push(item);
         }
         Ok(items.into())
@@ -89,7 +90,7 @@ impl<'de> Visitor<'de> for Building<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
         let first = self.0.len();
         while let Some(key) = access.next_key()? {
-            let value = access.next_value_seed(Building(self.0))?;
+            let value = access.next_value_seed(ValueVisitor(self.0))?;
             self.0.push((key, value));
         }
         Ok(self.0.drain(first..).collect::<Map>().into())
@@ -108,8 +109,8 @@ thread_local! {
 impl<'de> Deserialize<'de> for Data {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         #[derive(Deserialize)]
-        struct Data(Copied);
-        let Data(Copied(copied)) = Data::deserialize(deserializer)?;
+        struct Data(OwnedValue);
+        let Data(OwnedValue(copied)) = Data::deserialize(deserializer)?;
         Ok(Self(HANDED_OVER.take().unwrap_or(copied)))
     }
 }
@@ -271,7 +272,7 @@ fn visit_number<'de, V: Visitor<'de>>(number: &Number, visitor: V) -> Result<V::
 
 /// A map's entries, which puts the key in front of its value's errors.
 struct Fields<'de> {
-    entries: crate::map::Iter<'de>,
+    entries: Entries<'de>,
     current: Option<(&'de Text, &'de Value)>,
 }
 

@@ -1,6 +1,6 @@
 //! Arithmetic and comparison.
 
-use crate::arithmetic::Calculator;
+use crate::values::arithmetic::Calculator;
 use crate::{Error, Number, Result, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

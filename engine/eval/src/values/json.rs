@@ -45,7 +45,7 @@ impl Value {
 
     /// Lists that share their items can be far larger as text than in memory, so `check` may refuse a length.
     pub(crate) fn to_json_within(&self, layout: Layout, check: &dyn Fn(usize) -> Result<()>) -> Result<String> {
-        let mut out = Metered { json: Vec::new(), check };
+        let mut out = LimitedWriter { json: Vec::new(), check };
         self.write_json(&mut out, layout).map_err(|error| error.to_string())?;
         Ok(String::from_utf8(out.json).unwrap_or_default())
     }
@@ -115,29 +115,29 @@ impl Parser<'_> {
 pub fn without_lone_surrogates(json: &str) -> Option<String> {
     const ESCAPE: usize = r"\u0000".len();
     let unit = |at: usize| u16::from_str_radix(json.get(at..at + ESCAPE)?.strip_prefix(r"\u")?, 16).ok();
-    let mut mended: Option<String> = None;
+    let mut repaired: Option<String> = None;
     let mut at = 0;
     while let Some(offset) = json.as_bytes().iter().skip(at).position(|byte| *byte == b'\\') {
         at += offset;
         at += match (unit(at), unit(at + ESCAPE)) {
             (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => 2 * ESCAPE,
             (Some(0xd800..0xe000), _) => {
-                mended.get_or_insert_with(|| json.to_owned()).replace_range(at..at + ESCAPE, r"\ufffd");
+                repaired.get_or_insert_with(|| json.to_owned()).replace_range(at..at + ESCAPE, r"\ufffd");
                 ESCAPE
             }
             // The escaped character may be another backslash.
             _ => 2,
         };
     }
-    mended
+    repaired
 }
 
-struct Metered<'c> {
+struct LimitedWriter<'c> {
     json: Vec<u8>,
     check: &'c dyn Fn(usize) -> Result<()>,
 }
 
-impl Write for Metered<'_> {
+impl Write for LimitedWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         (self.check)(self.json.len() + bytes.len()).map_err(io::Error::other)?;
         self.json.write(bytes)

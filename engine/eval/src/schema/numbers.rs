@@ -9,8 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use jaunt_spec::Limits;
 
 use super::vocabulary::{OF_NAMED_SCHEMAS, is_in};
-use crate::arithmetic::Calculator;
-use crate::library::check_work;
+use crate::values::arithmetic::Calculator;
+use crate::values::work::check_work;
 use crate::{Error, Map, Number, Result, Value};
 
 const COMPARING_KEYWORDS: &str = "const enum exclusiveMaximum exclusiveMinimum maximum minimum";

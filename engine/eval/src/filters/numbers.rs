@@ -3,7 +3,7 @@
 use bigdecimal::RoundingMode;
 use jaunt_spec::Number;
 
-use crate::arithmetic::Calculator;
+use crate::values::arithmetic::Calculator;
 use crate::{About, Call, Error, Filter, Library, Result, Value};
 
 pub fn register(library: &mut Library) {

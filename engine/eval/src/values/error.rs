@@ -90,8 +90,8 @@ impl Error {
 
     /// Says what the error is about.
     pub fn about(mut self, what: &str) -> Self {
-        let joint = if self.0.message.starts_with("must be") { " " } else { ": " };
-        self.0.message = format!("{what}{joint}{}", self.0.message);
+        let separator = if self.0.message.starts_with("must be") { " " } else { ": " };
+        self.0.message = format!("{what}{separator}{}", self.0.message);
         self
     }
 

@@ -5,11 +5,10 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use bytes::Bytes;
-use foldhash::fast::FixedState;
-use jaunt_redact::{Redacted, Secrets};
+use foldhash::fast::{FixedState, RandomState};
+use indexmap::IndexMap;
+use jaunt_redact::Secrets;
 use jaunt_spec::{Kind, Node, Number};
-
-use crate::{Error, Layout, Map, Result};
 
 pub type Text = smol_str::SmolStr;
 
@@ -70,50 +69,6 @@ impl Value {
         items.get(usize::try_from(if index < 0 { index + items.len() as i128 } else { index }).ok()?)
     }
 
-    /// The part of a list's item that a path such as `owner.emails.0` names, or without a path the item itself.
-    pub(crate) fn attribute(&self, path: Option<&str>, index: usize, user: &str) -> Result<&Value> {
-        let Some(path) = path.map(str::trim) else { return Ok(self) };
-        let found = path.split('.').try_fold(self, |at, key| at.get(key).or_else(|| at.at(key.parse().ok()?)));
-        found.ok_or_else(|| Error::missing(format!("`{user}`: item [{index}] has no `{path}`")).searched(self, path))
-    }
-
-    /// The value as it is written inside text.
-    pub fn text(&self) -> Result<Cow<'_, str>> {
-        match self {
-            Self::Text(text) => Ok(text.as_str().into()),
-            Self::Bool(value) => Ok(if *value { "true" } else { "false" }.into()),
-            Self::Number(number) => Ok(number.to_string().into()),
-            _ => Err(Error::wrong(format!("{} cannot be used as text", self.brief()))),
-        }
-    }
-
-    /// Bytes as they are, and anything else as its text.
-    pub fn bytes(&self) -> Result<Bytes> {
-        match self {
-            Self::Bytes(bytes) => Ok((**bytes).clone()),
-            other => Ok(other.text()?.into_owned().into()),
-        }
-    }
-
-    /// The items of a list, or an error that names `user`.
-    pub fn list_for(&self, user: &str) -> Result<&[Value]> {
-        self.as_list().ok_or_else(|| self.unfit(user, "a list"))
-    }
-
-    /// The text of a text, or an error that names `user`.
-    pub fn str_for(&self, user: &str) -> Result<&str> {
-        self.as_str().ok_or_else(|| self.unfit(user, "text"))
-    }
-
-    /// The number of a number, or an error that names `user`.
-    pub fn number_for(&self, user: &str) -> Result<&Number> {
-        self.as_number().ok_or_else(|| self.unfit(user, "a number"))
-    }
-
-    pub fn unfit(&self, user: &str, wanted: &str) -> Error {
-        Error::wrong(format!("`{user}` needs {wanted}, not {}", self.brief()))
-    }
-
     /// Characters, bytes, items or keys.
     pub fn length(&self) -> Option<usize> {
         match self {
@@ -140,32 +95,6 @@ impl Value {
         self.is_truthy() && self.as_str() != Some("false")
     }
 
-    /// What the value is, for messages. It never cuts text short, which could split a secret.
-    pub fn brief(&self) -> String {
-        match self {
-            Self::Null => "null".into(),
-            Self::Bool(value) => value.to_string(),
-            Self::Number(number) => format!("the number {number}"),
-            Self::Text(text) if text.len() <= 120 => format!("the text {}", self.to_json()),
-            Self::Text(_) => "a long text".into(),
-            Self::Bytes(_) => "bytes".into(),
-            Self::List(_) => "a list".into(),
-            Self::Map(_) => "a map".into(),
-        }
-    }
-
-    /// The value as JSON for a person: masked, then cut near `limit` bytes.
-    pub fn shown(&self, secrets: &Secrets, limit: usize) -> Redacted {
-        let mut room = vec![0; limit + 1024];
-        let mut cursor = std::io::Cursor::new(room.as_mut_slice());
-        if self.write_json(&mut cursor, Layout::Compact).is_ok() {
-            let written = cursor.position() as usize;
-            return secrets.redact_within(&String::from_utf8_lossy(&room[..written]), limit);
-        }
-        let masked = secrets.redact(&String::from_utf8_lossy(&room));
-        secrets.redact(&format!("{}…", &masked[..masked.floor_char_boundary(limit)]))
-    }
-
     /// Whether the two are one list or map, or equal scalars. It is quick whatever their size.
     pub fn is_same_as(&self, other: &Self) -> bool {
         match (self, other) {
@@ -177,7 +106,10 @@ impl Value {
 
     /// Merges maps key by key at every depth; anything else is replaced by `over`.
     pub fn merge(&mut self, over: &Self) {
-        let (Self::Map(map), Self::Map(over)) = (&mut *self, over) else { return *self = over.clone() };
+        let (Self::Map(map), Self::Map(over)) = (&mut *self, over) else {
+            *self = over.clone();
+            return;
+        };
         let map = Arc::make_mut(map);
         for (key, value) in over.iter() {
             map.slot(key.clone()).merge(value);
@@ -294,4 +226,109 @@ impl<T: Into<Value>> FromIterator<T> for Value {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         items.into_iter().map(Into::into).collect::<Vec<_>>().into()
     }
+}
+
+/// A map whose keys stay in the order they were written.
+#[derive(Debug, Clone, Default)]
+pub struct Map {
+    entries: IndexMap<Text, Value, RandomState>,
+    any_case: bool,
+}
+
+pub type Entries<'m> = indexmap::map::Iter<'m, Text, Value>;
+
+impl Map {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { entries: IndexMap::with_capacity_and_hasher(capacity, RandomState::default()), any_case: false }
+    }
+
+    /// For headers: the keys are in lower case, and are found in any.
+    pub fn in_any_case(self) -> Self {
+        Self { any_case: true, ..self }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.entries.get(key).or_else(|| self.any_case.then(|| self.entries.get(key.to_ascii_lowercase().as_str()))?)
+    }
+
+    pub fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
+        self.entries.get_mut(key)
+    }
+
+    pub fn contains_key(&self, key: &str) -> bool {
+        self.entries.contains_key(key)
+    }
+
+    /// The value of `key`, which starts as null.
+    pub fn slot(&mut self, key: impl Into<Text>) -> &mut Value {
+        self.entries.entry(key.into()).or_default()
+    }
+
+    pub fn set(&mut self, key: impl Into<Text>, value: impl Into<Value>) {
+        self.entries.insert(key.into(), value.into());
+    }
+
+    /// Sets `key`, or makes a list of its values when it is there already.
+    pub fn add(&mut self, key: impl Into<Text>, value: Value) {
+        let key = key.into();
+        match self.get_mut(&key) {
+            None => self.set(key, value),
+            Some(Value::List(values)) => Arc::make_mut(values).push(value),
+            Some(first) => *first = vec![std::mem::take(first), value].into(),
+        }
+    }
+
+    pub fn remove(&mut self, key: &str) -> Option<Value> {
+        self.entries.shift_remove(key)
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub fn iter(&self) -> Entries<'_> {
+        self.entries.iter()
+    }
+
+    pub fn keys(&self) -> impl ExactSizeIterator<Item = &Text> + Clone {
+        self.entries.keys()
+    }
+
+    pub fn values(&self) -> impl ExactSizeIterator<Item = &Value> + DoubleEndedIterator + Clone {
+        self.entries.values()
+    }
+}
+
+/// In any order.
+impl PartialEq for Map {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries == other.entries
+    }
+}
+
+impl<K: Into<Text>, V: Into<Value>> Extend<(K, V)> for Map {
+    fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, pairs: I) {
+        pairs.into_iter().for_each(|(key, value)| self.set(key, value));
+    }
+}
+
+impl<K: Into<Text>, V: Into<Value>> FromIterator<(K, V)> for Map {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
+        let pairs = pairs.into_iter();
+        let mut map = Self::with_capacity(pairs.size_hint().0);
+        map.extend(pairs);
+        map
+    }
+}
+
+/// A map value from `key => value` pairs.
+#[macro_export]
+macro_rules! map {
+    ($($key:expr => $value:expr),* $(,)?) => {
+        $crate::Value::from($crate::Map::from_iter([$(($key, $crate::Value::from($value))),*]))
+    };
 }

@@ -1,4 +1,4 @@
-//! The language's own filters and functions.
+//! The filters and functions for text, lists, maps and encodings.
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_PAD_INDIFFERENT, URL_SAFE_NO_PAD};
@@ -6,8 +6,8 @@ use foldhash::HashSet;
 use rand::seq::IndexedRandom;
 use sha2::Digest;
 
-use crate::library::check_work;
-use crate::{About, Call, Error, Filter, Layout, Library, Reader, Result, Value};
+use crate::values::work::check_work;
+use crate::{About, Call, Error, Filter, Layout, Library, Map, Reader, Result, Text, Value, url};
 
 pub fn register(library: &mut Library) {
     let filters = [
@@ -60,12 +60,12 @@ pub fn register(library: &mut Library) {
     functions.into_iter().for_each(|function| library.add_function(function));
 }
 
-fn map_for<'v>(input: &'v Value, user: &str) -> Result<&'v crate::Map> {
+fn map_for<'v>(input: &'v Value, user: &str) -> Result<&'v Map> {
     input.as_map().ok_or_else(|| input.unfit(user, "a map"))
 }
 
 fn secret(input: &Value, call: &Call) -> Result<Value> {
-    let secrets = call.scope.secrets();
+    let secrets = call.secrets;
     match input {
         Value::Number(number) => secrets.declare("a value marked `| secret`", &number.to_string()),
         _ => input.each_text("a value marked `| secret`", &mut |name, text| secrets.declare(name, text)),
@@ -74,12 +74,12 @@ fn secret(input: &Value, call: &Call) -> Result<Value> {
 }
 
 fn redact(input: &Value, call: &Call) -> Result<Value> {
-    let hide = |text: &str| call.scope.secrets().redact(text).to_string();
+    let hide = |text: &str| call.secrets.redact(text).to_string();
     Ok(match input {
         Value::Text(text) => hide(text).into(),
         Value::List(items) => items.iter().map(|item| redact(item, call)).collect::<Result<_>>()?,
         Value::Map(map) => {
-            map.iter().map(|(key, item)| Ok((hide(key), redact(item, call)?))).collect::<Result<crate::Map>>()?.into()
+            map.iter().map(|(key, item)| Ok((hide(key), redact(item, call)?))).collect::<Result<Map>>()?.into()
         }
         other => other.clone(),
     })
@@ -129,16 +129,14 @@ fn merge(input: &Value, call: &Call) -> Result<Value> {
 fn to_json(input: &Value, call: &Call) -> Result<Value> {
     let is_indented = call.optional("indent").is_some_and(Value::is_true);
     let layout = if is_indented { Layout::Indented(2) } else { Layout::Compact };
-    let json = input.to_json_within(layout, &|bytes| check_work(bytes as u64 / 16, call.scope.limits()))?;
+    let json = input.to_json_within(layout, &|bytes| check_work(bytes as u64 / 16, call.limits))?;
     call.spend(json.len() / 16)?;
     Ok(json.into())
 }
 
 fn urlencode(input: &Value, _: &Call) -> Result<Value> {
-    let Value::Map(map) = input else { return Ok(crate::url::encode(&input.text()?).to_string().into()) };
-    let pair = |(key, value): (&crate::Text, &Value)| {
-        Ok(format!("{}={}", crate::url::encode(key), crate::url::encode(&value.text()?)))
-    };
+    let Value::Map(map) = input else { return Ok(url::encode(&input.text()?).to_string().into()) };
+    let pair = |(key, value): (&Text, &Value)| Ok(format!("{}={}", url::encode(key), url::encode(&value.text()?)));
     Ok(map.iter().map(pair).collect::<Result<Vec<_>>>()?.join("&").into())
 }
 
@@ -188,8 +186,8 @@ impl Reader for Query {
     }
 
     fn read(&self, input: &Value, call: &Call) -> Result<Value> {
-        let path = call.scope.library().jsonpath(call.argument("query")?.str_for("jsonpath")?)?;
-        Ok(path.select(input, "the value", call.scope)?.unwrap_or_else(|| Vec::new().into()))
+        let path = call.library.jsonpath(call.argument("query")?.str_for("jsonpath")?)?;
+        Ok(path.select(input, "the value", &call.library.regexes, call.limits)?.unwrap_or_else(|| Vec::new().into()))
     }
 
     fn check(&self, _: &str, literal: &Value, library: &Library) -> Result<()> {

@@ -93,8 +93,8 @@ impl Target {
 
 impl std::fmt::Display for Target {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let joint = if self.pointer.is_empty() { "" } else { "#" };
-        write!(f, "{}{joint}{}", display_path(&self.path), self.pointer)
+        let separator = if self.pointer.is_empty() { "" } else { "#" };
+        write!(f, "{}{separator}{}", display_path(&self.path), self.pointer)
     }
 }
 

@@ -9,17 +9,18 @@ use jaunt_spec::{Limits, Place, Source};
 use minijinja::value::{Enumerator, Kwargs, Object, ObjectRepr, Rest, ValueKind, ValueOrKwargs};
 use minijinja::{AutoEscape, Environment, Value as Jinja};
 
-use super::values::{Lent, explain, from_jinja, lend, to_jinja, to_jinja_error};
-use super::{BUILTINS, operators};
-use crate::library::check_work;
-use crate::template::Form;
+use super::builtins::BUILTINS;
+use super::operators;
+use super::values::{BindingObject, binding_to_jinja, explain, from_jinja, to_jinja, to_jinja_error};
+use crate::syntax::Form;
+use crate::values::work::check_work;
 use crate::{About, Binding, Call, Error, Layout, Library, Matcher, Result, Scope, Template, Text, Value};
 
 /// The argument of a page's `where`. As in an expression, a variable inside a written map is only a value.
 fn as_written(given: &Jinja, place: &Place) -> Result<Template> {
     let parts = || given.try_iter().map_err(|error| explain("where", &error));
     let form = match given.kind() {
-        _ if given.downcast_object_ref::<Lent>().is_some() => Form::Constant(from_jinja(given)?),
+        _ if given.downcast_object_ref::<BindingObject>().is_some() => Form::Constant(from_jinja(given)?),
         ValueKind::Seq => Form::List(parts()?.map(|item| as_written(&item, place)).collect::<Result<_>>()?),
         ValueKind::Map => {
             let entry = |key: Jinja| {
@@ -36,7 +37,7 @@ fn as_written(given: &Jinja, place: &Place) -> Result<Template> {
 }
 
 fn filter_where(list: &Jinja, matcher: &Jinja, scope: &dyn Scope) -> Result<Value> {
-    let written = |place: &_| match matcher.downcast_object_ref::<Lent>() {
+    let written = |place: &_| match matcher.downcast_object_ref::<BindingObject>() {
         Some(_) => Template::spelt_out(&from_jinja(matcher)?, place),
         None => as_written(matcher, place),
     };
@@ -44,17 +45,17 @@ fn filter_where(list: &Jinja, matcher: &Jinja, scope: &dyn Scope) -> Result<Valu
 }
 
 /// Jinja files. What they print is HTML-escaped, or JSON-encoded in a `.json` file.
-pub struct Pages(Environment<'static>);
+pub struct JinjaTemplates(Environment<'static>);
 
-/// What a reader sees when a page calls it.
-struct Surroundings {
+/// What readers and `where` can see inside a template. It has no variables, as minijinja looks those up.
+struct TemplateScope {
     library: Arc<Library>,
     secrets: Arc<Secrets>,
     limits: Limits,
     dir: PathBuf,
 }
 
-impl Scope for Surroundings {
+impl Scope for TemplateScope {
     fn variable(&self, _: &str) -> Result<Option<Binding>> {
         Ok(None)
     }
@@ -72,7 +73,7 @@ impl Scope for Surroundings {
     }
 }
 
-impl Pages {
+impl JinjaTemplates {
     /// `locate` turns a template's name into a path, or refuses it. `join` gives the name of the template that
     /// is meant by what an `include` or `extends` says, and by the name of the template that says it.
     pub fn new(
@@ -95,7 +96,8 @@ impl Pages {
             match value.kind() {
                 ValueKind::Bool => Ok(write!(output, "{}", value.is_true())?),
                 ValueKind::Plain | ValueKind::Seq | ValueKind::Map | ValueKind::Iterable if is_json => {
-                    Ok(output.write_str(&metered_json(value, Layout::Compact, &limits).map_err(to_jinja_error)?)?)
+                    Ok(output
+                        .write_str(&json_within_limit(value, Layout::Compact, &limits).map_err(to_jinja_error)?)?)
                 }
                 _ => minijinja::escape_formatter(output, state, value),
             }
@@ -109,10 +111,12 @@ impl Pages {
             let source = locate(name).and_then(|path| Ok(Source::read(&path, limits.file_size)?));
             source.map(|source| Some(operators::as_filters(&source.text))).map_err(to_jinja_error)
         });
-        let around = Arc::new(Surroundings { library: library.clone(), secrets, limits, dir: dir.into() });
+        let scope = Arc::new(TemplateScope { library: library.clone(), secrets, limits, dir: dir.into() });
         let readers = library.readers.values().map(|reader| (reader, true));
         for (reader, takes_input) in readers.chain(library.functions.values().map(|function| (function, false))) {
-            let (reader, around, about) = (reader.clone(), around.clone(), reader.about());
+            let reader = reader.clone();
+            let scope = scope.clone();
+            let about = reader.about();
             let call = move |given: Rest<ValueOrKwargs>| {
                 let run = || {
                     let (input, given) = match given.split_first() {
@@ -120,7 +124,8 @@ impl Pages {
                         _ => (Value::Null, &given[..]),
                     };
                     let arguments = &bind(about, given)?;
-                    let call = Call { scope: &*around, dir: &around.dir, about, arguments, work: &Cell::new(0) };
+                    let TemplateScope { library, secrets, limits, dir } = &*scope;
+                    let call = Call { library, secrets, limits, dir, about, arguments, work: &Cell::new(0) };
                     reader.read(&input, &call)
                 };
                 Ok::<Jinja, minijinja::Error>(match (about.name, run().map_err(to_jinja_error)?) {
@@ -138,7 +143,7 @@ impl Pages {
             }
         }
         environment.add_filter("where", move |list: &Jinja, matcher: &Jinja| {
-            filter_where(list, matcher, &*around).map(|kept| to_jinja(&kept)).map_err(to_jinja_error)
+            filter_where(list, matcher, &*scope).map(|kept| to_jinja(&kept)).map_err(to_jinja_error)
         });
         Self(environment)
     }
@@ -154,7 +159,8 @@ impl Pages {
     }
 
     pub fn render(&self, name: &str, variables: impl IntoIterator<Item = (Text, Binding)>) -> Result<String> {
-        let context = Jinja::from_pairs(variables.into_iter().map(|(name, value)| (name.to_string(), lend(value))));
+        let context =
+            Jinja::from_pairs(variables.into_iter().map(|(name, value)| (name.to_string(), binding_to_jinja(value))));
         let page = self.0.get_template(name).and_then(|template| template.render(context));
         page.map_err(|error| {
             // Each link names its template and line. A template that includes itself repeats one.
@@ -210,11 +216,11 @@ fn to_json(value: &Jinja, indent: Option<Jinja>, named: &Kwargs, limits: &Limits
         Some(Value::Bool(true)) => Layout::Indented(2),
         Some(width) => Layout::Indented(width.read::<u8>()?.into()),
     };
-    let json = metered_json(value, layout, limits)?;
+    let json = json_within_limit(value, layout, limits)?;
     let escape = |json: String, c: char| json.replace(c, &format!("\\u{:04x}", u32::from(c)));
     Ok(Jinja::from_safe_string(['<', '>', '&', '\''].into_iter().fold(json, escape)))
 }
 
-fn metered_json(value: &Jinja, layout: Layout, limits: &Limits) -> Result<String> {
+fn json_within_limit(value: &Jinja, layout: Layout, limits: &Limits) -> Result<String> {
     from_jinja(value)?.to_json_within(layout, &|bytes| check_work(bytes as u64 / 16, limits))
 }

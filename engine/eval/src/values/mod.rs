@@ -1,0 +1,13 @@
+//! Values, the errors of working with them, and the operations that need nothing but values.
+
+mod access;
+pub mod arithmetic;
+pub mod convert;
+pub mod error;
+pub mod json;
+pub mod operators;
+mod order;
+pub mod record;
+pub mod time;
+pub mod value;
+pub mod work;
