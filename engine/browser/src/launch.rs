@@ -10,7 +10,6 @@ use jaunt_net::{Authority, Guard, Net, TlsOptions, operator_client};
 use jaunt_os::Group;
 use thirtyfour::{ChromiumLikeCapabilities, DesiredCapabilities, WebDriver};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::Command;
 use tokio::sync::mpsc;
 use tokio_tungstenite::tungstenite::Message;
 use url::Url;
@@ -123,15 +122,15 @@ fn local(
 ) -> std::io::Result<Lease> {
     let profile = jaunt_os::scratch_folder()?;
     // Chromium talks on descriptors 3 and 4. Unlike a port, a pipe lets no other user of the machine in.
-    let mut command = Command::new("/bin/sh");
-    command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#]).arg(program).args(FLAGS);
+    let mut command = jaunt_os::command_with_pipes_on_3_and_4(program);
+    command.args(FLAGS);
     command.args(["--remote-debugging-pipe", "--no-startup-window", "--disable-gpu", "--disable-extensions"]);
     command.arg(format!("--user-data-dir={}", profile.path().display())).env("TMPDIR", profile.path());
     command.arg(format!("--ignore-certificate-errors-spki-list={}", Authority::get().host_key_digest()));
     command
         .args((!options.headed).then_some(["--headless", "--hide-scrollbars", "--mute-audio"]).into_iter().flatten());
     // Chromium refuses to start as root with its sandbox.
-    command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+    command.args(jaunt_os::is_root().then_some("--no-sandbox"));
     for variable in session.withheld_variables() {
         command.env_remove(variable);
     }
@@ -174,7 +173,7 @@ async fn remote(
         |error: thirtyfour::error::WebDriverError| error.to_string().lines().take(3).collect::<Vec<_>>().join(" ");
     let net = Net::new(Arc::<Guard>::default());
     let mut wanted = DesiredCapabilities::chrome();
-    let is_ours_as_root = jaunt_net::is_loopback(server) && rustix::process::geteuid().is_root();
+    let is_ours_as_root = jaunt_net::is_loopback(server) && jaunt_os::is_root();
     for flag in FLAGS
         .into_iter()
         .chain((!options.headed).then_some("--headless"))

@@ -82,7 +82,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Surroundings {
+pub struct EnvironmentOptions {
     /// The environment of jaunt.toml to use
     #[arg(long, short, value_name = "E")]
     pub env: Option<String>,
@@ -92,7 +92,7 @@ pub struct Surroundings {
 }
 
 #[derive(Args)]
-pub struct Choice {
+pub struct SelectionOptions {
     /// Only the scenarios with these names
     #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
     only: Vec<String>,
@@ -104,10 +104,10 @@ pub struct Choice {
     skip_tag: Vec<String>,
 }
 
-impl From<&Choice> for Selection {
-    fn from(choice: &Choice) -> Self {
+impl From<&SelectionOptions> for Selection {
+    fn from(selection: &SelectionOptions) -> Self {
         let trimmed = |words: &[String]| words.iter().map(|word| word.trim().to_owned()).collect();
-        Self { only: trimmed(&choice.only), tags: trimmed(&choice.tag), skip_tags: trimmed(&choice.skip_tag) }
+        Self { only: trimmed(&selection.only), tags: trimmed(&selection.tag), skip_tags: trimmed(&selection.skip_tag) }
     }
 }
 
@@ -155,9 +155,9 @@ pub struct Run {
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub surroundings: Surroundings,
+    pub environment: EnvironmentOptions,
     #[command(flatten)]
-    pub choice: Choice,
+    pub selection: SelectionOptions,
     /// How many scenarios run at once. They mostly wait, so this is not the number of cores
     #[arg(long, short, value_name = "N", default_value = "64")]
     pub jobs: NonZeroUsize,
@@ -194,13 +194,13 @@ pub struct Run {
     #[arg(long, short)]
     pub verbose: bool,
     #[command(flatten)]
-    pub masks: Masks,
+    pub masks: MaskOptions,
     #[command(flatten)]
     pub browser: Browser,
 }
 
 #[derive(Args)]
-pub struct Masks {
+pub struct MaskOptions {
     /// Print each secret in an `::add-mask::` line, for GitHub Actions to hide. Never with output that goes to a file
     #[arg(long)]
     pub github_masks: bool,
@@ -231,7 +231,7 @@ pub struct Check {
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub surroundings: Surroundings,
+    pub environment: EnvironmentOptions,
     /// How to print the findings
     #[arg(long, value_enum, default_value = "text")]
     pub format: FindingsFormat,
@@ -261,9 +261,9 @@ pub struct List {
     #[arg(default_value = ".", value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub surroundings: Surroundings,
+    pub environment: EnvironmentOptions,
     #[command(flatten)]
-    pub choice: Choice,
+    pub selection: SelectionOptions,
 }
 
 #[derive(Args)]
@@ -294,12 +294,12 @@ pub struct Serve {
     #[arg(long, value_name = "U", value_parser = origin)]
     pub base_url: Option<url::Url>,
     #[command(flatten)]
-    pub surroundings: Surroundings,
+    pub environment: EnvironmentOptions,
     /// Print failures only, not each request
     #[arg(long, short)]
     pub quiet: bool,
     #[command(flatten)]
-    pub masks: Masks,
+    pub masks: MaskOptions,
 }
 
 fn origin(text: &str) -> Result<url::Url, &'static str> {
@@ -314,7 +314,7 @@ pub struct Drill {
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub surroundings: Surroundings,
+    pub environment: EnvironmentOptions,
     /// Only the drills, or the drills of the scenarios, with these names
     #[arg(long, value_name = "NAME,…")]
     pub only: Vec<String>,
@@ -328,7 +328,7 @@ pub struct Drill {
     #[arg(long, short)]
     pub verbose: bool,
     #[command(flatten)]
-    pub masks: Masks,
+    pub masks: MaskOptions,
     #[command(flatten)]
     pub browser: Browser,
 }
@@ -339,7 +339,7 @@ pub struct Sweep {
     #[arg(default_value = ".", value_name = "PATH")]
     pub path: PathBuf,
     #[command(flatten)]
-    pub surroundings: Surroundings,
+    pub environment: EnvironmentOptions,
     /// List what is owed, and send nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -350,7 +350,7 @@ pub struct Sweep {
     #[arg(long, short)]
     pub verbose: bool,
     #[command(flatten)]
-    pub masks: Masks,
+    pub masks: MaskOptions,
     #[command(flatten)]
     pub browser: Browser,
 }

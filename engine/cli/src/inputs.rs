@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use jaunt_check::{PROJECT_FILE, discover, identity};
@@ -15,7 +13,7 @@ const WRITTEN: &str = "written";
 /// Differs once the file has been saved, replaced, made or removed.
 fn stamp(path: &Path) -> String {
     match path.metadata() {
-        Ok(file) if file.is_file() => format!("{}.{}:{}:{}", file.ctime(), file.ctime_nsec(), file.len(), file.ino()),
+        Ok(file) if file.is_file() => jaunt_os::FileVersion::of(&file).to_string(),
         Ok(_) => "other".into(),
         Err(_) => "missing".into(),
     }
@@ -27,7 +25,7 @@ pub fn record_in(list: &Path) -> std::io::Result<()> {
     usage::listen(move |path, how| {
         let stamp = if how == Use::Output { WRITTEN.into() } else { stamp(path) };
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-        (&list).write_all(&[stamp.as_bytes(), b" ", path.as_os_str().as_bytes(), b"\0"].concat()).ok();
+        (&list).write_all(&[stamp.as_bytes(), b" ", path.as_os_str().as_encoded_bytes(), b"\0"].concat()).ok();
     });
     Ok(())
 }
@@ -65,10 +63,7 @@ impl<'a> Inputs<'a> {
     pub fn add(&mut self, list: &[u8]) {
         let entries = list.split(|byte| *byte == 0).filter_map(|entry| {
             let space = entry.iter().position(|byte| *byte == b' ')?;
-            Some((
-                String::from_utf8_lossy(&entry[..space]),
-                Path::new(std::ffi::OsStr::from_bytes(&entry[space + 1..])),
-            ))
+            Some((String::from_utf8_lossy(&entry[..space]), jaunt_os::path_from_bytes(&entry[space + 1..])))
         });
         let mut written = BTreeSet::new();
         for (stamp, path) in entries {

@@ -11,7 +11,6 @@ mod revision;
 mod shell;
 mod signals;
 
-use std::io::Write;
 use std::panic::AssertUnwindSafe;
 
 use clap::Parser;
@@ -25,15 +24,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
     let arguments = Arguments::parse();
-    jaunt_net::open_files::raise_limit();
+    jaunt_os::raise_open_files_limit();
     let app = App::new();
     let exit = std::panic::catch_unwind(AssertUnwindSafe(|| commands::dispatch(arguments.command, &app)))
         .unwrap_or(Exit::Broke);
-    // A build with counters, for a profile or for coverage, writes them in `exit`.
-    if std::env::var_os("LLVM_PROFILE_FILE").is_some() {
-        std::process::exit(exit.code());
-    }
-    std::io::stdout().flush().ok();
-    // Leaves the freeing of memory to the system, which does it at once. After `exit`, the allocator would do it first.
-    signal_hook::low_level::exit(exit.code());
+    std::process::exit(exit.code());
 }

@@ -4,17 +4,17 @@ use jaunt_events::RunResult;
 use jaunt_redact::{MASK, Secrets};
 use jaunt_report::terminal::Rerun;
 
-use crate::arguments::Surroundings;
+use crate::arguments::EnvironmentOptions;
 
 /// `shares_its_file` tells when the file alone would run more than the result.
 pub fn rerun(
     command: &'static str,
-    surroundings: &Surroundings,
+    environment: &EnvironmentOptions,
     secrets: Secrets,
     shares_its_file: fn(&RunResult) -> bool,
 ) -> Rerun {
-    let env = surroundings.env.clone();
-    let variables = surroundings.variables.clone();
+    let env = environment.env.clone();
+    let variables = environment.variables.clone();
     Box::new(move |result| {
         let mut words = vec!["jaunt".to_owned(), command.into(), result.file.to_string()];
         words.extend(

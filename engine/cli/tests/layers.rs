@@ -110,3 +110,17 @@ fn a_circle_is_found_through_exports_and_inline_paths() {
     assert_eq!(circles("pub struct C(super::B); // Not crate::A."), [""; 0]);
     assert_eq!(circles("pub struct C(Box<crate::A>);"), ["a.rs -> b/d.rs (Renamed)", "b/d.rs -> a.rs (A)"]);
 }
+
+#[test]
+fn only_the_os_crate_makes_the_calls_that_only_unix_has() {
+    let marks = ["os::unix", "os::fd", "rustix", "libc::", "signal::unix", "signal_hook", "/bin/sh", "process_group"];
+    let mut found = Vec::new();
+    for name in crates().iter().filter(|name| !["os", "xtask"].contains(&name.as_str())) {
+        for (file, text) in sources_of(name) {
+            let code = modules::without_unit_tests(&text);
+            let used = marks.iter().filter(|mark| code.contains(**mark));
+            found.extend(used.map(|mark| format!("{mark} in engine/{name}/src/{file}")));
+        }
+    }
+    assert_eq!(found, [""; 0]);
+}

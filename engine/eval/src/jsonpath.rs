@@ -3,10 +3,10 @@
 //! jsonpath-rust parses them. Its evaluator is not used: it accepts ill-typed functions, misorders unions,
 //! confuses integers above 2^53 and builds a path string for every node it visits.
 
-use jaunt_spec::Limits;
 use std::borrow::Cow;
 use std::cell::Cell;
 
+use jaunt_spec::Limits;
 use jsonpath_rust::parser::model::{
     Comparable, Comparison, Filter, FilterAtom, FnArg, Literal, Segment, Selector, SingularQuery, SingularQuerySegment,
     Test, TestFunction,

@@ -9,18 +9,10 @@ use std::sync::{LazyLock, Mutex, PoisonError, Weak};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use rustix::io::Errno;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::Instant;
-
-/// Programs inherit the limit, and some close every possible file as they start, so it is raised no further.
-const HIGHEST_LIMIT: u64 = 65_536;
-
-/// macOS reports no hard limit, and refuses a soft one above this.
-const LIMIT_WITHOUT_MAXIMUM: u64 = 10_240;
 
 /// What one scenario is taken to hold besides its connections and programs.
 const FILES_OF_A_SCENARIO: usize = 8;
@@ -29,21 +21,12 @@ const FILES_OF_A_SCENARIO: usize = 8;
 const PAUSE: Duration = Duration::from_millis(25);
 
 static HALF: LazyLock<usize> = LazyLock::new(|| {
-    let limit = getrlimit(Resource::Nofile).current.unwrap_or(HIGHEST_LIMIT);
+    let limit = jaunt_os::open_files_limit();
     usize::try_from(limit.min(u32::MAX.into()) / 2).unwrap_or(1).max(1)
 });
 static FREE: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(*HALF));
 static POOLS: Mutex<Vec<Weak<dyn Pool>>> = Mutex::new(Vec::new());
 static LAST_WAIT: Mutex<Option<Instant>> = Mutex::new(None);
-
-/// Raises the soft limit, which is usually 256 or 1,024. Call it before anything else here.
-pub fn raise_limit() {
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let wanted = maximum.map_or(LIMIT_WITHOUT_MAXIMUM, |maximum| maximum.min(HIGHEST_LIMIT));
-    if current.is_some_and(|current| current < wanted) {
-        setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum }).ok();
-    }
-}
 
 /// How many scenarios the limit leaves room for at once.
 pub fn most_scenarios() -> usize {
@@ -104,7 +87,7 @@ pub fn are_used_up() -> bool {
 }
 
 pub(crate) fn is_shortage(error: &io::Error) -> bool {
-    matches!(Errno::from_io_error(error), Some(Errno::MFILE | Errno::NFILE))
+    jaunt_os::is_out_of_files(error)
 }
 
 /// A socket that gives its reservation back as it closes.

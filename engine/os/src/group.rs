@@ -1,16 +1,14 @@
 //! A process group that cannot outlive jaunt.
 
 use std::io;
-use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::process::{Child, Command};
 
-/// The group's leader waits on a pipe that only jaunt holds open. However jaunt ends, `kill -9` included, the
-/// pipe closes and the leader kills the group. Being a group of its own also keeps a terminal's Ctrl+C from
-/// reaching a program that clean-up still needs.
-const LEADER: &str = "trap '' TERM INT HUP; read -r _; kill -s KILL 0";
+use crate::watchdog::watchdog;
 
+/// Its leader is a watchdog, which kills the group when jaunt ends. A terminal's Ctrl+C does not reach its members, so
+/// a program that a clean-up still needs keeps running.
 pub struct Group {
     /// Not reaped before the group is killed, so its id cannot have gone to another process.
     leader: Child,
@@ -18,9 +16,8 @@ pub struct Group {
 
 impl Group {
     pub fn new() -> io::Result<Self> {
-        let mut leader = Command::new("/bin/sh");
-        leader.args(["-c", LEADER]).env_clear().stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        Ok(Self { leader: leader.process_group(0).spawn()? })
+        let leader = Command::from(watchdog("jaunt-group", "kill -s KILL 0")).spawn()?;
+        Ok(Self { leader })
     }
 
     fn id(&self) -> Option<Pid> {
@@ -42,7 +39,9 @@ impl Group {
 
     fn signal(&self, signal: Signal) {
         // A group whose members have all ended is no failure.
-        self.id().map(|id| kill_process_group(id, signal));
+        if let Some(id) = self.id() {
+            kill_process_group(id, signal).ok();
+        }
     }
 }
 

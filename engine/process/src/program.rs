@@ -1,7 +1,6 @@
 //! A running program and what it has printed.
 
 use std::collections::VecDeque;
-use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -23,6 +22,10 @@ const GRACE: Duration = Duration::from_secs(2);
 
 /// How much of the end of each stream a failure shows.
 const TAIL: usize = 4_000;
+
+/// The indices of `Program::streams`.
+const STDOUT: usize = 0;
+const STDERR: usize = 1;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Progress {
@@ -57,21 +60,24 @@ impl Program {
             .stderr(Stdio::piped());
         let group = Group::new()?;
         let mut child = group.spawn(command)?;
-        let (tell, progress) = watch::channel(Progress::default());
+        let (progress_sender, progress) = watch::channel(Progress::default());
         let mut tasks = JoinSet::new();
         let streams: [Arc<Mutex<VecDeque<u8>>>; 2] = Default::default();
-        child.stdout.take().map(|pipe| tasks.spawn(gather(pipe, streams[0].clone(), limit, tell.clone())));
-        child.stderr.take().map(|pipe| tasks.spawn(gather(pipe, streams[1].clone(), limit, tell.clone())));
-        // A program need not read its input.
-        child
-            .stdin
-            .take()
-            .zip(input)
-            .map(|(mut pipe, input)| tasks.spawn(async move { _ = pipe.write_all(&input).await }));
+        if let Some(pipe) = child.stdout.take() {
+            tasks.spawn(gather(pipe, streams[STDOUT].clone(), limit, progress_sender.clone()));
+        }
+        if let Some(pipe) = child.stderr.take() {
+            tasks.spawn(gather(pipe, streams[STDERR].clone(), limit, progress_sender.clone()));
+        }
+        if let (Some(mut pipe), Some(input)) = (child.stdin.take(), input) {
+            tasks.spawn(async move {
+                // A program need not read its input.
+                pipe.write_all(&input).await.ok();
+            });
+        }
         tasks.spawn(async move {
-            let status = child.wait().await.ok();
-            let code = status.and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal)));
-            tell.send_modify(|progress| progress.code = code.or(Some(-1)));
+            let code = child.wait().await.ok().and_then(jaunt_os::exit_code);
+            progress_sender.send_modify(|progress| progress.code = code.or(Some(-1)));
         });
         Ok(Self { name, group, streams, progress, tasks: tasks.into(), secrets, is_code_read: false.into() })
     }
@@ -85,8 +91,8 @@ impl Program {
     }
 
     /// Ends the program and all that it started, and reads what is left in its pipes.
-    pub async fn end(&self, politely: bool) {
-        if politely && self.progress().code.is_none() {
+    pub async fn end(&self, with_grace: bool) {
+        if with_grace && self.progress().code.is_none() {
             self.group.terminate();
             tokio::time::timeout(GRACE, self.wait_for(|progress| progress.code.is_some())).await.ok();
         }
@@ -96,7 +102,7 @@ impl Program {
         tokio::time::timeout(Duration::from_millis(500), async { while tasks.join_next().await.is_some() {} })
             .await
             .ok();
-        [0, 1].into_iter().for_each(|stream| self.output(stream).notice_secrets(&self.secrets));
+        [STDOUT, STDERR].into_iter().for_each(|stream| self.output(stream).notice_secrets(&self.secrets));
     }
 
     fn output(&self, stream: usize) -> Payload {
@@ -119,7 +125,7 @@ async fn gather(
     mut pipe: impl AsyncRead + Unpin,
     kept: Arc<Mutex<VecDeque<u8>>>,
     limit: usize,
-    tell: watch::Sender<Progress>,
+    progress_sender: watch::Sender<Progress>,
 ) {
     let mut chunk = Vec::with_capacity(1 << 16);
     while pipe.read_buf(&mut chunk).await.is_ok_and(|read| read > 0) {
@@ -129,7 +135,9 @@ async fn gather(
         kept.drain(..dropped);
         kept.extend(&chunk[surplus - dropped..]);
         chunk.clear();
-        tell.send_if_modified(|progress| surplus > 0 && !std::mem::replace(&mut progress.overflowed, true));
+        if surplus > 0 && !progress_sender.borrow().overflowed {
+            progress_sender.send_modify(|progress| progress.overflowed = true);
+        }
     }
 }
 
@@ -144,9 +152,9 @@ impl Record for Seen {
         self.program.is_code_read.fetch_or(name == "code", Ordering::Relaxed);
         Ok(match name {
             "code" => self.program.progress().code.filter(|_| !self.timed_out).map(Binding::from),
-            "stdout" => Some(self.program.output(0).text().into()),
-            "stderr" => Some(self.program.output(1).text().into()),
-            "json" | "bytes" => return self.program.output(0).field(name, "the output"),
+            "stdout" => Some(self.program.output(STDOUT).text().into()),
+            "stderr" => Some(self.program.output(STDERR).text().into()),
+            "json" | "bytes" => return self.program.output(STDOUT).field(name, "the output"),
             "error" => self.timed_out.then(|| jaunt_eval::map! {"kind" => "timeout"}.into()),
             _ => None,
         })
@@ -178,7 +186,7 @@ impl Program {
     }
 
     fn notes(&self, state: String) -> Vec<Note> {
-        let streams = [Note::new("stdout", self.tail(0)), Note::new("stderr", self.tail(1))];
+        let streams = [Note::new("stdout", self.tail(STDOUT)), Note::new("stderr", self.tail(STDERR))];
         let printed = streams.into_iter().filter(|note| !note.text.is_empty());
         std::iter::once(Note::new("program", format!("{} ({state})", self.name))).chain(printed).collect()
     }

@@ -6,16 +6,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 
 use crate::Secrets;
-use crate::names::{self, Joint};
-use crate::shapes::{self, is_plain_phrase, is_plain_word};
-
-/// A guess shorter than this would be found in other text by chance.
-pub(crate) const SHORTEST_GUESS: usize = 8;
-
-/// Whether a guess is particular enough to be hidden wherever it shows, and not only beside its name.
-pub(crate) fn is_distinctive(value: &str) -> bool {
-    value.chars().nth(SHORTEST_GUESS - 1).is_some() && !is_plain_word(value.trim())
-}
+use crate::names::{self, Separator};
+use crate::shapes::{self, SHORTEST_GUESS, is_plain_phrase};
 
 /// A quick test that rules out most bodies before they are parsed for secrets.
 pub fn may_hold_a_secret(bytes: &[u8]) -> bool {
@@ -78,13 +70,13 @@ impl Secrets {
 
     /// Learns from text that is not JSON: a query, a form, XML, HTML, dotenv lines or a program's output.
     pub fn notice_in(&self, text: &str) {
-        for (name, range, joint) in names::named_values(text) {
+        for (name, range, separator) in names::named_values(text) {
             let name = &text[name];
             let value = &text[range];
-            let decoded = match joint {
-                Joint::Colon => continue,
-                Joint::Equals => percent_decoded(value),
-                Joint::Quoted => html_escape::decode_html_entities(value),
+            let decoded = match separator {
+                Separator::Colon => continue,
+                Separator::Equals => percent_decoded(value),
+                Separator::Quoted => html_escape::decode_html_entities(value),
             };
             self.notice(name, value);
             self.notice(name, &decoded);

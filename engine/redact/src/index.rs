@@ -31,7 +31,7 @@ struct Form {
 
 /// A secret, to the index.
 #[derive(Clone, Copy)]
-pub struct Owner {
+pub struct IndexedSecret {
     pub id: usize,
     pub length: usize,
 }
@@ -108,7 +108,7 @@ fn pieces_around(bytes: &[u8], at: usize) -> impl Iterator<Item = PieceKey> {
 }
 
 impl Index {
-    pub fn add(&mut self, secret: Owner, value: &[u8], in_pieces: bool) {
+    pub fn add(&mut self, secret: IndexedSecret, value: &[u8], in_pieces: bool) {
         self.add_form(secret, value, in_pieces);
         for offset in 0..3 {
             // Only the characters that the neighbouring bytes do not affect.
@@ -125,7 +125,7 @@ impl Index {
         }
     }
 
-    fn add_form(&mut self, secret: Owner, bytes: &[u8], in_pieces: bool) {
+    fn add_form(&mut self, secret: IndexedSecret, bytes: &[u8], in_pieces: bool) {
         let folded: Arc<[u8]> = bytes.iter().copied().map(fold).collect();
         let id = self.forms.len();
         match folded.len().checked_sub(WINDOW) {
@@ -176,7 +176,7 @@ impl Index {
     }
 
     /// Adds a form to the sorted ones, and gives the longest start that it shares with one of them.
-    fn join(&mut self, secret: Owner, folded: &Arc<[u8]>) -> usize {
+    fn join(&mut self, secret: IndexedSecret, folded: &Arc<[u8]>) -> usize {
         let key = (secret.length, folded.clone());
         let neighbours = self.sorted.range(..&key).next_back().into_iter().chain(self.sorted.range(&key..).next());
         let shared = neighbours

@@ -15,7 +15,7 @@ use std::fmt;
 use std::ops::Deref;
 
 pub use guess::may_hold_a_secret;
-pub use names::{Joint, is_secret_name, named_values};
+pub use names::{Separator, is_secret_name, named_values};
 pub use secrets::Secrets;
 
 /// What a secret shows as.

@@ -156,7 +156,7 @@ pub fn may_name_a_secret(bytes: &[u8]) -> bool {
 
 /// How a name and its value were joined.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Joint {
+pub enum Separator {
     /// `"name": "value"`, `name = "value"` or `<name>value</name>`.
     Quoted,
     /// `name=value`, as in a query, a form, a cookie or a dotenv line.
@@ -166,7 +166,7 @@ pub enum Joint {
 }
 
 /// The values in `text` that stand under a secret name.
-pub fn named_values(text: &str) -> Vec<(Range<usize>, Range<usize>, Joint)> {
+pub fn named_values(text: &str) -> Vec<(Range<usize>, Range<usize>, Separator)> {
     let bytes = text.as_bytes();
     let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     let mut found = Vec::new();
@@ -178,9 +178,9 @@ pub fn named_values(text: &str) -> Vec<(Range<usize>, Range<usize>, Joint)> {
         let start = stem.start - bytes[done..stem.start].iter().rev().take_while(in_name).count();
         done = stem.end + bytes[stem.end..].iter().take_while(in_name).count();
         if is_secret_name(&text[start..done])
-            && let Some((value, joint)) = value_after(text, done).or_else(|| element_text(text, start..done))
+            && let Some((value, separator)) = value_after(text, done).or_else(|| element_text(text, start..done))
         {
-            found.push((start..done, value.clone(), joint));
+            found.push((start..done, value.clone(), separator));
             done = value.end;
         }
     }
@@ -202,7 +202,7 @@ fn attribute_value(after_name: &str) -> Option<&str> {
 const LONGEST_TAG: usize = 500;
 
 /// The text of `<ns:name …>text</…` or of `<entry key="name">text</…`.
-fn element_text(text: &str, name: Range<usize>) -> Option<(Range<usize>, Joint)> {
+fn element_text(text: &str, name: Range<usize>) -> Option<(Range<usize>, Separator)> {
     let bytes = text.as_bytes();
     let earliest = name.start.saturating_sub(LONGEST_TAG);
     let opening = earliest + memchr::memrchr2(b'<', b'>', &bytes[earliest..name.start])?;
@@ -223,10 +223,10 @@ fn element_text(text: &str, name: Range<usize>) -> Option<(Range<usize>, Joint)>
     };
     let start = text.len() - content.len();
     let length = content[..length].trim_end().len();
-    (length > 0).then_some((start..start + length, Joint::Quoted))
+    (length > 0).then_some((start..start + length, Separator::Quoted))
 }
 
-fn value_after(text: &str, name_end: usize) -> Option<(Range<usize>, Joint)> {
+fn value_after(text: &str, name_end: usize) -> Option<(Range<usize>, Separator)> {
     let after_name = &text[name_end..];
     let closing = QUOTES.into_iter().find(|quote| after_name.starts_with(quote)).unwrap_or("");
     let rest = &after_name[closing.len()..];
@@ -234,23 +234,23 @@ fn value_after(text: &str, name_end: usize) -> Option<(Range<usize>, Joint)> {
     let at_sign = attribute.unwrap_or(rest.trim_start_matches(' '));
     let after_sign = at_sign.strip_prefix([':', '='])?;
     let value = after_sign.trim_start_matches(' ');
-    let (value, length, joint) = match QUOTES.into_iter().find(|quote| value.starts_with(quote)) {
+    let (value, length, separator) = match QUOTES.into_iter().find(|quote| value.starts_with(quote)) {
         Some(quote) => {
             let value = &value[quote.len()..];
-            (value, quoted_length(value, quote), Joint::Quoted)
+            (value, quoted_length(value, quote), Separator::Quoted)
         }
         None if !closing.is_empty() => return None,
         None if after_name.starts_with('=') && !after_sign.starts_with('=') => {
             let ends = |c: char| c.is_whitespace() || matches!(c, '&' | ';' | '"' | '\'' | '<' | '\\' | ',' | '#');
-            (after_sign, after_sign.find(ends).unwrap_or(after_sign.len()), Joint::Equals)
+            (after_sign, after_sign.find(ends).unwrap_or(after_sign.len()), Separator::Equals)
         }
         None if after_name.starts_with(": ") => {
-            (value, value.find(['\r', '\n', ',', '}']).unwrap_or(value.len()), Joint::Colon)
+            (value, value.find(['\r', '\n', ',', '}']).unwrap_or(value.len()), Separator::Colon)
         }
         None => return None,
     };
     let start = text.len() - value.len();
-    (length > 0).then_some((start..start + length, joint))
+    (length > 0).then_some((start..start + length, separator))
 }
 
 /// Up to the closing quote, or to the end of a line that was cut short.

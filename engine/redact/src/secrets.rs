@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock, RwLockRea
 
 use foldhash::{HashMap, HashSet};
 
-use crate::guess::{SHORTEST_GUESS, is_distinctive};
-use crate::index::{Hit, Index, Owner};
-use crate::names::{self, Joint};
+use crate::index::{Hit, Index, IndexedSecret};
+use crate::names::{self, Separator};
 use crate::public::{File, PublicText};
+use crate::shapes::{SHORTEST_GUESS, is_distinctive};
 use crate::{MASK, Redacted, shapes, views};
 
 /// How far past a cut the text is searched, so that a secret across the cut is seen as one.
@@ -222,12 +222,12 @@ impl Secrets {
 
     /// Redacts, and keeps about `limit` bytes.
     pub fn redact_within(&self, text: &str, limit: usize) -> Redacted {
-        Redacted(self.mask(text, limit, |joint| joint != Joint::Colon).into_owned())
+        Redacted(self.mask(text, limit, |separator| separator != Separator::Colon).into_owned())
     }
 
     /// Redacts, and also hides whatever may yet turn out to be a secret: all but words, short numbers and durations.
     pub fn redact_all_but_words(&self, text: &str, limit: usize) -> Redacted {
-        let text = self.mask(text, limit, |joint| joint != Joint::Colon);
+        let text = self.mask(text, limit, |separator| separator != Separator::Colon);
         Redacted(masked(&text, usize::MAX, shapes::token_like(&text).collect()).into_owned())
     }
 
@@ -241,7 +241,7 @@ impl Secrets {
         self.find(text, |_, secret| self.counts(secret))
     }
 
-    fn mask<'t>(&self, text: &'t str, limit: usize, is_pair: impl Fn(Joint) -> bool) -> Cow<'t, str> {
+    fn mask<'t>(&self, text: &'t str, limit: usize, is_pair: impl Fn(Separator) -> bool) -> Cow<'t, str> {
         let cut = text.floor_char_boundary(limit);
         let searched = &text[..text.floor_char_boundary(cut.saturating_add(LOOK_AHEAD))];
         let mut hidden = self.spans_in(searched);
@@ -256,16 +256,16 @@ impl Secrets {
     }
 
     /// The values that are secret by where they stand: beside a secret's name, or as a URL's password.
-    fn placed_values(&self, text: &str, is_pair: &impl Fn(Joint) -> bool) -> Vec<Range<usize>> {
+    fn placed_values(&self, text: &str, is_pair: &impl Fn(Separator) -> bool) -> Vec<Range<usize>> {
         // An expression or a subject under a secret's name is the way to the secret, not the secret.
-        let is_value = |value: &str, joint| {
+        let is_value = |value: &str, separator| {
             let leads_there =
                 value.contains("${{") || value.starts_with("$.") || value.starts_with("$[") || value.contains(" | ");
-            is_pair(joint) && !leads_there && (joint != Joint::Colon || !value.starts_with(['{', '[']))
+            is_pair(separator) && !leads_there && (separator != Separator::Colon || !value.starts_with(['{', '[']))
         };
         let mut named = names::named_values(text);
-        named.retain(|(name, value, joint)| {
-            !self.is_exempt(&text[name.clone()]) && is_value(&text[value.clone()], *joint)
+        named.retain(|(name, value, separator)| {
+            !self.is_exempt(&text[name.clone()]) && is_value(&text[value.clone()], *separator)
         });
         let passwords = shapes::url_passwords(text.as_bytes()).filter(|value| !text[value.clone()].contains("${{"));
         named.into_iter().map(|(_, value, _)| value).chain(passwords).collect()
@@ -313,11 +313,11 @@ impl Known {
         self.by_value.insert(value.clone(), id);
         // A secret URL starts like every other URL of its site, so only its end is looked for in pieces.
         let private = private_part_of_url(&value);
-        let owner = Owner { id, length: value.len() };
-        self.index.add(owner, value.as_bytes(), private.is_none());
+        let indexed = IndexedSecret { id, length: value.len() };
+        self.index.add(indexed, value.as_bytes(), private.is_none());
         for part in private.into_iter().chain(Some(value.trim()).filter(|trimmed| *trimmed != &*value)) {
             if part.len() >= SHORTEST_GUESS || private.is_none() {
-                self.index.add(owner, part.as_bytes(), true);
+                self.index.add(indexed, part.as_bytes(), true);
             }
         }
     }

@@ -117,3 +117,11 @@ mod tests {
         }
     }
 }
+
+/// A guess shorter than this would be found in other text by chance.
+pub(crate) const SHORTEST_GUESS: usize = 8;
+
+/// Whether a guess is particular enough to be hidden wherever it shows, and not only beside its name.
+pub(crate) fn is_distinctive(value: &str) -> bool {
+    value.chars().nth(SHORTEST_GUESS - 1).is_some() && !is_plain_word(value.trim())
+}

@@ -1,62 +1,54 @@
-//! A release build that is optimised by a profile of the benchmark's runs.
+//! A release build that is optimised by a profile of the bundled suites and of the tests.
+//!
+//! The benchmark's workloads are left out, so that its figures say what other work gains too.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::tools::{self, Purpose, Toolbox};
 use crate::{cargo, process};
 
-/// The functions that each stage runs are put together, in this order, so that a short run maps few pages of the binary.
-/// `scaling` reaches every command, reader and matcher, so that none is compiled as if it never ran.
-const TRAINING: [&str; 3] = ["start", "chain suite grpc", "scaling --shrink 10"];
+/// These run against their stand-ins, and weigh the code as real scenarios use it.
+const SUITES: [&str; 3] = ["scenarios/examples", "scenarios/demeter", "scenarios/app-works"];
 
-/// Where Rust links with lld, which can be given an order.
-const ORDERING_HOST: &str = "x86_64-unknown-linux-gnu";
+/// These reach the commands, readers and matchers that no suite uses, so that none is compiled as if it never ran.
+const TESTS: [&str; 9] = ["commands", "explain", "grpc", "http", "language", "lsp", "mocks", "plugins", "reports"];
 
 /// Builds jaunt with counters, runs it, and builds it again.
-pub fn build() -> Result<PathBuf> {
+pub fn build(toolbox: &Toolbox) -> Result<PathBuf> {
     let profdata = Path::new(&rustc_prints("target-libdir")?).with_file_name("bin").join("llvm-profdata");
     ensure!(profdata.exists(), "a profile-guided build needs llvm-profdata: run `rustup component add llvm-tools`");
+    toolbox.install(tools::needed_for(&[Purpose::Test]))?;
     let host = rustc_prints("host-tuple")?;
     let scratch = tempfile::tempdir()?;
-    let [counts, profile, order] = ["counts", "jaunt.profdata", "order.txt"].map(|name| scratch.path().join(name));
-    fs::create_dir(&counts)?;
+    let counts = scratch.path().join("counts");
+    let profile = scratch.path().join("jaunt.profdata");
 
-    let counting = build_with(&host, &["-Cprofile-generate".into()])?;
-    let mut functions = String::new();
-    for workloads in TRAINING {
-        let mut training = Command::new(env::current_exe()?);
-        training.arg("bench").args(workloads.split(' ')).args(["--runs", "3", "--only", "jaunt", "--jaunt"]);
-        process::run(
-            training.arg(&counting).env("LLVM_PROFILE_FILE", counts.join("%m.profraw")).stdout(Stdio::null()),
-        )?;
-        process::run(Command::new(&profdata).args(["merge", "--output"]).arg(&profile).arg(&counts))?;
-        functions += &functions_run(&profdata, &profile)?;
-    }
-    fs::write(&order, functions)?;
-
-    let mut flags = vec![format!("-Cprofile-use={}", profile.display())];
-    if host == ORDERING_HOST {
-        // A function counts where it is first named. Those that were inlined are no longer there.
-        flags.push(format!("-Clink-arg=-Wl,--no-warn-symbol-ordering,--symbol-ordering-file={}", order.display()));
-    }
-    build_with(&host, &flags)
+    // The folder is compiled in, because the tests clear jaunt's environment.
+    let instrumented = build_with(&host, &format!("-Cprofile-generate={}", counts.display()))?;
+    train(&instrumented, &scratch.path().join("results"), toolbox)?;
+    process::run(Command::new(&profdata).args(["merge", "--output"]).arg(&profile).arg(&counts))?;
+    build_with(&host, &format!("-Cprofile-use={}", profile.display()))
 }
 
-/// One symbol a line.
-fn functions_run(profdata: &Path, profile: &Path) -> Result<String> {
-    let names = process::probe(Command::new(profdata).args(["show", "--covered"]).arg(profile));
-    let names = names.context("llvm-profdata cannot read the profile")?;
-    // A private function's name follows that of its compilation unit.
-    Ok(names.lines().flat_map(|name| [name.rsplit(';').next().unwrap_or(name), "\n"]).collect())
+/// Standard output is kept for the archive's path, so what the runs print goes to standard error.
+fn train(jaunt: &Path, results: &Path, toolbox: &Toolbox) -> Result<()> {
+    for suite in SUITES {
+        let mut command = Command::new(jaunt);
+        command.args(["run", suite, "--results"]).arg(results).current_dir(cargo::workspace());
+        process::run(command.stdin(Stdio::null()).stdout(std::io::stderr()))?;
+    }
+    let mut tests = toolbox.cargo_test();
+    tests.arg("--quiet").args(TESTS.iter().flat_map(|name| ["--test", name]));
+    process::run(tests.env("JAUNT_UNDER_TEST", jaunt).stdout(std::io::stderr()))
 }
 
-fn build_with(host: &str, flags: &[String]) -> Result<PathBuf> {
+fn build_with(host: &str, flag: &str) -> Result<PathBuf> {
     let mut command = cargo::command();
-    command.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
-    // Naming the target keeps the flags from build scripts, and the plain release build as it is.
+    command.env("CARGO_ENCODED_RUSTFLAGS", flag);
+    // Naming the target keeps the flag from build scripts, and the plain release build as it is.
     cargo::build_release_with(command, &["--bin", "jaunt", "--target", host])
 }
 

@@ -11,7 +11,7 @@ mod process;
 mod tools;
 
 use std::ffi::OsString;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
@@ -38,8 +38,6 @@ enum Task {
     Generate,
     /// Time jaunt beside other tools that do the same work
     Bench(bench::Options),
-    /// Rewrite the list of functions that a release build links first
-    Order,
     /// Build the release archive, with a profile-guided binary
     Package(package::Options),
 }
@@ -50,21 +48,14 @@ impl Task {
         match self {
             Self::Test { args } => {
                 toolbox.install(tools::needed_for(&[Purpose::Test]))?;
-                process::run(cargo_test(&toolbox).args(args))
+                process::run(toolbox.cargo_test().args(args))
             }
             Self::Tools { purposes } => toolbox.install(tools::needed_for(&purposes)),
-            Self::Generate => process::run(cargo_test(&toolbox).args(["--test", "generated"]).env("JAUNT_UPDATE", "1")),
+            Self::Generate => process::run(toolbox.cargo_test().args(["--test", "generated"]).env("JAUNT_UPDATE", "1")),
             Self::Bench(options) => bench::run(&options, &toolbox),
-            Self::Order => bench::order::run(&toolbox),
-            Self::Package(options) => package::run(options),
+            Self::Package(options) => package::run(options, &toolbox),
         }
     }
-}
-
-fn cargo_test(toolbox: &Toolbox) -> Command {
-    let mut command = cargo::command();
-    command.args(["test", "--workspace", "--locked"]).env(tools::FOLDER_VARIABLE, toolbox.folder());
-    command
 }
 
 fn main() -> ExitCode {

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use crate::tools::Toolbox;
 use crate::{cargo, guided, process};
 
 const FROM_THE_CHECKOUT: [&str; 6] =
@@ -30,10 +31,10 @@ pub struct Options {
 }
 
 /// Writes the archive, and prints its path.
-pub fn run(options: Options) -> Result<()> {
+pub fn run(options: Options, toolbox: &Toolbox) -> Result<()> {
     let jaunt = match options.jaunt {
         Some(given) => path::absolute(given)?,
-        None => guided::build()?,
+        None => guided::build(toolbox)?,
     };
     let said = process::probe(Command::new(&jaunt).arg("--version")).unwrap_or_default();
     let version = said.trim().strip_prefix("jaunt ");

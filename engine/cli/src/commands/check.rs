@@ -8,11 +8,11 @@ use jaunt_suite::{CheckedEnvironments, Content};
 use serde_json::json;
 
 use crate::app::App;
-use crate::arguments::{Check, FindingsFormat, Surroundings};
+use crate::arguments::{Check, EnvironmentOptions, FindingsFormat};
 use crate::exit::Exit;
 
 pub fn run(arguments: &Check, app: &App) -> Result<(), Exit> {
-    let Surroundings { env, variables } = &arguments.surroundings;
+    let EnvironmentOptions { env, variables } = &arguments.environment;
     let mut problems = Problems::default();
     app.notice_secrets(variables);
     let files = app.engine.load(&arguments.paths);

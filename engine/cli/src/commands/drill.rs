@@ -8,12 +8,12 @@ use jaunt_spec::{Diagnostic, did_you_mean};
 use jaunt_suite::CheckedEnvironments;
 
 use crate::app::{App, reported};
-use crate::arguments::{Drill, Surroundings};
+use crate::arguments::{Drill, EnvironmentOptions};
 use crate::exit::Exit;
 use crate::shell;
 
 pub fn run(arguments: &Drill, app: &App) -> Result<(), Exit> {
-    let Surroundings { env, variables } = &arguments.surroundings;
+    let EnvironmentOptions { env, variables } = &arguments.environment;
     app.notice_secrets(variables);
     let files = app.engine.load(&arguments.paths);
     let mut problems = files.problems.clone();
@@ -45,7 +45,7 @@ pub fn run(arguments: &Drill, app: &App) -> Result<(), Exit> {
         problems.push(Diagnostic::new(format!("nothing to run: there is no drill in {}", files.paths)));
     }
     app.report(problems)?;
-    let rerun = shell::rerun("drill", &arguments.surroundings, app.secrets.without_guesses_from([]), |_| true);
+    let rerun = shell::rerun("drill", &arguments.environment, app.secrets.without_guesses_from([]), |_| true);
     let reporter = Reporter::new(Options {
         results: None,
         terminal: Terminal::new(arguments.verbose, Some(rerun), app.late_secrets()),

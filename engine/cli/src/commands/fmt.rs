@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::Path;
 
 use jaunt_check::{Found, PROJECT_FILE, discover_with_projects};
@@ -22,7 +21,14 @@ pub fn run(arguments: &Fmt, app: &App) -> Result<(), Exit> {
     let mut unchanged = 0;
     let mut unwritten = None;
     for found in discover_with_projects(&arguments.paths, &mut problems) {
-        let Some((before, after)) = formatted(&found, app, &mut problems) else { continue };
+        let (before, after) = match formatted(&found, app, &mut problems) {
+            Ok(Some(texts)) => texts,
+            Ok(None) => continue,
+            Err(problem) => {
+                problems.push(problem);
+                continue;
+            }
+        };
         let target = found.path.canonicalize().unwrap_or(found.path.clone());
         let shown = display_path(&found.path);
         if !seen.insert(target.clone()) {
@@ -50,16 +56,22 @@ pub fn run(arguments: &Fmt, app: &App) -> Result<(), Exit> {
 }
 
 /// The file as it is and its text as it should be; nothing if it has a problem, or is data that nobody named.
-fn formatted(Found { path, is_named }: &Found, app: &App, problems: &mut Problems) -> Option<(Document, String)> {
-    let limits = &app.engine.projects.of(path.parent()?, &app.engine.checker).limits;
-    let document = Document::read(path, limits).map_err(|problem| _ = problems.push(problem)).ok()?;
+fn formatted(
+    Found { path, is_named }: &Found,
+    app: &App,
+    problems: &mut Problems,
+) -> Result<Option<(Document, String)>, Diagnostic> {
+    let Some(folder) = path.parent() else { return Ok(None) };
+    let limits = &app.engine.projects.of(folder, &app.engine.checker).limits;
+    let document = Document::read(path, limits)?;
     let known = problems.len();
     let is_ours = path.ends_with(PROJECT_FILE) || document.classify(problems) != FileKind::Data;
     if problems.len() > known || !(is_ours || *is_named) {
-        return None;
+        return Ok(None);
     }
-    let text = jaunt_format::format(&document, Syntax::of(path)?, limits);
-    Some((document, text.map_err(|problem| _ = problems.push(problem)).ok()?))
+    let Some(syntax) = Syntax::of(path) else { return Ok(None) };
+    let text = jaunt_format::format(&document, syntax, limits)?;
+    Ok(Some((document, text)))
 }
 
 /// Replaces the file whole or not at all, keeping its encoding, byte order mark and permissions.
@@ -78,7 +90,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
     draft.write_all(&bytes)?;
     // Only root may give a file away, as it must in a container that formats a mounted folder.
-    fchown(draft.as_file(), Some(metadata.uid()), Some(metadata.gid())).ok();
+    jaunt_os::copy_owner(&metadata, draft.as_file()).ok();
     draft.as_file().set_permissions(metadata.permissions())?;
     draft.as_file().sync_all()?;
     draft.persist(path)?;

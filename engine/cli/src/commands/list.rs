@@ -11,17 +11,19 @@ use crate::exit::Exit;
 
 /// It needs no variables and no environment: without one, it lists the scenarios of them all.
 pub fn run(arguments: &List, app: &App) -> Result<(), Exit> {
-    app.notice_secrets(&arguments.surroundings.variables);
+    app.notice_secrets(&arguments.environment.variables);
     let files = app.engine.load(&arguments.paths);
-    let selection = Selection::from(&arguments.choice);
-    let env = arguments.surroundings.env.as_deref();
+    let selection = Selection::from(&arguments.selection);
+    let env = arguments.environment.env.as_deref();
     let mut problems = files.problems.clone();
     let mut rows = Vec::new();
     selection.check_names(files.scenarios().map(|(_, scenario)| &**scenario), &mut problems);
     for (file, scenario) in files.scenarios() {
         match file.project.environment(env) {
             Ok(environment) if !scenario.runs_in(&environment.name) => continue,
-            Err(problem) if env.is_some() => _ = problems.push(problem),
+            Err(problem) if env.is_some() => {
+                problems.push(problem);
+            }
             _ => {}
         }
         let tags = (!scenario.tags.is_empty()).then(|| format!("  [{}]", scenario.tags.join(", ")));

@@ -15,14 +15,14 @@ use jaunt_suite::{CheckedEnvironments, SelectedScenario};
 use super::sweep;
 use crate::alerts::Alerts;
 use crate::app::{App, reported};
-use crate::arguments::{Output, Run, Surroundings};
+use crate::arguments::{EnvironmentOptions, Output, Run};
 use crate::exit::Exit;
 use crate::{last_failed, shell};
 
 const FORCE_FAIL: &str = "force-fail";
 
 pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
-    let Surroundings { env, variables } = &arguments.surroundings;
+    let EnvironmentOptions { env, variables } = &arguments.environment;
     let mut problems = Problems::default();
     let Output { results: dir, report: formats } = &arguments.output;
     app.notice_secrets(variables);
@@ -31,13 +31,15 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     }
     let files = app.engine.load(&arguments.paths);
     let mut selected = files.select(
-        &(&arguments.choice).into(),
+        &(&arguments.selection).into(),
         env.as_deref(),
         &mut CheckedEnvironments::new(&app.engine, variables),
         &mut problems,
     );
-    let alerts =
-        arguments.alert.then(|| Alerts::of(&selected).map_err(|problem| _ = problems.push(problem)).ok()).flatten();
+    let alerts = arguments.alert.then(|| Alerts::of(&selected)).transpose().unwrap_or_else(|problem| {
+        problems.push(problem);
+        None
+    });
     let env = selected.first().map(|one| one.checked_env.environment.name.clone()).unwrap_or_default();
     let part = narrow(&mut selected, arguments).unwrap_or_else(|problem| {
         selected.clear();
@@ -53,7 +55,7 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
         }
         return Err(exit);
     }
-    let rerun = rerun(&selected, &arguments.surroundings, app);
+    let rerun = rerun(&selected, &arguments.environment, app);
     let mut projects: Vec<_> = selected.iter().map(|one| one.checked_env.project.clone()).collect();
     projects.sort_by(|a, b| a.dir.cmp(&b.dir));
     projects.dedup_by(|a, b| a.dir == b.dir);
@@ -126,12 +128,12 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
 }
 
 /// A `setup` flow cannot be run by itself, so its command is that of a scenario which needs it.
-fn rerun(selected: &[SelectedScenario], surroundings: &Surroundings, app: &App) -> Rerun {
+fn rerun(selected: &[SelectedScenario], environment: &EnvironmentOptions, app: &App) -> Rerun {
     // Every scenario gets the same `--var`, so it shows only where all their projects say that it is no secret.
     let listed = selected.first().into_iter().flat_map(|one| &one.checked_env.project.not_secret);
     let exempt = listed.filter(|name| selected.iter().all(|one| one.checked_env.project.not_secret.contains(name)));
     let secrets = app.secrets.without_guesses_from(exempt.map(ToString::to_string));
-    let command = shell::rerun("run", surroundings, secrets, |result| result.scenario.ends_with(']'));
+    let command = shell::rerun("run", environment, secrets, |result| result.scenario.ends_with(']'));
     let file = |place: &Place| app.secrets.redact_written(&display_path(&place.source.path));
     let mut by_setup = HashMap::new();
     for SelectedScenario { scenario, name, checked_env, .. } in
@@ -184,7 +186,7 @@ fn repeated(jobs: Vec<Job>, arguments: &Run) -> Vec<Job> {
 
 /// The scenarios whose earlier results this run replaces.
 fn scope(selected: &[SelectedScenario], arguments: &Run) -> Scope {
-    let selection = jaunt_suite::Selection::from(&arguments.choice);
+    let selection = jaunt_suite::Selection::from(&arguments.selection);
     let is_narrowed = arguments.last_failed || arguments.shard.is_some();
     let mut scope = Scope::default();
     let mut checked_envs = Vec::new();

@@ -9,11 +9,11 @@ use jaunt_spec::{Diagnostic, Problems};
 use jaunt_suite::CheckedEnvironments;
 
 use crate::app::App;
-use crate::arguments::{Serve, Surroundings};
+use crate::arguments::{EnvironmentOptions, Serve};
 use crate::exit::Exit;
 
 pub fn run(arguments: &Serve, app: &App) -> Result<(), Exit> {
-    let Surroundings { env, variables } = &arguments.surroundings;
+    let EnvironmentOptions { env, variables } = &arguments.environment;
     let mut problems = Problems::default();
     app.notice_secrets(variables);
     let checked_env = app.engine.load(&arguments.paths).serving(

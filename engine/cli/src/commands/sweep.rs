@@ -12,12 +12,12 @@ use jaunt_spec::{Diagnostic, Problems, display_path};
 use jaunt_suite::{CheckedEnvironment, CheckedEnvironments};
 
 use crate::app::{App, reported};
-use crate::arguments::{Surroundings, Sweep};
+use crate::arguments::{EnvironmentOptions, Sweep};
 use crate::exit::Exit;
 use crate::shell;
 
 pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
-    let Surroundings { env, variables } = &arguments.surroundings;
+    let EnvironmentOptions { env, variables } = &arguments.environment;
     let mut problems = Problems::default();
     app.notice_secrets(variables);
     let mut journals = Vec::new();
@@ -33,7 +33,9 @@ pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
         obstacles.extend(held.map(still_held));
     }
     let all_read = if obstacles.is_empty() { Ok(()) } else { Err(Exit::Failed) };
-    obstacles.into_iter().for_each(|problem| _ = app.fail(Exit::Failed, problem));
+    for problem in obstacles {
+        app.fail(Exit::Failed, problem);
+    }
     if !arguments.forget.is_empty() {
         return forget(&arguments.forget, &mut journals, app);
     }
@@ -140,7 +142,7 @@ fn forget(ids: &[String], journals: &mut [(Arc<Project>, Pending)], app: &App) -
     Ok(())
 }
 
-/// Tells a run's user what earlier runs still owe.
+/// Tells a run's user of the clean-ups that earlier runs left pending.
 pub fn mention_pending(project: &Project) {
     let Journals { pending, unreadable, .. } = Journals::of(project);
     let count = pending.iter().map(|journal| journal.entries().len()).sum::<usize>() + unreadable.len();

@@ -7,13 +7,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jaunt_check::identity;
+use jaunt_os::{Signal, SignalListener};
 use jaunt_report::terminal::eprint;
 use jaunt_report::terminal::text::inert;
 use jaunt_spec::{Diagnostic, display_path};
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use rustix::process::{Pid, Signal, kill_process};
-use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::Notify;
 
 use crate::app::App;
 use crate::arguments::Run;
@@ -32,15 +31,15 @@ const MOST_IN_A_ROW: usize = 3;
 pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     match runtime.and_then(|runtime| runtime.block_on(watch(arguments))) {
-        Ok(signal) => Err(Exit::Signal(signal.as_raw())),
+        Ok(signal) => Err(Exit::Signal(signal.number())),
         Err(error) => Err(app.fail(Exit::Broke, Diagnostic::new(format!("cannot watch: {error}")))),
     }
 }
 
-/// Until a signal comes, which it gives.
+/// Runs and reruns until a signal comes, and returns that signal.
 async fn watch(arguments: &Run) -> std::io::Result<Signal> {
     let program = std::env::current_exe()?;
-    let mut signals = signals()?;
+    let mut signals = SignalListener::new()?;
     let mut streaks = BTreeMap::new();
     loop {
         let mut inputs = Inputs::of(&arguments.paths, &arguments.output.results);
@@ -48,14 +47,14 @@ async fn watch(arguments: &Run) -> std::io::Result<Signal> {
         let mut command = tokio::process::Command::new(&program);
         command.args(["run", "--list-inputs-in"]).arg(list.path()).args(std::env::args_os().skip(2));
         // In a group of its own it hears each Ctrl+C once, from here. Twice would give up its clean-ups.
-        let mut child = command.stdin(Stdio::null()).process_group(0).spawn()?;
+        let mut child = jaunt_os::spawn_in_own_group(command.stdin(Stdio::null()))?;
         let mut stopped = None;
         loop {
             tokio::select! {
                 ended = child.wait() => break ended.map(drop)?,
-                Some(signal) = signals.recv() => {
+                signal = signals.recv() => {
                     stopped.get_or_insert(signal);
-                    child.id().and_then(|id| Pid::from_raw(id.cast_signed())).map(|pid| kill_process(pid, signal));
+                    signal.send_to(&child);
                 }
             }
         }
@@ -72,7 +71,7 @@ async fn watch(arguments: &Run) -> std::io::Result<Signal> {
         eprint("\nwatching for changes; Ctrl+C ends it\n");
         tokio::select! {
             biased;
-            Some(signal) = signals.recv() => return Ok(signal),
+            signal = signals.recv() => return Ok(signal),
             path = next_change(&inputs, &arguments.paths) => {
                 eprint(&format!("\n{} changed\n\n", inert(&display_path(&identity(&path)))));
             }
@@ -80,23 +79,10 @@ async fn watch(arguments: &Run) -> std::io::Result<Signal> {
     }
 }
 
-fn signals() -> std::io::Result<mpsc::UnboundedReceiver<Signal>> {
-    let (sender, receiver) = mpsc::unbounded_channel();
-    for kind in [Signal::INT, Signal::TERM, Signal::HUP] {
-        if !crate::signals::is_heeded(SignalKind::from_raw(kind.as_raw())) {
-            continue;
-        }
-        let mut heard = signal(SignalKind::from_raw(kind.as_raw()))?;
-        let sender = sender.clone();
-        tokio::spawn(async move { while heard.recv().await.is_some() && sender.send(kind).is_ok() {} });
-    }
-    Ok(receiver)
-}
-
 /// An event only says that it is time to look: the stamps say what has changed.
 async fn next_change(inputs: &Inputs<'_>, paths: &[PathBuf]) -> PathBuf {
-    let stirred = Arc::new(Notify::new());
-    let wake = stirred.clone();
+    let notified = Arc::new(Notify::new());
+    let wake = notified.clone();
     let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
     let trees: Vec<_> = paths.iter().filter(|path| path.is_dir()).map(|path| identity(path)).collect();
     let watcher = RecommendedWatcher::new(move |_| wake.notify_one(), config).and_then(|mut watcher| {
@@ -109,7 +95,7 @@ async fn next_change(inputs: &Inputs<'_>, paths: &[PathBuf]) -> PathBuf {
         let changed = inputs.changed().into_iter().next();
         if changed.is_none() {
             match watcher {
-                Ok(_) => stirred.notified().await,
+                Ok(_) => notified.notified().await,
                 Err(_) => tokio::time::sleep(POLL).await,
             }
         }

@@ -28,9 +28,7 @@ struct Module {
 
 impl Module {
     fn parse(file: &str, source: &str) -> Self {
-        // Unit tests come last in a file, and may use anything.
-        let source = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
-        let tokens = TOKEN.find_iter(source).map(|token| token.as_str());
+        let tokens = TOKEN.find_iter(without_unit_tests(source)).map(|token| token.as_str());
         let tokens: Vec<_> = tokens.filter(|token| !token.starts_with("//")).collect();
         let mut module = Self { file: file.to_owned(), ..Self::default() };
         let mut exports = Vec::new();
@@ -114,6 +112,11 @@ impl Module {
             [] => tokens,
         }
     }
+}
+
+/// Unit tests come last in a file, and may use anything.
+pub fn without_unit_tests(source: &str) -> &str {
+    source.split("#[cfg(test)]\nmod tests {").next().unwrap()
 }
 
 fn is_word(token: &str) -> bool {

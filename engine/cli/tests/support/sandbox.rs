@@ -70,7 +70,9 @@ impl Sandbox {
 
     /// jaunt with none of the test's own environment but `PATH` and `HOME`.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_jaunt"));
+        // `cargo xtask package` names a build of its own here, to gather a profile from the tests.
+        let program = std::env::var_os("JAUNT_UNDER_TEST").unwrap_or(env!("CARGO_BIN_EXE_jaunt").into());
+        let mut command = Command::new(program);
         let kept = ["PATH", "HOME"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         command.args(arguments).current_dir(self.0.path()).env_clear().envs(kept);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -11,8 +11,8 @@ use anyhow::{Context, Result, ensure};
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 
+use super::fixture::WorkDir;
 use super::measure::{Interrupt, median};
-use super::workloads::Setting;
 use crate::{cargo, process};
 
 pub const NAME: &str = "editing";
@@ -21,7 +21,7 @@ const FILES: usize = 1_000;
 const STEPS: usize = 10;
 
 /// Gives the figures as Markdown.
-pub fn run(jaunt: &Path, setting: &Setting, runs: NonZeroUsize, interrupt: &Interrupt) -> Result<String> {
+pub fn run(jaunt: &Path, work_dir: &WorkDir, runs: NonZeroUsize, interrupt: &Interrupt) -> Result<String> {
     eprintln!("{NAME}: edits to the largest scenario, then a check of {FILES} files");
     let timed = |once: &mut dyn FnMut(usize) -> Result<Duration>| {
         let times = (0..=runs.get()).map(|round| interrupt.check().and_then(|()| once(round)));
@@ -31,11 +31,11 @@ pub fn run(jaunt: &Path, setting: &Setting, runs: NonZeroUsize, interrupt: &Inte
     let mut editor = Editor::open(jaunt, &path, &text)?;
     let edit = timed(&mut |round| editor.edit(&text, round))?;
 
-    (0..FILES).try_for_each(|file| setting.write(&format!("{file}.yaml"), &scenario(file)))?;
-    setting.write("jaunt.toml", "[vars]\napi = 'https://api.invalid'\n")?;
+    (0..FILES).try_for_each(|file| work_dir.write(&format!("{file}.yaml"), &scenario(file)))?;
+    work_dir.write("jaunt.toml", "[vars]\napi = 'https://api.invalid'\n")?;
     let mut command = Command::new(jaunt);
-    command.args(["check", "."]).current_dir(setting.folder);
-    setting.write("commands.txt", &format!("# Run these from this folder.\n{}\n", process::describe(&command)))?;
+    command.args(["check", "."]).current_dir(work_dir.folder);
+    work_dir.write("commands.txt", &format!("# Run these from this folder.\n{}\n", process::describe(&command)))?;
     let check = timed(&mut |_| {
         let started = Instant::now();
         let output = command.output()?;

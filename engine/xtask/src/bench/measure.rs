@@ -13,7 +13,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use wait4::Wait4;
 
 use super::contender::Contender;
-use super::workloads::Fixture;
+use super::fixture::Fixture;
 use crate::process;
 
 /// How much of a failed run's output is shown.

@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use super::contender::JAUNT;
+use super::fixture::WorkDir;
 use super::measure::{self, Entry, Interrupt, median};
-use super::workloads::Setting;
 use crate::process;
 
 pub const NAME: &str = "mocks";
@@ -52,22 +52,22 @@ server.listen(0, '127.0.0.1', () => console.log(`serving on http://127.0.0.1:${s
 ";
 
 /// Gives the figures as Markdown.
-pub fn run(jaunt: &Path, setting: &Setting, runs: NonZeroUsize, interrupt: &Interrupt) -> Result<String> {
+pub fn run(jaunt: &Path, work_dir: &WorkDir, runs: NonZeroUsize, interrupt: &Interrupt) -> Result<String> {
     eprintln!("{NAME}: a static and a stateful route under wrk, then {SCENARIOS} scenarios with fresh mocks");
-    setting.write("api.yaml", MOCK)?;
-    setting.write("server.js", NODE)?;
-    setting.write("jaunt.toml", "[env.standin]\nmocks = ['api.yaml']\n")?;
+    work_dir.write("api.yaml", MOCK)?;
+    work_dir.write("server.js", NODE)?;
+    work_dir.write("jaunt.toml", "[env.standin]\nmocks = ['api.yaml']\n")?;
     let mut ours = Command::new(jaunt);
-    let mut theirs = Command::new(setting.toolbox.provide("node")?);
+    let mut theirs = Command::new(work_dir.toolbox.provide("node")?);
     // Node's server prints no line for a request either.
     ours.args(["serve", "api.yaml", "--port=0", "--quiet"]);
     theirs.arg("server.js");
     let commands =
         format!("{}\n{}\nwrk {} URL\n", process::describe(&ours), process::describe(&theirs), LOAD.join(" "));
-    setting.write("commands.txt", &format!("# Run these from this folder.\n{commands}"))?;
-    let servers = [Server::start(ours, "jaunt", setting.folder)?, Server::start(theirs, "node", setting.folder)?];
+    work_dir.write("commands.txt", &format!("# Run these from this folder.\n{commands}"))?;
+    let servers = [Server::start(ours, "jaunt", work_dir.folder)?, Server::start(theirs, "node", work_dir.folder)?];
 
-    let wrk = setting.toolbox.provide("wrk")?;
+    let wrk = work_dir.toolbox.provide("wrk")?;
     let mut report = format!("\nRequests a second under `wrk {}`, median of {runs}.\n\n", LOAD.join(" "));
     report += "| Route    | jaunt serve | Node    | Ratio |\n| -------- | ----------- | ------- | ----- |\n";
     for (route, counts) in [("static", false), ("stateful", true)] {
@@ -87,17 +87,17 @@ pub fn run(jaunt: &Path, setting: &Setting, runs: NonZeroUsize, interrupt: &Inte
         report += &format!("| {route:8} | {ours:<11} | {theirs:<7} | {:.2}× |\n", ours as f64 / theirs as f64);
     }
     drop(servers);
-    let each = fresh(jaunt, setting, runs, interrupt)?.as_secs_f64() * 1e3;
+    let each = fresh(jaunt, work_dir, runs, interrupt)?.as_secs_f64() * 1e3;
     Ok(format!("{report}\nA scenario with fresh mocks, one https request to them and its result file: {each:.2} ms.\n"))
 }
 
 /// Each scenario passes only if it is the first to count.
-fn fresh(jaunt: &Path, setting: &Setting, runs: NonZeroUsize, interrupt: &Interrupt) -> Result<Duration> {
+fn fresh(jaunt: &Path, work_dir: &WorkDir, runs: NonZeroUsize, interrupt: &Interrupt) -> Result<Duration> {
     for index in 0..SCENARIOS {
         let steps = "steps:\n  - get: https://api.invalid/count/a\n    expect: {$.count: 1}\n";
-        setting.write(&format!("fresh/{index}.yaml"), &format!("name: fresh-{index}\n{steps}"))?;
+        work_dir.write(&format!("fresh/{index}.yaml"), &format!("name: fresh-{index}\n{steps}"))?;
     }
-    let entry = Entry::new(&JAUNT, jaunt, &["run", "fresh", "--jobs=1"], setting.folder);
+    let entry = Entry::new(&JAUNT, jaunt, &["run", "fresh", "--jobs=1"], work_dir.folder);
     Ok(measure::compare(&mut [entry], &mut (), runs, interrupt)?[0].1.wall / SCENARIOS)
 }
 

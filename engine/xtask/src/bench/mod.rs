@@ -2,10 +2,10 @@
 
 mod contender;
 mod editing;
+mod fixture;
 mod measure;
 mod mocks;
 mod nginx;
-pub mod order;
 mod report;
 mod scaling;
 mod workloads;
@@ -18,9 +18,10 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 
 use self::contender::{CONTENDERS, Contender, JAUNT};
+use self::fixture::WorkDir;
 use self::measure::{Entry, Interrupt};
 use self::report::Row;
-use self::workloads::{Setting, WORKLOADS, Workload};
+use self::workloads::{WORKLOADS, Workload};
 use crate::process;
 use crate::tools::Toolbox;
 
@@ -79,8 +80,8 @@ pub fn run(options: &Options, toolbox: &Toolbox) -> Result<()> {
     let mut rows = Vec::new();
     for workload in workloads {
         eprintln!("{}: {}", workload.name, workload.about);
-        let setting = Setting { folder: &root.join(workload.name), toolbox };
-        let row = run_workload(workload, &setting, &programs, options.runs, &interrupt);
+        let work_dir = WorkDir { folder: &root.join(workload.name), toolbox };
+        let row = run_workload(workload, &work_dir, &programs, options.runs, &interrupt);
         rows.push(row.with_context(|| format!("workload {}", workload.name))?);
     }
 
@@ -88,16 +89,16 @@ pub fn run(options: &Options, toolbox: &Toolbox) -> Result<()> {
         print!("{}", report::render(&rows, options.runs));
     }
     if has_mocks {
-        let setting = Setting { folder: &root.join(mocks::NAME), toolbox };
-        print!("{}", mocks::run(&provide(&JAUNT)?, &setting, options.runs, &interrupt).context("workload mocks")?);
+        let work_dir = WorkDir { folder: &root.join(mocks::NAME), toolbox };
+        print!("{}", mocks::run(&provide(&JAUNT)?, &work_dir, options.runs, &interrupt).context("workload mocks")?);
     }
     if has_editing {
-        let setting = Setting { folder: &root.join(editing::NAME), toolbox };
-        print!("{}", editing::run(&provide(&JAUNT)?, &setting, options.runs, &interrupt).context("workload editing")?);
+        let work_dir = WorkDir { folder: &root.join(editing::NAME), toolbox };
+        print!("{}", editing::run(&provide(&JAUNT)?, &work_dir, options.runs, &interrupt).context("workload editing")?);
     }
     if has_scaling {
-        let setting = Setting { folder: &root.join(scaling::NAME), toolbox };
-        let figures = scaling::run(&provide(&JAUNT)?, &setting, &options.scaling, &interrupt);
+        let work_dir = WorkDir { folder: &root.join(scaling::NAME), toolbox };
+        let figures = scaling::run(&provide(&JAUNT)?, &work_dir, &options.scaling, &interrupt);
         print!("{}", figures.context("workload scaling")?);
     }
     if options.keep.is_some() {
@@ -108,20 +109,20 @@ pub fn run(options: &Options, toolbox: &Toolbox) -> Result<()> {
 
 fn run_workload(
     workload: &'static Workload,
-    setting: &Setting,
+    work_dir: &WorkDir,
     programs: &[(&'static Contender, PathBuf)],
     runs: NonZeroUsize,
     interrupt: &Interrupt,
 ) -> Result<Row> {
-    fs::create_dir_all(setting.folder).with_context(|| format!("cannot create {}", setting.folder.display()))?;
-    let mut fixture = (workload.prepare)(setting)?;
+    fs::create_dir_all(work_dir.folder).with_context(|| format!("cannot create {}", work_dir.folder.display()))?;
+    let mut fixture = (workload.prepare)(work_dir)?;
     let mut entries: Vec<_> = programs
         .iter()
         .filter_map(|(contender, program)| {
-            Some(Entry::new(contender, program, workload.arguments(contender)?, setting.folder))
+            Some(Entry::new(contender, program, workload.arguments(contender)?, work_dir.folder))
         })
         .collect();
-    write_commands(setting.folder, fixture.command_line(), &entries)?;
+    write_commands(work_dir.folder, fixture.command_line(), &entries)?;
     let figures = measure::compare(&mut entries, fixture.as_mut(), runs, interrupt)?;
     Ok(Row { workload: workload.name, figures })
 }

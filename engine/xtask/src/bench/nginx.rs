@@ -8,7 +8,7 @@ use std::{fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::workloads::{Fixture, Setting};
+use super::fixture::{Fixture, WorkDir};
 use crate::process;
 
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -25,11 +25,14 @@ pub struct Nginx {
 impl Nginx {
     /// Serves `locations`, whose paths start at the workload's folder. A run counts only if it sends
     /// exactly `requests_per_run` requests.
-    pub fn start(setting: &Setting, locations: &str, requests_per_run: usize) -> Result<Self> {
-        let mut command = Command::new(setting.toolbox.provide("nginx")?);
-        command.args(["-p", "./", "-c", "nginx.conf", "-e", "stderr"]).current_dir(setting.folder).stdin(Stdio::null());
+    pub fn start(work_dir: &WorkDir, locations: &str, requests_per_run: usize) -> Result<Self> {
+        let mut command = Command::new(work_dir.toolbox.provide("nginx")?);
+        command
+            .args(["-p", "./", "-c", "nginx.conf", "-e", "stderr"])
+            .current_dir(work_dir.folder)
+            .stdin(Stdio::null());
         let address = free_address()?;
-        fs::write(setting.folder.join("nginx.conf"), configuration(address, locations))?;
+        fs::write(work_dir.folder.join("nginx.conf"), configuration(address, locations))?;
 
         let child = command.spawn().context("cannot start nginx")?;
         let command_line = process::describe(&command);

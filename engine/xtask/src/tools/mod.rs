@@ -6,58 +6,20 @@
 mod apt;
 mod source;
 mod table;
+mod tool;
 
+use std::env;
 use std::fs::{self, File};
 use std::path::{self, Path, PathBuf};
-use std::{env, fmt};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use clap::ValueEnum;
 
-use self::source::Source;
 use self::table::TOOLS;
+pub use self::tool::{Purpose, Tool};
 
 /// Names the tools' folder, both to xtask and from xtask to the tests.
-pub const FOLDER_VARIABLE: &str = "JAUNT_TOOLS";
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum Purpose {
-    Test,
-    Lint,
-    Bench,
-    /// The opt-in test against a real Kubernetes API server
-    Cluster,
-}
-
-/// A program, and where it comes from.
-pub struct Tool {
-    program: &'static str,
-    purposes: &'static [Purpose],
-    source: Source,
-    build_packages: &'static [&'static str],
-}
-
-impl Tool {
-    const fn new(program: &'static str, purposes: &'static [Purpose], source: Source) -> Self {
-        Self { program, purposes, source, build_packages: &[] }
-    }
-
-    /// Names the Debian packages without which the tool does not install.
-    const fn built_with(self, build_packages: &'static [&'static str]) -> Self {
-        Self { build_packages, ..self }
-    }
-
-    fn missing_system_packages(&self) -> impl Iterator<Item = &'static str> {
-        let libraries = self.build_packages.iter().copied().filter(|package| apt::lacks(package));
-        self.source.missing_system_package().into_iter().chain(libraries)
-    }
-}
-
-impl fmt::Display for Tool {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({})", self.program, self.source)
-    }
-}
+const FOLDER_VARIABLE: &str = "JAUNT_TOOLS";
 
 pub fn needed_for(purposes: &[Purpose]) -> impl Iterator<Item = &'static Tool> {
     TOOLS.iter().filter(|tool| tool.purposes.iter().any(|purpose| purposes.contains(purpose)))
@@ -81,6 +43,13 @@ impl Toolbox {
 
     pub fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// `cargo test`, with the tests told where their tools are.
+    pub fn cargo_test(&self) -> Command {
+        let mut command = crate::cargo::command();
+        command.args(["test", "--workspace", "--locked"]).env(FOLDER_VARIABLE, &self.folder);
+        command
     }
 
     /// The path of a program in the table, which is installed first if it is missing.

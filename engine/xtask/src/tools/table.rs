@@ -1,8 +1,8 @@
 //! Every outside program that the project's tasks use. Python packages are lines of `requirements.txt`.
 
-use super::Purpose::{Bench, Cluster, Lint, Test};
-use super::Source::{Apt, Cargo, Conda, Npm, Venv};
-use super::Tool;
+use super::source::Source::{Apt, Cargo, Conda, Npm, Venv};
+use super::tool::Purpose::{Bench, Cluster, Lint, Test};
+use super::tool::Tool;
 
 /// Hurl links to these rather than bundling them.
 const HURL_LIBRARIES: &[&str] = &["pkg-config", "libssl-dev", "libcurl4-openssl-dev", "libxml2-dev", "libclang-dev"];

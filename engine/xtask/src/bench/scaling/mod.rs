@@ -18,9 +18,9 @@ use serde_json::json;
 
 use self::case::{Case, Driver, Proof};
 use self::table::CASES;
+use super::fixture::{Fixture, WorkDir};
 use super::measure::{self, Cost, Interrupt};
 use super::nginx::Nginx;
-use super::workloads::{Fixture, Setting};
 use super::{mocks, report};
 use crate::process;
 
@@ -42,7 +42,7 @@ pub struct Options {
 }
 
 /// Gives the figures as Markdown.
-pub fn run(jaunt: &Path, setting: &Setting, options: &Options, interrupt: &Interrupt) -> Result<String> {
+pub fn run(jaunt: &Path, work_dir: &WorkDir, options: &Options, interrupt: &Interrupt) -> Result<String> {
     let mut table = format!("\nWall time and peak memory of one run, at a size N and at {GROWTH} N.\n\n");
     table += &format!("| Case | {GROWTH} N | At N | At {GROWTH} N | Time | Memory |\n|---|---|---|---|---|---|\n");
     let chosen: Vec<_> = CASES.iter().filter(|case| case.name.contains(&options.case)).collect();
@@ -51,8 +51,8 @@ pub fn run(jaunt: &Path, setting: &Setting, options: &Options, interrupt: &Inter
         eprintln!("{NAME}: {}", case.name);
         let words: Vec<_> = case.name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let at = |size: usize| {
-            let folder = &setting.folder.join(format!("{}-{size}", words.join("-")));
-            let cost = Trial { jaunt, case, size, setting: Setting { folder, ..*setting } }.run();
+            let folder = &work_dir.folder.join(format!("{}-{size}", words.join("-")));
+            let cost = Trial { jaunt, case, size, work_dir: WorkDir { folder, ..*work_dir } }.run();
             interrupt.check()?;
             cost.with_context(|| format!("`{}` at size {size}", case.name))
         };
@@ -78,17 +78,17 @@ struct Trial<'a> {
     jaunt: &'a Path,
     case: &'a Case,
     size: usize,
-    setting: Setting<'a>,
+    work_dir: WorkDir<'a>,
 }
 
 impl Trial<'_> {
     fn run(&self) -> Result<Cost> {
         let case = self.case;
-        let folder = self.setting.folder;
+        let folder = self.work_dir.folder;
         // A kept folder has the results and the journal of the last time.
         fs::remove_dir_all(folder).ok();
         for (name, parts) in case.files.iter().chain(case.project) {
-            template::write(&self.setting, name, &parts.concat(), self.size)?;
+            template::write(&self.work_dir, name, &parts.concat(), self.size)?;
         }
         let mut command = self.command(case.command);
         let log = folder.join(LOG);
@@ -100,14 +100,14 @@ impl Trial<'_> {
                 measure::time(&mut command, &log)?
             }
             Driver::Nginx => {
-                let mut nginx = Nginx::start(&self.setting, "root .;", 1)?;
+                let mut nginx = Nginx::start(&self.work_dir, "root .;", 1)?;
                 let timed = measure::time(command.arg(format!("--var=api={}", nginx.origin())), &log)?;
                 nginx.verify().map(|()| timed)?
             }
             Driver::Client(client) => self.serve(&mut command, client)?,
             Driver::Editor(file) => self.edit(&mut command, file)?,
         };
-        self.setting
+        self.work_dir
             .write("commands.txt", &format!("# Run this from this folder.\n{}\n", process::describe(&command)))?;
         ensure!(status.code() == Some(case.code), "it ended with {status}:\n{}", measure::tail(&log));
         self.verify(&log).map(|()| cost)
@@ -115,7 +115,10 @@ impl Trial<'_> {
 
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(self.jaunt);
-        command.args(template::sized(line, self.size).split(' ')).current_dir(self.setting.folder).stdin(Stdio::null());
+        command
+            .args(template::sized(line, self.size).split(' '))
+            .current_dir(self.work_dir.folder)
+            .stdin(Stdio::null());
         command
     }
 
@@ -134,8 +137,8 @@ impl Trial<'_> {
 
     /// The server is timed from its start until its client has passed and it has stopped.
     fn serve(&self, command: &mut Command, client: &str) -> Result<(ExitStatus, Cost)> {
-        let log = self.setting.folder.join(LOG);
-        let client_log = self.setting.folder.join("client.log");
+        let log = self.work_dir.folder.join(LOG);
+        let client_log = self.work_dir.folder.join("client.log");
         let started = Instant::now();
         let mut server = command.stdout(File::create(&log)?).spawn()?;
         let used = mocks::address(&mut server, &log).and_then(|address| {
@@ -151,7 +154,7 @@ impl Trial<'_> {
 
     /// Opens the file, waits for its diagnostics, completes a word on its last line and leaves.
     fn edit(&self, command: &mut Command, file: &str) -> Result<(ExitStatus, Cost)> {
-        let path = self.setting.folder.join(file);
+        let path = self.work_dir.folder.join(file);
         let uri = url::Url::from_file_path(&path).ok().context("the scenario's path is not absolute")?.to_string();
         let text = fs::read_to_string(&path)?;
         let position = json!({"line": text.lines().count() - 1, "character": 14});
@@ -165,7 +168,7 @@ impl Trial<'_> {
             vec![ask(2, "textDocument/completion", json!({"textDocument": {"uri": uri}, "position": position}))],
             vec![ask(3, "shutdown", json!(null)), tell("exit", json!(null))],
         ];
-        let mut log = File::create(self.setting.folder.join(LOG))?;
+        let mut log = File::create(self.work_dir.folder.join(LOG))?;
         let started = Instant::now();
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (mut input, output) = server.stdin.take().zip(server.stdout.take()).context("the server has no pipes")?;

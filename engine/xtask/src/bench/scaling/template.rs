@@ -8,17 +8,17 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use crate::bench::workloads::Setting;
+use crate::bench::fixture::WorkDir;
 
 pub fn sized(text: &str, size: usize) -> String {
     text.replace("@N", &size.to_string())
 }
 
-pub fn write(setting: &Setting, name: &str, template: &str, size: usize) -> Result<()> {
+pub fn write(work_dir: &WorkDir, name: &str, template: &str, size: usize) -> Result<()> {
     let template = sized(template, size);
     let files = if name.contains("@I") { size } else { 1 };
     (0..files).try_for_each(|number| {
-        setting.stream(&name.replace("@I", &number.to_string()), |file| expand(file, &template, number, size))
+        work_dir.stream(&name.replace("@I", &number.to_string()), |file| expand(file, &template, number, size))
     })
 }
 

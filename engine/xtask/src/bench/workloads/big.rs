@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use super::{Fixture, K6_RUN, K6_THRESHOLDS, Setting, Workload};
+use super::workload::{K6_RUN, K6_THRESHOLDS, Workload};
 use crate::bench::contender::{FLOOR, HURL, JAUNT, K6};
+use crate::bench::fixture::{Fixture, WorkDir};
 use crate::bench::nginx::Nginx;
 
 pub const WORKLOAD: Workload = Workload {
@@ -23,14 +24,14 @@ pub const WORKLOAD: Workload = Workload {
 const ITEMS: usize = 100_000;
 const LAST: usize = ITEMS - 1;
 
-fn prepare(setting: &Setting) -> Result<Box<dyn Fixture>> {
-    setting.stream("www/big.json", body)?;
-    let nginx = Nginx::start(setting, "root www;", 1)?;
+fn prepare(work_dir: &WorkDir) -> Result<Box<dyn Fixture>> {
+    work_dir.stream("www/big.json", body)?;
+    let nginx = Nginx::start(work_dir, "root www;", 1)?;
     let url = format!("{}/big.json", nginx.origin());
-    setting.write("big.yaml", &jaunt(&url))?;
-    setting.write("big.hurl", &hurl(&url))?;
-    setting.write("k6.js", &k6(&url))?;
-    setting.write("floor.txt", &format!("{url} 1\n"))?;
+    work_dir.write("big.yaml", &jaunt(&url))?;
+    work_dir.write("big.hurl", &hurl(&url))?;
+    work_dir.write("k6.js", &k6(&url))?;
+    work_dir.write("floor.txt", &format!("{url} 1\n"))?;
     Ok(Box::new(nginx))
 }
 

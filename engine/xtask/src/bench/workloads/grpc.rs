@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use super::{Fixture, K6_RUN, K6_THRESHOLDS, Setting, Workload};
+use super::workload::{K6_RUN, K6_THRESHOLDS, Workload};
 use crate::bench::contender::{JAUNT, K6};
+use crate::bench::fixture::{Fixture, WorkDir};
 use crate::bench::nginx::{Nginx, free_address};
 
 pub const WORKLOAD: Workload = Workload {
@@ -29,7 +30,7 @@ message Item { string next = 2; int32 price = 3; Owner owner = 4; repeated strin
 /// configuration as they are.
 const ANSWER: &str = "\0\0\0\0\x3b\x12\x20${request_id}\x18\x28\x22\x05\x0a\x03ada\x2a\x03new\x2a\x04blue\x2a\x03big";
 
-fn prepare(setting: &Setting) -> Result<Box<dyn Fixture>> {
+fn prepare(work_dir: &WorkDir) -> Result<Box<dyn Fixture>> {
     // A port of its own, since the status page is read over HTTP/1.
     let address = free_address()?;
     let answer = ANSWER.replace('\n', "\\n");
@@ -41,10 +42,10 @@ location = /bench.Items/Get {{
     return 200 '{answer}';
 }}"
     );
-    let nginx = Nginx::start(setting, &locations, CALLS)?;
-    setting.write("items.proto", PROTO)?;
-    setting.stream("walk.yaml", |file| jaunt(file, &address.to_string()))?;
-    setting.write("k6.js", &k6(&address.to_string()))?;
+    let nginx = Nginx::start(work_dir, &locations, CALLS)?;
+    work_dir.write("items.proto", PROTO)?;
+    work_dir.stream("walk.yaml", |file| jaunt(file, &address.to_string()))?;
+    work_dir.write("k6.js", &k6(&address.to_string()))?;
     Ok(Box::new(nginx))
 }
 

@@ -7,7 +7,8 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 
-use super::{Fixture, K6_THRESHOLDS, Setting};
+use super::workload::K6_THRESHOLDS;
+use crate::bench::fixture::{Fixture, WorkDir};
 use crate::bench::nginx::Nginx;
 
 pub const LOCATION: &str = r#"
@@ -23,16 +24,16 @@ pub struct Walks {
 }
 
 impl Walks {
-    pub fn prepare(&self, setting: &Setting) -> Result<Box<dyn Fixture>> {
-        let nginx = Nginx::start(setting, LOCATION, self.count * self.requests_each)?;
+    pub fn prepare(&self, work_dir: &WorkDir) -> Result<Box<dyn Fixture>> {
+        let nginx = Nginx::start(work_dir, LOCATION, self.count * self.requests_each)?;
         let origin = nginx.origin();
         for index in 0..self.count {
             let name = format!("walk-{index:03}");
-            setting.stream(&format!("jaunt/{name}.yaml"), |file| self.jaunt(file, &origin, &name))?;
-            setting.stream(&format!("hurl/{name}.hurl"), |file| self.hurl(file, &origin))?;
+            work_dir.stream(&format!("jaunt/{name}.yaml"), |file| self.jaunt(file, &origin, &name))?;
+            work_dir.stream(&format!("hurl/{name}.hurl"), |file| self.hurl(file, &origin))?;
         }
-        setting.write("k6.js", &self.k6(&origin))?;
-        setting.write("floor.txt", &format!("{origin}/items/first {}\n", self.requests_each))?;
+        work_dir.write("k6.js", &self.k6(&origin))?;
+        work_dir.write("floor.txt", &format!("{origin}/items/first {}\n", self.requests_each))?;
         Ok(Box::new(nginx))
     }
 

@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::chain::WALK;
 use super::items::LOCATION;
-use super::{Fixture, Setting, Workload};
+use super::workload::Workload;
 use crate::bench::contender::{BASELINE, JAUNT};
+use crate::bench::fixture::{Fixture, WorkDir};
 use crate::bench::nginx::Nginx;
 
 pub const WORKLOAD: Workload = Workload {
@@ -22,16 +23,16 @@ pub const WORKLOAD: Workload = Workload {
 
 const SECRETS: usize = 1_000;
 
-fn prepare(setting: &Setting) -> Result<Box<dyn Fixture>> {
+fn prepare(work_dir: &WorkDir) -> Result<Box<dyn Fixture>> {
     // Hexadecimal, like the ids in the walk's URLs, so that no look at the alphabet can rule a match out.
     let hash = |seed: (usize, u8)| BuildHasherDefault::<DefaultHasher>::default().hash_one(seed);
     let values = (0..SECRETS).map(|index| format!("{:016x}{:016x}", hash((index, 0)), hash((index, 1))));
-    setting.write("www/values.json", &serde_json::to_string(&Vec::from_iter(values))?)?;
-    let nginx = Nginx::start(setting, &format!("root www;{LOCATION}"), 1 + WALK.requests_each)?;
+    work_dir.write("www/values.json", &serde_json::to_string(&Vec::from_iter(values))?)?;
+    let nginx = Nginx::start(work_dir, &format!("root www;{LOCATION}"), 1 + WALK.requests_each)?;
     let origin = nginx.origin();
     let last = SECRETS - 1;
     for (name, filter, leaks) in [("secret", " | secret", true), ("plain", "", false)] {
-        setting.stream(&format!("{name}.yaml"), |file| {
+        work_dir.stream(&format!("{name}.yaml"), |file| {
             writeln!(
                 file,
                 "name: {name}

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
-use super::{Fixture, Setting, Workload};
+use super::workload::Workload;
 use crate::bench::contender::{JAUNT, PLAYWRIGHT};
+use crate::bench::fixture::{Fixture, WorkDir};
 use crate::bench::nginx::Nginx;
 
 pub const WORKLOAD: Workload = Workload {
@@ -37,16 +38,16 @@ const FILES: [(&str, &str); 5] = [
     ("journey.spec.cjs", include_str!("journey.spec.cjs")),
 ];
 
-fn prepare(setting: &Setting) -> Result<Box<dyn Fixture>> {
-    setting.link("chromium", &setting.toolbox.provide("chromium-headless-shell")?)?;
-    setting.link("node_modules", &setting.toolbox.folder().join("@playwright/test/lib/node_modules"))?;
-    FILES.iter().try_for_each(|(name, text)| setting.write(name, text))?;
-    let nginx = Nginx::start(setting, LOCATIONS, JOURNEYS * REQUESTS_EACH)?;
+fn prepare(work_dir: &WorkDir) -> Result<Box<dyn Fixture>> {
+    work_dir.link("chromium", &work_dir.toolbox.provide("chromium-headless-shell")?)?;
+    work_dir.link("node_modules", &work_dir.toolbox.folder().join("@playwright/test/lib/node_modules"))?;
+    FILES.iter().try_for_each(|(name, text)| work_dir.write(name, text))?;
+    let nginx = Nginx::start(work_dir, LOCATIONS, JOURNEYS * REQUESTS_EACH)?;
     let origin = nginx.origin();
-    setting.write("settings.json", &serde_json::json!({"origin": origin, "journeys": JOURNEYS}).to_string())?;
+    work_dir.write("settings.json", &serde_json::json!({"origin": origin, "journeys": JOURNEYS}).to_string())?;
     for index in 0..JOURNEYS {
         let heading = format!("name: journey-{index}\nvars: {{origin: '{origin}', project: shop-{index}}}\n");
-        setting.write(&format!("jaunt/journey-{index}.yaml"), &(heading + include_str!("steps.yaml")))?;
+        work_dir.write(&format!("jaunt/journey-{index}.yaml"), &(heading + include_str!("steps.yaml")))?;
     }
     Ok(Box::new(nginx))
 }
