@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use jaunt_spec::{Diagnostic, Document, Kind, Limits, Node, Source, Syntax};
+use jaunt_spec::syntax::{File, Part, Step};
+use jaunt_spec::{Diagnostic, Document, Entry, Kind, Limits, Node, Source, Syntax};
 
 use crate::positions::{line_end, line_start};
 
@@ -54,6 +55,47 @@ impl Cursor {
         let (in_key, before) = unmark(&mut document.root, &mut path)?;
         Some(Self { document, path, in_key, before })
     }
+
+    /// Whether the way from the root to the cursor leads through `wanted`.
+    pub fn is_in(&self, wanted: &Node) -> bool {
+        self.depth_below(wanted).is_some()
+    }
+
+    /// Whether it is in the entry's key or in its value.
+    pub fn is_in_entry(&self, entry: &Entry) -> bool {
+        self.is_in(&entry.value)
+    }
+
+    /// How many levels it is below `wanted`, if it is in it.
+    pub fn depth_below(&self, wanted: &Node) -> Option<usize> {
+        let mut node = &self.document.root;
+        for (depth, &index) in self.path.iter().enumerate() {
+            node = node.entries().get(index).map(|entry| &entry.value).or(node.items().get(index))?;
+            if std::ptr::eq(node, wanted) {
+                return Some(self.path.len() - 1 - depth);
+            }
+        }
+        None
+    }
+
+    /// The part of `step` that it is in. Under `poll`, that is the inner key.
+    pub fn part_of<'s, 'n>(&self, step: &'s Step<'n>) -> Option<&'s Part<'n>> {
+        let around = step.parts.iter().filter(|part| self.is_in_entry(part.entry));
+        around.min_by_key(|part| self.depth_below(part.value()))
+    }
+
+    /// The innermost step that it is in, with its part of that step.
+    pub fn step_in<'s, 'n>(&self, file: &'s File<'n>) -> Option<(&'s Step<'n>, &'s Part<'n>)> {
+        let mut part = file.parts.iter().find(|part| self.is_in_entry(part.entry))?;
+        let mut innermost = None;
+        while let Some(step) = part.steps.iter().find(|step| self.is_in(step.node))
+            && let Some(inner) = self.part_of(step)
+        {
+            innermost = Some((step, inner));
+            part = inner;
+        }
+        innermost
+    }
 }
 
 /// Takes the marker out, and tells whether it was in a key, and what stood before it.
@@ -86,19 +128,19 @@ fn unmark(node: &mut Node, path: &mut Vec<usize>) -> Option<(bool, String)> {
 /// The cursor's line with the marker, finished in each way, the likeliest first.
 fn endings(before: &str, after: &str, syntax: Syntax) -> Vec<String> {
     let marked = format!("{before}{MARKER}");
-    let closers = closers(before);
-    let (quote, brackets) = closers.split_at(usize::from(closers.starts_with(['"', '\''])));
+    let closing_marks = closing_marks(before);
+    let (quote, brackets) = closing_marks.split_at(usize::from(closing_marks.starts_with(['"', '\''])));
     let value = if syntax == Syntax::Yaml { ": 0" } else { " = 0" };
     let mut lines = vec![
         format!("{marked}{after}"),
         format!("{marked}{value}{after}"),
-        format!("{marked}{closers}"),
+        format!("{marked}{closing_marks}"),
         format!("{marked}{quote}{value}{brackets}"),
-        format!("{before}\"{MARKER}\"{closers}"),
+        format!("{before}\"{MARKER}\"{closing_marks}"),
     ];
     if syntax == Syntax::Toml {
         let word = word(before, before.len()).start;
-        lines.push(format!("{}\"{}{MARKER}\"{closers}", &before[..word], &before[word..]));
+        lines.push(format!("{}\"{}{MARKER}\"{closing_marks}", &before[..word], &before[word..]));
     } else if !before.contains(": ") && !before.contains(['{', '[', '"', '\'']) && !after.contains(':') {
         // YAML would take a lone word for a value, where it is nearly always a key in the making.
         lines.insert(0, format!("{marked}{after}{value}"));
@@ -107,7 +149,7 @@ fn endings(before: &str, after: &str, syntax: Syntax) -> Vec<String> {
 }
 
 /// What closes the quote and the brackets that are open at the end of `line`.
-fn closers(line: &str) -> String {
+fn closing_marks(line: &str) -> String {
     let mut open = Vec::new();
     for c in line.chars() {
         match c {

@@ -4,11 +4,14 @@
 
 mod cursor;
 mod diagnostics;
+mod messages;
 mod mock_names;
+mod offer;
 mod offers;
 mod positions;
 mod schema;
 mod scope;
 mod server;
+mod uri;
 
 pub use server::serve;

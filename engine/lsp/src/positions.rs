@@ -1,22 +1,12 @@
-//! Paths and byte offsets as the protocol's URIs and UTF-16 positions.
-
-use std::path::PathBuf;
+//! Byte offsets as the protocol's UTF-16 positions.
 
 use jaunt_spec::Place;
-use lsp_types::{Location, Position, Range, Uri};
-use url::Url;
+use lsp_types::{Location, Position, Range};
 
-pub fn path_of(uri: &Uri) -> Option<PathBuf> {
-    let url = Url::parse(uri.as_str()).ok().filter(|url| url.scheme() == "file")?;
-    Some(jaunt_check::identity(&url.to_file_path().ok()?))
-}
+use crate::uri;
 
 pub fn location(place: &Place) -> Option<Location> {
-    // A URL may hold these as they are, and a URI may not.
-    let escapes = [('[', "%5B"), (']', "%5D"), ('|', "%7C"), ('^', "%5E")];
-    let url = String::from(Url::from_file_path(&place.source.path).ok()?);
-    let uri = escapes.iter().fold(url, |url, (plain, escaped)| url.replace(*plain, escaped));
-    Some(Location::new(uri.parse().ok()?, Lines::of(&place.source.text).range(place)))
+    Some(Location::new(uri::from_path(&place.source.path)?, Lines::of(&place.source.text).range(place)))
 }
 
 /// Where a text's lines start, worked out once for all of its places.

@@ -21,9 +21,7 @@ pub struct Expected<'a> {
 pub struct Level<'a> {
     pub node: &'a Node,
     pub expected: Expected<'a>,
-    /// The entry or item that leads on.
-    pub index: usize,
-    /// That entry's key; empty in a list.
+    /// The key of the entry that leads on; empty in a list.
     pub key: &'a str,
 }
 
@@ -66,7 +64,7 @@ impl Schemas {
                 Some(entry) => (entry.key.as_str(), &entry.value, expected.under(&entry.key)),
                 None => ("", node.items().get(index)?, expected.inner(|schema| schema.get("items"))),
             };
-            levels.push(Level { node, expected, index, key });
+            levels.push(Level { node, expected, key });
             node = inner;
             expected = below;
         }

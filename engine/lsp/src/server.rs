@@ -10,24 +10,25 @@ use jaunt_suite::Engine;
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{
     DidChangeTextDocument, DidChangeWatchedFiles, DidCloseTextDocument, DidOpenTextDocument, DidSaveTextDocument, Exit,
-    Notification as Told, PublishDiagnostics,
+    Notification as _, PublishDiagnostics,
 };
 use lsp_types::request::{Completion, GotoDefinition, HoverRequest, Request as _, Shutdown};
 use lsp_types::{
-    CompletionItem, CompletionTextEdit, Documentation, Hover, HoverContents, MarkupContent, MarkupKind,
-    PublishDiagnosticsParams, Range, TextDocumentPositionParams, TextDocumentSyncKind, TextEdit, Uri,
+    CompletionItem, CompletionTextEdit, Documentation, Hover, HoverContents, MarkupContent, MarkupKind, Range,
+    TextDocumentSyncKind, TextEdit,
 };
 use serde_json::{Value, from_value, json};
 
+use crate::messages::{Changed, Closed, Opened, Question};
 use crate::mock_names::MockNames;
-use crate::offers::{self, Offer};
+use crate::offer::Offer;
 use crate::schema::Schemas;
-use crate::{cursor, diagnostics, positions};
+use crate::{cursor, diagnostics, offers, positions, uri};
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+type ServerResult<T> = Result<T, Box<dyn Error>>;
 
 /// Serves one editor on standard input and output. Tells whether it asked for a shutdown before it left.
-pub fn serve(engine: &Engine, secrets: &Secrets) -> Outcome<bool> {
+pub fn serve(engine: &Engine, secrets: &Secrets) -> ServerResult<bool> {
     let (connection, threads) = Connection::stdio();
     let (id, _) = connection.initialize_start()?;
     let capabilities = json!({
@@ -38,7 +39,7 @@ pub fn serve(engine: &Engine, secrets: &Secrets) -> Outcome<bool> {
     });
     let about = json!({"name": "jaunt", "version": env!("CARGO_PKG_VERSION")});
     connection.initialize_finish(id, json!({"capabilities": capabilities, "serverInfo": about}))?;
-    let is_orderly = Server {
+    let was_shut_down = Server {
         connection,
         engine,
         secrets,
@@ -48,11 +49,12 @@ pub fn serve(engine: &Engine, secrets: &Secrets) -> Outcome<bool> {
     }
     .run()?;
     threads.join()?;
-    Ok(is_orderly)
+    Ok(was_shut_down)
 }
 
 struct Buffer {
-    uri: Uri,
+    /// As the editor spells it.
+    uri: String,
     version: i32,
     source: Arc<Source>,
     /// Something has changed since its diagnostics were published.
@@ -70,7 +72,7 @@ struct Server<'a> {
 }
 
 impl Server<'_> {
-    fn run(mut self) -> Outcome<bool> {
+    fn run(mut self) -> ServerResult<bool> {
         let mut is_shut_down = false;
         loop {
             // Files are checked only while no message waits, so typing never queues behind a check.
@@ -81,8 +83,10 @@ impl Server<'_> {
             }
             match waiting.or_else(|| self.connection.receiver.recv().ok()) {
                 None => return Ok(is_shut_down),
-                Some(Message::Notification(told)) if told.method == Exit::METHOD => return Ok(is_shut_down),
-                Some(Message::Notification(told)) => self.hear(told)?,
+                Some(Message::Notification(notification)) if notification.method == Exit::METHOD => {
+                    return Ok(is_shut_down);
+                }
+                Some(Message::Notification(notification)) => self.handle_notification(notification)?,
                 Some(Message::Request(request)) => {
                     is_shut_down |= request.method == Shutdown::METHOD;
                     self.connection.sender.send(self.respond(request).into())?;
@@ -93,24 +97,24 @@ impl Server<'_> {
     }
 
     /// A notification cannot be answered, so one that is malformed is dropped.
-    fn hear(&mut self, Notification { method, params }: Notification) -> Outcome<()> {
+    fn handle_notification(&mut self, Notification { method, params }: Notification) -> ServerResult<()> {
         match method.as_str() {
             DidOpenTextDocument::METHOD => {
-                if let Some(opened) = read::<DidOpenTextDocument>(params).map(|told| told.text_document) {
-                    self.keep(opened.uri, opened.version, &opened.text);
+                if let Ok(Opened { text_document: opened }) = from_value(params) {
+                    self.store_buffer(opened.uri, opened.version, &opened.text);
                 }
             }
             DidChangeTextDocument::METHOD => {
-                if let Some(told) = read::<DidChangeTextDocument>(params)
-                    && let Some(change) = told.content_changes.last()
+                if let Ok(Changed { text_document: changed, content_changes }) = from_value(params)
+                    && let Some(change) = content_changes.last()
                 {
-                    self.keep(told.text_document.uri, told.text_document.version, &change.text);
+                    self.store_buffer(changed.uri, changed.version, &change.text);
                 }
             }
             DidCloseTextDocument::METHOD => {
-                if let Some(closed) = read::<DidCloseTextDocument>(params).map(|told| told.text_document) {
+                if let Ok(Closed { text_document: closed }) = from_value(params) {
                     self.buffers.retain(|buffer| buffer.uri != closed.uri);
-                    self.publish(PublishDiagnosticsParams::new(closed.uri, Vec::new(), None))?;
+                    self.publish(json!({"uri": closed.uri, "diagnostics": []}))?;
                 }
             }
             DidSaveTextDocument::METHOD | DidChangeWatchedFiles::METHOD => {}
@@ -121,8 +125,8 @@ impl Server<'_> {
         Ok(())
     }
 
-    fn keep(&mut self, uri: Uri, version: i32, text: &str) {
-        let Some(path) = positions::path_of(&uri).filter(|path| Syntax::of(path).is_some()) else { return };
+    fn store_buffer(&mut self, uri: String, version: i32, text: &str) {
+        let Some(path) = uri::to_path(&uri).filter(|path| Syntax::of(path).is_some()) else { return };
         let source = Source::new(path, text.trim_start_matches('\u{feff}'));
         self.buffers.retain(|buffer| buffer.uri != uri);
         self.buffers.insert(0, Buffer { uri, version, source, is_stale: true });
@@ -132,17 +136,17 @@ impl Server<'_> {
         self.buffers.iter().map(|buffer| buffer.source.clone()).collect()
     }
 
-    fn check(&mut self, at: usize) -> Outcome<()> {
+    fn check(&mut self, at: usize) -> ServerResult<()> {
         self.buffers[at].is_stale = false;
         let Buffer { uri, version, source, .. } = &self.buffers[at];
         let found = catch_unwind(AssertUnwindSafe(|| {
             diagnostics::of(source, &self.sources(), self.engine, &self.mocks, self.secrets)
         }));
-        let broke = |_| vec![lsp_types::Diagnostic::new_simple(Range::default(), BROKE.into())];
-        self.publish(PublishDiagnosticsParams::new(uri.clone(), found.unwrap_or_else(broke), Some(*version)))
+        let after_panic = |_| vec![lsp_types::Diagnostic::new_simple(Range::default(), PANIC_MESSAGE.into())];
+        self.publish(json!({"uri": uri, "diagnostics": found.unwrap_or_else(after_panic), "version": version}))
     }
 
-    fn publish(&self, found: PublishDiagnosticsParams) -> Outcome<()> {
+    fn publish(&self, found: Value) -> ServerResult<()> {
         Ok(self.connection.sender.send(Notification::new(PublishDiagnostics::METHOD.into(), found).into())?)
     }
 
@@ -153,7 +157,7 @@ impl Server<'_> {
             Completion::METHOD | HoverRequest::METHOD | GotoDefinition::METHOD => match from_value(params) {
                 Ok(at) => match catch_unwind(AssertUnwindSafe(|| self.answer(&method, &at))) {
                     Ok(answer) => Response::new_ok(id, answer),
-                    Err(_) => refuse(ErrorCode::InternalError, BROKE.into()),
+                    Err(_) => refuse(ErrorCode::InternalError, PANIC_MESSAGE.into()),
                 },
                 Err(error) => refuse(ErrorCode::InvalidParams, self.secrets.redact(&error.to_string()).as_str().into()),
             },
@@ -161,7 +165,7 @@ impl Server<'_> {
         }
     }
 
-    fn answer(&self, method: &str, at: &TextDocumentPositionParams) -> Option<Value> {
+    fn answer(&self, method: &str, at: &Question) -> Option<Value> {
         let source = &self.buffers.iter().find(|buffer| buffer.uri == at.text_document.uri)?.source;
         let word = cursor::word(&source.text, positions::offset(&source.text, at.position));
         let offers = offers::at(source, word.end, &self.engine.with_overlay(self.sources()), &self.schemas)?;
@@ -176,11 +180,13 @@ impl Server<'_> {
                 Some(json!(Hover { contents: HoverContents::Markup(self.doc(&offer)?), range: Some(range) }))
             }
             _ => {
-                let mut location = positions::location(offer.place.as_ref()?)?;
-                // The editor may know an open file by a path that leads through a link.
-                let is_it = |buffer: &&Buffer| offer.place.iter().any(|place| place.source.path == buffer.source.path);
-                location.uri = self.buffers.iter().find(is_it).map_or(location.uri, |buffer| buffer.uri.clone());
-                Some(json!(location))
+                let place = offer.place.as_ref()?;
+                let mut location = json!(positions::location(place)?);
+                // The editor may know an open file by another spelling, or by a path that leads through a link.
+                if let Some(open) = self.buffers.iter().find(|buffer| buffer.source.path == place.source.path) {
+                    location["uri"] = json!(open.uri);
+                }
+                Some(location)
             }
         }
     }
@@ -188,7 +194,7 @@ impl Server<'_> {
     fn item(&self, offer: &Offer, range: Range) -> CompletionItem {
         CompletionItem {
             label: offer.name.clone(),
-            kind: Some(offer.sort),
+            kind: Some(offer.kind),
             documentation: self.doc(offer).map(Documentation::MarkupContent),
             text_edit: Some(CompletionTextEdit::Edit(TextEdit::new(range, offer.name.clone()))),
             ..Default::default()
@@ -201,8 +207,4 @@ impl Server<'_> {
     }
 }
 
-const BROKE: &str = "jaunt broke on this file; the editor's log for the server says where";
-
-fn read<N: Told>(params: Value) -> Option<N::Params> {
-    from_value(params).ok()
-}
+const PANIC_MESSAGE: &str = "jaunt broke on this file; the editor's log for the server says where";
