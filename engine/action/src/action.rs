@@ -12,6 +12,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
+use crate::effects::Effects;
 use crate::{ActionError, BoxFuture, Note, Observation, Outcome, Session};
 
 /// What the checker, the docs and editors know of an action.
@@ -31,10 +32,9 @@ pub struct Description {
     pub exclusive: &'static [&'static [&'static str]],
     pub timeout: Duration,
     pub only_in_mocks: bool,
-    /// Whether it is meant to change nothing, as a GET is.
+    pub effects: Effects,
+    /// Short for [`Writes::No`](crate::Writes::No) in `effects`.
     pub only_reads: bool,
-    /// Whether later steps may name files that it makes, which the checker then cannot insist on.
-    pub makes_files: bool,
     /// Whether it keeps a core busy, as a browser does. Only a few such scenarios run at once.
     pub is_heavy: bool,
 }
@@ -50,8 +50,8 @@ impl Description {
             exclusive: &[],
             timeout: Duration::from_secs(30),
             only_in_mocks: false,
+            effects: Effects::UNKNOWN,
             only_reads: false,
-            makes_files: false,
             is_heavy: false,
         }
     }

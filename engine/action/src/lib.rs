@@ -3,6 +3,7 @@
 //! Every action's crate depends on this one, and none on the checker or the interpreter.
 
 mod action;
+mod effects;
 mod heavy;
 mod outcome;
 mod registry;
@@ -11,6 +12,7 @@ mod run;
 mod session;
 
 pub use action::{Action, ActionFuture, Context, Description, ExternalVariables, StepFiles};
+pub use effects::{Effects, Target, Writes};
 pub use futures_util::future::BoxFuture;
 pub use heavy::HeavySlots;
 pub use outcome::{ActionError, ActionFailure, Note, Observation, Outcome};

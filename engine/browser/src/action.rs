@@ -5,7 +5,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
-use jaunt_action::{Action, ActionError, Actions, BoxFuture, Context, Description, Note, Observation, Outcome};
+use jaunt_action::{
+    Action, ActionError, Actions, BoxFuture, Context, Description, Effects, Note, Observation, Outcome, Target, Writes,
+};
 use jaunt_eval::{Compiler, Map, Value};
 use jaunt_net::{NoAnswer, Verdict};
 use jaunt_spec::Node;
@@ -35,6 +37,12 @@ pub fn register(actions: &mut Actions) {
         };
         let timeout = Duration::from_secs(if name == "open" { 60 } else { 30 });
         let exclusive: &[&[&str]] = if name == "see" { &[&["absent", "all"]] } else { &[] };
+        let reaches: &[Target] = match main {
+            "url" => &[Target::NewPage("url")],
+            "text" => &[Target::Element(&["role", "name", "label", "text", "placeholder", "testid", "css", "xpath"])],
+            _ => &[Target::Page],
+        };
+        let writes = if matches!(name, "open" | "see" | "screenshot") { Writes::No } else { Writes::Unknown };
         actions.add(Browse::<S>(
             Description {
                 family: Some("browser"),
@@ -42,7 +50,7 @@ pub fn register(actions: &mut Actions) {
                 timeout,
                 exclusive,
                 is_heavy: true,
-                only_reads: matches!(name, "open" | "see" | "screenshot"),
+                effects: Effects { reaches, writes },
                 ..Description::new(name, main, doc)
             },
             PhantomData,

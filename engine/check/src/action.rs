@@ -12,7 +12,7 @@ impl Unit<'_> {
         let description = &action.description;
         let shape = action.shape();
         let place = self.compiler.place(entry.key_span);
-        self.needs.makes_files |= description.makes_files;
+        self.needs.makes_files |= description.effects.makes_files();
         self.needs.is_heavy |= description.is_heavy;
         if description.only_in_mocks {
             self.needs.only_in_mocks.push(place.clone());

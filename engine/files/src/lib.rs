@@ -3,7 +3,7 @@
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
-use jaunt_action::{Action, ActionError, Context, Description, Note, Observation, Outcome};
+use jaunt_action::{Action, ActionError, Context, Description, Effects, Note, Observation, Outcome, Target, Writes};
 use jaunt_eval::{Binding, Data, Record, Text, map};
 use jaunt_message::{Payload, charset};
 use jaunt_spec::usage::{self, Use};
@@ -51,7 +51,7 @@ impl Action for Write {
         Description {
             fields: FIELDS,
             exclusive: &[&["text", "json"]],
-            makes_files: true,
+            effects: Effects { reaches: &[Target::File("path")], writes: Writes::Yes },
             ..Description::new("write", "path", doc)
         }
     }
@@ -124,7 +124,7 @@ impl Action for Read {
     fn describe(&self) -> Description {
         Description {
             fields: FIELDS,
-            only_reads: true,
+            effects: Effects { reaches: &[Target::File("path")], writes: Writes::No },
             ..Description::new("read", "path", "Reads a file. With `poll`, it waits for one.")
         }
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use http::HeaderMap;
-use jaunt_action::{Action, ActionError, ActionFailure, Context, Description, Outcome};
+use jaunt_action::{Action, ActionError, ActionFailure, Context, Description, Effects, Outcome, Target, Writes};
 use jaunt_eval::{Compiler, Data, Error, Map, Value};
 use jaunt_message::{Pairs, Tls, Version, header_map, header_value, notice_headers, parse_url};
 use jaunt_net::{NoAnswer, shown};
@@ -72,6 +72,7 @@ impl Action for Grpc {
         Description {
             family: Some("grpc"),
             fields: seen::FIELDS,
+            effects: Effects { reaches: &[Target::Url("url")], writes: Writes::Yes },
             exclusive: &[&["message", "messages"]],
             ..Description::new("grpc", "method", "Calls a gRPC method. It needs `OK` unless `expect` names `status`.")
         }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use arguments::Arguments;
 pub use jars::BrowserJar;
-use jaunt_action::{Action, ActionError, Actions, Context, Description, Outcome};
+use jaunt_action::{Action, ActionError, Actions, Context, Description, Effects, Outcome, Target, Writes};
 use jaunt_eval::Compiler;
 use jaunt_message::parse_url;
 use jaunt_spec::Node;
@@ -43,7 +43,10 @@ impl Action for Verb {
         Description {
             family: Some("http"),
             fields: answer::FIELDS,
-            only_reads: matches!(self.0, "get" | "head" | "options"),
+            effects: Effects {
+                reaches: &[Target::Url("url")],
+                writes: if self.0 == "request" { Writes::ByMethod("method") } else { Writes::of_method(self.0) },
+            },
             exclusive: &[&["json", "form", "multipart", "body", "file"], &["bearer", "basic"]],
             ..Description::new(self.0, "url", self.1)
         }

@@ -7,7 +7,7 @@ mod program;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use jaunt_action::{Action, ActionError, Actions, Context, Description, Outcome};
+use jaunt_action::{Action, ActionError, Actions, Context, Description, Effects, Outcome, Target, Writes};
 use jaunt_eval::Data;
 use jaunt_net::{NoAnswer, open_files};
 use schemars::JsonSchema;
@@ -18,6 +18,8 @@ use program::{Program, Seen};
 
 /// Its three pipes, its group's, and the handles by which it and the group's leader are awaited.
 const FILES_OF_A_PROGRAM: usize = 6;
+
+const EFFECTS: Effects = Effects { reaches: &[Target::Program("command")], writes: Writes::Unknown };
 
 const FIELDS: &[(&str, &str)] = &[
     ("code", "The exit code, or 128 plus the number of the signal that ended it."),
@@ -93,7 +95,7 @@ impl Action for Exec {
 
     fn describe(&self) -> Description {
         let doc = "Runs a program to its end. It needs exit code 0 unless `expect` names `code`.";
-        Description { fields: FIELDS, makes_files: true, ..Description::new("exec", "command", doc) }
+        Description { fields: FIELDS, effects: EFFECTS, ..Description::new("exec", "command", doc) }
     }
 
     async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
@@ -133,7 +135,7 @@ impl Action for Start {
 
     fn describe(&self) -> Description {
         let doc = "Starts a program and keeps it running until the scenario has ended. `steps.ID.stdout` is what it has printed so far.";
-        Description { fields: FIELDS, makes_files: true, ..Description::new("start", "command", doc) }
+        Description { fields: FIELDS, effects: EFFECTS, ..Description::new("start", "command", doc) }
     }
 
     async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {

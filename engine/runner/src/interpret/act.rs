@@ -49,7 +49,7 @@ pub async fn perform(
         *locked(&context.state.evidence_source) = Some(action.clone());
     }
     let mut attempt = finish(action_future, step, allowed, context).await;
-    if attempt.outcome.effects.last == Some(true) && !action.description.only_reads {
+    if attempt.outcome.effects.last == Some(true) && !action.description.effects.only_reads() {
         attempt.outcome.effects.any_write = true;
         context.state.has_written.store(true, Ordering::Relaxed);
     }

@@ -62,5 +62,5 @@ fn has_left_work(step: &Step, outcome: &StepOutcome, context: StepContext) -> bo
     if lacked_a_variable && !context.state.has_written.load(Ordering::Relaxed) {
         return false;
     }
-    context.halted().is_some() || step.has_action(&|description| !description.only_reads)
+    context.halted().is_some() || step.has_action(&|description| !description.effects.only_reads())
 }
