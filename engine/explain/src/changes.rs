@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use jaunt_spec::syntax::Key;
 use regex::Regex;
 use serde_json::Value as Json;
 
-use crate::known::{exact, regex};
+use crate::display::{exact, regex};
 use crate::markdown::{LONGEST, differing_part, span};
-use crate::outline::Step;
+use crate::outline::{FAILS, Outline, Step, label_of};
 use crate::pairing::{paired, successors};
-use crate::{Outline, Version};
+use crate::summary::START_OF_SKIP;
+use crate::version::Version;
 
 /// A project's keys that decide where requests and secrets may go.
 const GUARDS: [&str; 6] = ["allow", "deny", "secrets", "setup", "mocks", "default_env"];
@@ -20,10 +22,19 @@ const SELECTORS: [&str; 5] = ["skip", "envs", "tags", "matrix", "lock"];
 
 static SUCCESS: LazyLock<Regex> = LazyLock::new(|| regex(r#"^equals (0|2\d\d|"2xx"|"OK")$"#));
 
+struct Change {
+    /// A reviewer must not miss it.
+    is_important: bool,
+    /// The scenario or the project file that it is in.
+    subject: String,
+    text: String,
+    /// The environments that it shows in.
+    envs: Vec<String>,
+}
+
 struct Changes<'a> {
     clean: &'a dyn Fn(&str, usize) -> String,
-    /// Whether it must not be missed, what it is in, the change, and the environments that it shows in.
-    found: Vec<(bool, String, String, Vec<String>)>,
+    found: Vec<Change>,
     subject: String,
     env: String,
 }
@@ -49,7 +60,7 @@ pub fn changes(old: &Version, new: &Version, clean: &dyn Fn(&str, usize) -> Stri
             (None, Some(after)) => {
                 changes.add(
                     false,
-                    format!("is new, with {} step(s)", after.steps.iter().filter(|step| !step.is_frame).count()),
+                    format!("is new, with {} step(s)", after.steps.iter().filter(|step| !step.is_container).count()),
                 );
                 changes.reach(&Outline::default(), after);
             }
@@ -57,10 +68,12 @@ pub fn changes(old: &Version, new: &Version, clean: &dyn Fn(&str, usize) -> Stri
         }
     }
     let mut text = String::new();
-    for (heading, is_grave) in [("Look at these first", true), ("Other changes", false)] {
+    for (heading, is_important) in [("Look at these first", true), ("Other changes", false)] {
         // A change to a flow is one line, however many scenarios use the flow.
         let mut lines: Vec<(Vec<String>, String)> = Vec::new();
-        for (_, subject, change, shows_in) in changes.found.iter().filter(|one| one.0 == is_grave) {
+        for Change { subject, text: change, envs: shows_in, .. } in
+            changes.found.iter().filter(|one| one.is_important == is_important)
+        {
             let is_in_some = envs.get(subject.as_str()).is_some_and(|all| shows_in.len() < all.len());
             let only = is_in_some.then(|| {
                 format!(" (in {})", shows_in.iter().map(|env| changes.code(env)).collect::<Vec<_>>().join(", "))
@@ -89,11 +102,17 @@ impl Changes<'_> {
         span(&(self.clean)(text, usize::MAX))
     }
 
-    fn add(&mut self, is_grave: bool, change: String) {
-        let of_subject = self.found.iter_mut().rev().take_while(|one| one.1 == self.subject);
-        match of_subject.into_iter().find(|one| one.2 == change) {
-            Some((.., envs)) => envs.extend((!envs.contains(&self.env)).then(|| self.env.clone())),
-            None => self.found.push((is_grave, self.subject.clone(), change, vec![self.env.clone()])),
+    fn add(&mut self, is_important: bool, text: String) {
+        let mut of_subject = self.found.iter_mut().rev().take_while(|change| change.subject == self.subject);
+        match of_subject.find(|change| change.text == text) {
+            Some(known) if known.envs.contains(&self.env) => {}
+            Some(known) => known.envs.push(self.env.clone()),
+            None => self.found.push(Change {
+                is_important,
+                subject: self.subject.clone(),
+                text,
+                envs: vec![self.env.clone()],
+            }),
         }
     }
 
@@ -153,27 +172,27 @@ impl Changes<'_> {
 
     fn scenario(&mut self, old: &Outline, new: &Outline) {
         for (key, before, after) in paired(&old.settings, &new.settings) {
-            let is_grave = SELECTORS.contains(&key.as_str()) && (key != "skip" || after.is_some());
+            let is_important = SELECTORS.contains(&key.as_str()) && (key != "skip" || after.is_some());
             let lead = if key == "skip" && before.is_none() { "**now skipped**: " } else { "" };
             self.difference(key, before, after)
                 .into_iter()
-                .for_each(|change| self.add(is_grave, format!("{lead}{change}")));
+                .for_each(|change| self.add(is_important, format!("{lead}{change}")));
         }
         // A group or a flow that adds nothing to its steps is a way of writing them.
-        let matters = |step: &&Step| !step.is_frame || step.keys.keys().any(|key| key != "with");
+        let matters = |step: &&Step| !step.is_container || step.keys.keys().any(|key| key != "with");
         let [before, after] = [old, new].map(|outline| outline.steps.iter().filter(matters).collect::<Vec<_>>());
         let became = successors(&before, &after);
         for (step, successor) in before.iter().zip(&became) {
             let label = self.code(&step.label());
             match successor {
                 Some(at) => self.step(step, after[*at]),
-                None if step.cleans => self.add(true, format!("**clean-up dropped**: {label}")),
+                None if step.is_cleanup => self.add(true, format!("**clean-up dropped**: {label}")),
                 None => self.add(true, format!("**step removed**, with {} assertion(s): {label}", step.checks.len())),
             }
         }
         let kept: BTreeSet<_> = became.iter().flatten().collect();
         for (_, step) in after.iter().enumerate().filter(|(at, _)| !kept.contains(at)) {
-            let skips = step.deed.starts_with("skip the rest");
+            let skips = step.summary.starts_with(START_OF_SKIP);
             self.add(
                 skips,
                 format!(
@@ -184,7 +203,7 @@ impl Changes<'_> {
             );
         }
         if !became.iter().flatten().is_sorted() {
-            let can_skip = after.iter().any(|step| step.deed.starts_with("skip the rest"));
+            let can_skip = after.iter().any(|step| step.summary.starts_with(START_OF_SKIP));
             self.add(can_skip, "its steps run in another order".into());
         }
         self.reach(old, new);
@@ -207,34 +226,31 @@ impl Changes<'_> {
             });
         }
         // The `if` of a `fail` has been told above.
-        let is_told = |excuse: &&String| new.checks.get("fails").is_some_and(|when| **excuse == format!("only {when}"));
-        for excuse in new.excuses.difference(&old.excuses).filter(|excuse| !is_told(excuse)) {
-            let lead = if excuse.starts_with("only if") { "may now be skipped" } else { "now ignored" };
-            self.add(true, format!("**{lead}**: {label}, {}", self.whole(excuse)));
+        let is_told = |caveat: &&String| new.checks.get(FAILS).is_some_and(|when| **caveat == format!("only {when}"));
+        for caveat in new.caveats.difference(&old.caveats).filter(|caveat| !is_told(caveat)) {
+            let lead = if caveat.starts_with("only if") { "may now be skipped" } else { "now ignored" };
+            self.add(true, format!("**{lead}**: {label}, {}", self.whole(caveat)));
         }
-        for excuse in old.excuses.difference(&new.excuses) {
-            self.add(false, format!("in {label}, no longer {}", self.code(excuse)));
+        for caveat in old.caveats.difference(&new.caveats) {
+            self.add(false, format!("in {label}, no longer {}", self.code(caveat)));
         }
-        if old.cleans && !new.cleans {
+        if old.is_cleanup && !new.is_cleanup {
             self.add(true, format!("**clean-up dropped**: {label} is now an ordinary step"));
         }
         // What `see` looks for is an assertion, and so is the list that a loop goes through.
-        let is_assertion = old.deed.starts_with("see ");
-        let [names, deeds] = [(&old.name, &new.name), (&Some(old.deed.clone()), &Some(new.deed.clone()))]
-            .map(|(old, new)| (old.clone(), new.clone()));
-        let own =
-            [("name", &names), ("does", &deeds)].map(|(key, (before, after))| (key, before.as_ref(), after.as_ref()));
+        let is_assertion = old.summary.starts_with("see ");
+        let own = [("name", old.name.as_ref(), new.name.as_ref()), ("does", Some(&old.summary), Some(&new.summary))];
         for (key, before, after) in own
             .into_iter()
             .chain(paired(&old.keys, &new.keys).map(|(key, before, after)| (key.as_str(), before, after)))
         {
-            let is_grave = key != "name" && (is_assertion || old.cleans)
+            let is_important = key != "name" && (is_assertion || old.is_cleanup)
                 || key.starts_with("gives ") && !old.checks.is_empty() && before.is_some()
                 || key == "stdin"
-                || matches!(key, "for_each" | "repeat" | "while" | "allow_empty" | "poll hold" | "poll stable");
+                || Key::ALL.iter().any(|known| known.decides_coverage() && label_of(*known, known.name()) == key);
             self.difference(key, before, after)
                 .into_iter()
-                .for_each(|change| self.add(is_grave, format!("in {label}, {change}")));
+                .for_each(|change| self.add(is_important, format!("in {label}, {change}")));
         }
     }
 }

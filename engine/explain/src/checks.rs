@@ -4,17 +4,18 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value as Json, json};
 
-use crate::known::{Known, exact, tidy};
+use crate::display::{exact, tidy};
+use crate::variables::Variables;
 
-pub fn condition(written: &Json, known: &Known) -> String {
+pub fn condition(written: &Json, variables: &Variables) -> String {
     match written.as_str() {
         Some(text) => {
             let bare = text.trim().strip_prefix("${{").and_then(|rest| rest.strip_suffix("}}")).unwrap_or(text);
-            tidy(bare) + &known.given(&as_expression(bare))
+            tidy(bare) + &variables.given(&as_expression(bare))
         }
         None if written.is_object() => {
             let all: BTreeSet<_> =
-                checks("", written, known).iter().map(|(subject, is)| format!("{subject} {is}")).collect();
+                checks("", written, variables).iter().map(|(subject, is)| format!("{subject} {is}")).collect();
             all.into_iter().collect::<Vec<_>>().join(" and ")
         }
         None => exact(written),
@@ -26,11 +27,11 @@ fn as_expression(text: &str) -> Json {
     format!("${{{{ ({text}) }}}}").into()
 }
 
-pub fn checks(prefix: &str, written: &Json, known: &Known) -> Vec<(String, String)> {
+pub fn checks(prefix: &str, written: &Json, variables: &Variables) -> Vec<(String, String)> {
     let Json::Object(expectations) = written else {
-        return vec![(format!("{prefix}this holds"), condition(written, known))];
+        return vec![(format!("{prefix}this holds"), condition(written, variables))];
     };
-    let matcher = |written: &Json| match (written.as_object(), known.resolved(written)) {
+    let matcher = |written: &Json| match (written.as_object(), variables.resolved(written)) {
         (Some(_), Json::Object(mut operators)) => {
             operators.sort_keys();
             operators
@@ -42,7 +43,7 @@ pub fn checks(prefix: &str, written: &Json, known: &Known) -> Vec<(String, Strin
         (_, value) => format!("equals {}", exact(&value)),
     };
     let check = |(subject, written): (&String, &Json)| {
-        let given = known.given(&json!([as_expression(subject), written]));
+        let given = variables.given(&json!([as_expression(subject), written]));
         (format!("{prefix}{}", tidy(subject)), matcher(written) + &given)
     };
     expectations.iter().map(check).collect()

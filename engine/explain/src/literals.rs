@@ -3,10 +3,11 @@
 use std::sync::LazyLock;
 
 use jaunt_redact::{Secrets, is_secret_name};
+use jaunt_spec::syntax::{Key, Role};
 use regex::Regex;
 use serde_json::Value as Json;
 
-use crate::known::{regex, shown};
+use crate::display::{regex, shown};
 
 static MARKED: LazyLock<Regex> =
     LazyLock::new(|| regex(r#"'([^']+)'\s*\|\s*secret\b|"([^"]+)"\s*\|\s*secret\b|://[^/\s:@]*:([^/\s@]+)@"#));
@@ -33,7 +34,7 @@ pub fn learn_project(settings: &Json, secrets: &Secrets) {
 pub fn learn(name: &str, value: &Json, secrets: &Secrets) {
     match value {
         // These name variables and cookie jars, and hold no values.
-        _ if matches!(name, "capture" | "collect" | "session") => {}
+        _ if name == "session" || Key::in_step(name).role() == Role::Captures => {}
         Json::Array(items) => items.iter().for_each(|item| learn(name, item, secrets)),
         Json::Object(map) => {
             let field = map.values().filter_map(Json::as_str).find(|text| name == "fill" && is_secret_name(text));

@@ -14,15 +14,15 @@ pub fn paired<'m, K: Ord, V>(
 /// For each old step, the new one that it became: the most alike of those that are still free.
 pub fn successors(old: &[&Step], new: &[&Step]) -> Vec<Option<usize>> {
     let likenesses: [fn(&Step) -> Option<String>; 4] = [
-        |step| Some(format!("{} {} {:?} {:?}", step.label(), step.deed, step.checks, step.keys)),
+        |step| Some(format!("{} {} {:?} {:?}", step.label(), step.summary, step.checks, step.keys)),
         |step| Some(step.label()),
-        |step| Some(format!("{} {}", step.cleans, step.name.as_ref()?)),
-        |step| Some(format!("{} {}", step.cleans, step.deed)),
+        |step| Some(format!("{} {}", step.is_cleanup, step.name.as_ref()?)),
+        |step| Some(format!("{} {}", step.is_cleanup, step.summary)),
     ];
     let mut became = vec![None; old.len()];
     for likeness in likenesses {
-        let (taken, mut free): (BTreeSet<_>, BTreeMap<_, Vec<_>>) =
-            (became.iter().flatten().copied().collect(), BTreeMap::new());
+        let taken: BTreeSet<_> = became.iter().flatten().copied().collect();
+        let mut free: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (at, step) in new.iter().enumerate().rev().filter(|(at, _)| !taken.contains(at)) {
             if let Some(key) = likeness(step) {
                 free.entry(key).or_default().push(at);

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::Outline;
+use crate::outline::{FAILS, Outline};
+use crate::summary;
 
 /// A body or a script is recognised by its start.
 const LONGEST: usize = 160;
@@ -21,20 +22,21 @@ pub fn describe(outline: &Outline, clean: &dyn Fn(&str, usize) -> String) -> Vec
     );
     lines.extend([String::new(), "Steps".into()]);
     // What holds of a step holds of those in it, and is said once.
-    let (mut said, mut number): (Vec<&BTreeSet<String>>, _) = (Vec::new(), 0);
+    let mut said: Vec<&BTreeSet<String>> = Vec::new();
+    let mut number = 0;
     for step in &outline.steps {
         let margin = " ".repeat(2 + 4 * step.depth);
-        let deed = clean(&step.deed, LONGEST);
-        let is_heading = step.is_frame && step.deed.ends_with(':');
+        let summary = clean(&step.summary, LONGEST);
+        let is_heading = step.is_container && step.summary.ends_with(':');
         number += usize::from(step.depth == 0 && !is_heading);
         let mark = match step.depth {
             _ if is_heading => String::new(),
             0 => format!("{:<4}", format!("{number}.")),
             _ => "-   ".into(),
         };
-        lines.push(format!("{margin}{mark}{}", step.name.as_ref().unwrap_or(&deed)));
+        lines.push(format!("{margin}{mark}{}", step.name.as_ref().unwrap_or(&summary)));
         said.truncate(step.depth);
-        let excuses = step.excuses.iter().filter(|excuse| said.iter().all(|outer| !outer.contains(*excuse))).cloned();
+        let caveats = step.caveats.iter().filter(|caveat| said.iter().all(|outer| !outer.contains(*caveat))).cloned();
         let keys = step
             .keys
             .iter()
@@ -43,16 +45,18 @@ pub fn describe(outline: &Outline, clean: &dyn Fn(&str, usize) -> String) -> Vec
         let checks = step
             .checks
             .iter()
-            .filter(|(subject, _)| *subject != "fails")
+            .filter(|(subject, _)| *subject != FAILS)
             .map(|(subject, matcher)| clean(&format!("expects {subject} {matcher}"), 2 * LONGEST));
-        let deed = (step.name.is_some() && !matches!(step.deed.as_str(), "do these steps" | "check")).then_some(deed);
-        lines.extend(excuses.chain(deed).chain(keys).chain(checks).map(|line| format!("{margin}      {line}")));
-        said.push(&step.excuses);
+        let summary = (step.name.is_some()
+            && !matches!(step.summary.as_str(), summary::OF_GROUP | summary::WITHOUT_ACTION))
+        .then_some(summary);
+        lines.extend(caveats.chain(summary).chain(keys).chain(checks).map(|line| format!("{margin}      {line}")));
+        said.push(&step.caveats);
     }
-    let undone = |(deed, undo): &(String, Option<String>)| {
+    let undone = |(summary, undo): &(String, Option<String>)| {
         format!(
             "{}  →  {}",
-            clean(deed, LONGEST),
+            clean(summary, LONGEST),
             undo.as_ref().map_or_else(|| "no clean-up".into(), |undo| format!("undone by: {undo}"))
         )
     };

@@ -1,167 +1,300 @@
-//! Goes through steps, into flows, and notes what each one does.
+//! Visits steps, into flows, and notes what each one does.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use jaunt_check::{CONTROL, identity};
-use jaunt_spec::model::{LOOP_VARIABLE, LOOPS, POLL_CONDITIONS};
+use jaunt_check::identity;
+use jaunt_spec::syntax::{Binding, Block, File, Key, Part, Role, Step, Timing, Visitor, walk_part, walk_step};
 use serde_json::Value as Json;
 
 use crate::checks::{checks, condition};
-use crate::known::{Known, shown, tidy};
-use crate::outline::{Outline, Reader, Step, names, one_or_many};
+use crate::display::{names, shown, tidy};
+use crate::effects;
+use crate::files::ProjectFiles;
+use crate::outline::{self, FAILS, Outline, label_of};
+use crate::summary::{self, Call};
+use crate::variables::Variables;
 
 /// Flows that use each other many times unfold to more than anyone reads.
 const MOST_STEPS: usize = 100_000;
 
-pub struct Walk<'a> {
-    pub outline: Outline,
-    pub reader: &'a Reader<'a>,
-    pub globals: &'a Known,
-    pub defaults: Json,
+pub struct OutlineBuilder<'a> {
+    outline: Outline,
+    files: &'a ProjectFiles<'a>,
+    /// The project's variables, which are all that a flow starts with.
+    globals: &'a Variables,
+    variables: Variables,
+    /// The scenario's, by family.
+    defaults: Json,
     /// The files being read, innermost last.
-    pub flows: Vec<PathBuf>,
+    open_files: Vec<PathBuf>,
     /// Where the browser was last sent.
-    pub page: Option<String>,
+    page: Option<String>,
+    enclosing: Enclosing,
 }
 
-/// Where a step stands.
+/// What the steps around a part mean for it.
 #[derive(Clone, Default)]
-pub struct Spot {
-    pub depth: usize,
-    pub within: Vec<String>,
-    pub excuses: BTreeSet<String>,
-    pub cleans: bool,
-    /// The clean-up of the nearest step around it that has one.
-    pub undo: Option<String>,
-    /// It may run any number of times.
-    pub is_unsure: bool,
+struct Enclosing {
+    depth: usize,
+    names: Vec<String>,
+    caveats: BTreeSet<String>,
+    is_cleanup: bool,
+    /// The clean-up of the nearest step that has one.
+    undo: Option<String>,
+    /// A condition or a loop decides how often the part runs, if at all.
+    is_conditional: bool,
+    /// The caveat that the innermost step's `if` added.
+    guard: Option<String>,
+    /// The variables with the outputs of the innermost step's flow, which its subjects read.
+    with_outputs: Option<Variables>,
 }
 
-impl Walk<'_> {
-    pub fn steps(&mut self, steps: &Json, known: &mut Known, spot: &Spot) {
-        for step in one_or_many(steps).iter().filter(|step| step.is_object()) {
-            if self.outline.steps.len() < MOST_STEPS {
-                self.step(step, known, spot);
-            }
+impl<'a> OutlineBuilder<'a> {
+    pub fn new(outline: Outline, path: &Path, files: &'a ProjectFiles<'a>, globals: &'a Variables) -> Self {
+        Self {
+            outline,
+            files,
+            globals,
+            variables: globals.clone(),
+            defaults: Json::Null,
+            open_files: vec![path.into()],
+            page: None,
+            enclosing: Enclosing::default(),
         }
     }
 
-    /// Steps under a heading, such as `finally`.
-    pub fn part(&mut self, heading: &str, steps: &Json, known: &mut Known, spot: &Spot) {
-        if !one_or_many(steps).is_empty() {
-            self.outline.steps.push(Step {
-                depth: spot.depth,
-                deed: format!("{heading}:"),
-                is_frame: true,
-                ..Step::default()
-            });
-            let within = [&spot.within[..], &[heading.into()]].concat();
-            self.steps(steps, known, &Spot { depth: spot.depth + 1, within, ..spot.clone() });
+    /// Adds the steps of a scenario or a setup flow.
+    pub fn build(mut self, file: &File) -> Outline {
+        let value = |key| file.part(key).map(|part| part.value().to_json()).unwrap_or_default();
+        self.defaults = value(Key::Defaults);
+        self.variables.assign_all(&value(Key::Vars), true);
+        for row in value(Key::Matrix).as_array().into_iter().flatten() {
+            self.variables.assign_all(row, false);
+        }
+        self.visit_blocks(file);
+        self.outline
+    }
+
+    fn visit_blocks(&mut self, file: &File) {
+        for part in file.parts.iter().filter(|part| matches!(part.key.role(), Role::Steps(_))) {
+            self.visit_part(part, None);
         }
     }
 
-    fn step(&mut self, written: &Json, known: &mut Known, outer: &Spot) {
-        let has = |key: &str| written.get(key).is_some();
-        if let Some(items) = written.get("for_each") {
-            known.assign(written["as"].as_str().unwrap_or(LOOP_VARIABLE), items, &known.clone(), false);
+    fn summary(&self, step: &Step) -> String {
+        summary::of_step(step, &self.files.checker.actions, &self.defaults, &self.variables)
+    }
+
+    /// Notes what a step means for its own parts: its loop's variable, its clean-up and its caveats.
+    fn enter(&mut self, step: &Step) {
+        if let Some(items) = step.value(Key::ForEach)
+            && let Some(variable) = step.loop_variable()
+        {
+            self.variables.assign(variable.name, &items.to_json(), &self.variables.clone(), false);
         }
-        let mut spot =
-            Spot { is_unsure: outer.is_unsure || has("if") || LOOPS.iter().copied().any(has), ..outer.clone() };
-        let first_undo = one_or_many(&written["cleanup"]).first();
-        spot.undo = first_undo.map(|undo| undo.get("name").map_or_else(|| self.deed(undo, known), shown)).or(spot.undo);
-        let mut step = Step {
-            depth: spot.depth,
-            within: spot.within.clone(),
-            cleans: spot.cleans,
-            deed: self.deed(written, known),
-            ..Step::default()
+        if let Some(undo) = step.part(Key::Cleanup).and_then(|cleanup| cleanup.steps.first()) {
+            let name = undo.value(Key::Name).map(|name| shown(&name.to_json()));
+            self.enclosing.undo = Some(name.unwrap_or_else(|| self.summary(undo)));
+        }
+        let guards: Vec<_> = guards(step).map(|part| condition(&part.value().to_json(), &self.variables)).collect();
+        self.enclosing.guard = (!guards.is_empty()).then(|| format!("only if {}", guards.join(" and ")));
+        self.enclosing.caveats.extend(self.enclosing.guard.clone());
+        if step.value(Key::OnFail).is_some_and(|word| word.text() == Some("ignore")) {
+            self.enclosing.caveats.insert("a failure is ignored".into());
+        }
+        self.enclosing.is_conditional |= !guards.is_empty() || step.looping().is_some();
+        self.enclosing.with_outputs = None;
+    }
+
+    fn describe(&mut self, step: &Step) -> outline::Step {
+        let has_checks = step.parts_with(Role::Checks).next().is_some();
+        let mut described = outline::Step {
+            depth: self.enclosing.depth,
+            within: self.enclosing.names.clone(),
+            caveats: self.enclosing.caveats.clone(),
+            is_cleanup: self.enclosing.is_cleanup,
+            is_container: (step.has(Key::Steps) || step.has(Key::Use)) && !has_checks,
+            summary: self.summary(step),
+            ..outline::Step::default()
         };
-        step.is_frame = (has("steps") || has("use")) && !has("expect");
-        for (key, value) in written.as_object().into_iter().flatten() {
-            match (key.as_str(), self.reader.checker.actions.get(key).map(|action| action.description)) {
-                (_, Some(action)) => self.act(&action, value, &mut step, known, &spot),
-                ("name", _) => step.name = Some(shown(&Known::default().resolved(value))),
-                ("expect", _) => step.checks.extend(checks("", value, known)),
-                ("poll", _) => {
-                    for (key, value) in value.as_object().into_iter().flatten() {
-                        match POLL_CONDITIONS.contains(&key.as_str()) {
-                            true => step.checks.extend(checks(&format!("{key} "), value, known)),
-                            false => _ = step.keys.insert(format!("poll {key}"), shown(&known.resolved(value))),
-                        }
-                    }
+        for part in &step.parts {
+            match self.files.checker.actions.get(&part.entry.key) {
+                Some(action) => {
+                    let call = Call::new(&action.description, part.value(), &self.defaults, &self.variables);
+                    self.describe_call(&call, &mut described);
                 }
-                ("capture" | "collect", _) => {
-                    let variables = value.as_object().into_iter().flatten();
-                    step.keys.extend(
-                        variables.map(|(name, subject)| (format!("{key}s {name} from"), tidy(&shown(subject)))),
-                    );
-                }
-                ("if", _) => _ = spot.excuses.insert(format!("only if {}", condition(value, known))),
-                ("on_fail", _) if value == "ignore" => _ = spot.excuses.insert("a failure is ignored".into()),
-                ("needs", _) => _ = step.keys.insert(key.clone(), names(value)),
-                ("while", _) => _ = step.keys.insert(key.clone(), condition(value, known)),
-                ("for_each" | "repeat", _) => {
-                    step.keys.insert(key.clone(), shown(&known.resolved(value)) + &known.given(value));
-                }
-                ("finally" | "cleanup", _) => {}
-                _ if CONTROL.iter().any(|(control, _)| control == key) => {}
-                _ => _ = step.keys.insert(key.clone(), shown(&known.resolved(value))),
+                None => describe_part(part, &self.variables, &mut described),
             }
         }
-        step.excuses = spot.excuses.clone();
         // A `fail` is an assertion, written the other way round.
-        step.checks.extend(has("fail").then(|| {
-            (
-                "fails".into(),
-                written.get("if").map_or_else(|| "always".into(), |when| format!("if {}", condition(when, known))),
-            )
-        }));
-        spot.within.extend(step.name.clone());
-        spot.depth += 1;
-        let at = self.outline.steps.len();
-        self.outline.steps.push(step);
-        if spot.is_unsure {
-            known.assign_perhaps(&written["set"])
-        } else {
-            known.assign_all(&written["set"], true)
+        if step.has(Key::Fail) {
+            let when = self.enclosing.guard.as_deref().and_then(|guard| guard.strip_prefix("only "));
+            described.checks.insert(FAILS.into(), when.unwrap_or("always").into());
         }
-        self.steps(&written["steps"], known, &spot);
-        let flow = written["use"].as_str().and_then(|path| self.flow(path, &written["with"], known, &spot));
-        let mut with_outputs = known.clone();
-        if let Some((outputs, inner)) = &flow {
-            for (name, output) in outputs.as_object().into_iter().flatten() {
-                if has("expect") || has("capture") || has("id") {
-                    self.outline.steps[at].keys.insert(format!("gives {name}"), shown(&inner.resolved(output)));
-                }
-                with_outputs.assign(name, output, inner, false);
-                written["id"].as_str().inspect(|id| known.assign(&format!("steps.{id}.{name}"), output, inner, false));
-            }
-        }
-        for (name, subject) in ["capture", "collect"].iter().filter_map(|key| written[key].as_object()).flatten() {
-            known.capture(name, &shown(subject), &with_outputs);
-        }
-        let cleaning = Spot { cleans: true, undo: None, ..spot };
-        self.part("finally", &written["finally"], known, &cleaning);
-        self.part("clean-up", &written["cleanup"], &mut known.clone(), &cleaning);
+        described
     }
 
-    /// Gives the flow's outputs, and what is known at its end.
-    fn flow(&mut self, path: &str, with: &Json, caller: &Known, spot: &Spot) -> Option<(Json, Known)> {
-        let file =
-            identity(&self.flows.last().and_then(|file| file.parent()).map(|dir| dir.join(path)).unwrap_or_default());
-        if self.flows.contains(&file) {
-            return None;
+    fn describe_call(&mut self, call: &Call, described: &mut outline::Step) {
+        described.keys.extend(call.other_arguments());
+        effects::add_targets(call, &self.variables, &mut self.page, &mut self.outline);
+        let undo = &self.enclosing.undo;
+        if !self.enclosing.is_cleanup && effects::may_write(call, undo.is_some()) {
+            self.outline.writes.insert((described.summary.clone(), undo.clone()));
         }
-        let flow = self.reader.read(&file);
-        let mut known = self.globals.clone();
-        for (name, input) in flow["inputs"].as_object().into_iter().flatten() {
-            known.assign(name, input, &known.clone(), !input.is_null());
-        }
-        with.as_object().into_iter().flatten().for_each(|(name, value)| known.assign(name, value, caller, true));
-        self.flows.push(file);
-        self.steps(&flow["steps"], &mut known, &Spot { is_unsure: false, ..spot.clone() });
-        self.flows.pop();
-        Some((flow["outputs"].clone(), known))
     }
+
+    fn visit_block(&mut self, part: &Part, block: Block) {
+        let outer = self.enclosing.clone();
+        let variables = self.variables.clone();
+        if let Some(heading) = block.heading().filter(|_| !part.steps.is_empty()) {
+            self.outline.steps.push(outline::Step::heading(heading, outer.depth));
+            self.enclosing.names.push(heading.into());
+            self.enclosing.depth += 1;
+        }
+        if block.is_cleanup() {
+            self.enclosing.is_cleanup = true;
+            self.enclosing.undo = None;
+        }
+        if let Some(guard) = outer.guard.as_ref().filter(|_| !part.key.timing().is_guarded()) {
+            self.enclosing.caveats.remove(guard);
+        }
+        walk_part(self, part);
+        self.enclosing = outer;
+        if !block.shares_variables() {
+            self.variables = variables;
+        }
+    }
+
+    /// Visits the flow at `path`, and notes its outputs. `step` uses it, and is the last one in the outline so far.
+    fn visit_flow(&mut self, path: &str, step: &Step) {
+        let folder = self.open_files.last().and_then(|file| file.parent());
+        let path = identity(&folder.map(|folder| folder.join(path)).unwrap_or_default());
+        if self.open_files.contains(&path) {
+            return;
+        }
+        let Some(document) = self.files.read(&path) else { return };
+        let flow = File::parse(&document.root);
+        let caller_index = self.outline.steps.len() - 1;
+
+        let inputs = self.flow_inputs(&flow, step);
+        let callers_variables = std::mem::replace(&mut self.variables, inputs);
+        let was_conditional = std::mem::take(&mut self.enclosing.is_conditional);
+        self.open_files.push(path);
+        self.visit_blocks(&flow);
+        self.open_files.pop();
+        self.enclosing.is_conditional = was_conditional;
+        let at_end = std::mem::replace(&mut self.variables, callers_variables);
+
+        let reads_outputs = [Key::Expect, Key::Capture, Key::Id].into_iter().any(|key| step.has(key));
+        let mut with_outputs = self.variables.clone();
+        for output in flow.part(Key::Outputs).into_iter().flat_map(Part::bindings) {
+            let value = template_of(output);
+            if reads_outputs {
+                let keys = &mut self.outline.steps[caller_index].keys;
+                keys.insert(format!("gives {}", output.name), shown(&at_end.resolved(&value)));
+            }
+            with_outputs.assign(output.name, &value, &at_end, false);
+            if let Some(id) = step.value(Key::Id).and_then(|id| id.text()) {
+                self.variables.assign(&format!("steps.{id}.{}", output.name), &value, &at_end, false);
+            }
+        }
+        self.enclosing.with_outputs = Some(with_outputs);
+    }
+
+    /// The variables that a flow starts with when `step` uses it.
+    fn flow_inputs(&self, flow: &File, step: &Step) -> Variables {
+        let mut variables = self.globals.clone();
+        for input in flow.part(Key::Inputs).into_iter().flat_map(Part::bindings) {
+            if let Some(default) = input.value.map(|default| default.to_json()) {
+                variables.assign(input.name, &default, &variables.clone(), !default.is_null());
+            }
+        }
+        for argument in step.parts_with(Role::FlowArguments).flat_map(Part::bindings) {
+            variables.assign(argument.name, &template_of(argument), &self.variables, true);
+        }
+        variables
+    }
+}
+
+impl<'n> Visitor<'n> for OutlineBuilder<'_> {
+    fn visit_step(&mut self, step: &Step<'n>) {
+        if !step.node.is_map() || self.outline.steps.len() >= MOST_STEPS {
+            return;
+        }
+        let outer = self.enclosing.clone();
+        self.enter(step);
+        let described = self.describe(step);
+        self.enclosing.names.extend(described.name.clone());
+        self.enclosing.depth += 1;
+        self.outline.steps.push(described);
+        walk_step(self, step);
+        self.enclosing = outer;
+    }
+
+    fn visit_part(&mut self, part: &Part<'n>, owner: Option<&Step<'n>>) {
+        match part.key.role() {
+            Role::Steps(block) => self.visit_block(part, block),
+            Role::Assignments if self.enclosing.is_conditional => {
+                self.variables.assign_perhaps(&part.value().to_json())
+            }
+            Role::Assignments => self.variables.assign_all(&part.value().to_json(), true),
+            Role::Captures => {
+                let readable = self.enclosing.with_outputs.as_ref().unwrap_or(&self.variables).clone();
+                for capture in part.bindings() {
+                    self.variables.capture(capture.name, &subject_of(capture), &readable);
+                }
+            }
+            Role::Flow => {
+                if let Some((path, step)) = part.value().text().zip(owner) {
+                    self.visit_flow(path, step);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The conditions that decide whether the rest of a pass runs.
+fn guards<'s, 'n>(step: &'s Step<'n>) -> impl Iterator<Item = &'s Part<'n>> {
+    step.parts_with(Role::Condition).filter(|part| part.key.timing() == Timing::Guard)
+}
+
+/// Adds a part to the step's name, keys or checks, unless its summary, its caveats or other steps tell of it.
+fn describe_part(part: &Part, variables: &Variables, described: &mut outline::Step) {
+    let key = part.key;
+    if key.is_control_action() || matches!(key.role(), Role::Steps(_) | Role::Options) {
+        return;
+    }
+    let value = part.value().to_json();
+    let label = label_of(key, &part.entry.key);
+    let mut add_key = |text: String| _ = described.keys.insert(label.clone(), text);
+    match key.role() {
+        _ if key == Key::Name => described.name = Some(shown(&Variables::default().resolved(&value))),
+        _ if key == Key::OnFail && value == "ignore" => {}
+        Role::Checks => described.checks.extend(checks("", &value, variables)),
+        Role::Condition if key.timing() == Timing::Guard => {}
+        Role::Condition if key.timing().sees_result() => {
+            described.checks.extend(checks(&format!("{} ", key.name()), &value, variables));
+        }
+        Role::Condition => add_key(condition(&value, variables)),
+        Role::Captures => {
+            for capture in part.bindings() {
+                described.keys.insert(format!("{label}s {} from", capture.name), tidy(&subject_of(capture)));
+            }
+        }
+        Role::EarlierIds => add_key(names(&value)),
+        _ if key.is_loop() => add_key(shown(&variables.resolved(&value)) + &variables.given(&value)),
+        _ => add_key(shown(&variables.resolved(&value))),
+    }
+}
+
+/// A bare name stands for the variable of that name.
+fn template_of(binding: Binding) -> Json {
+    binding.value.map_or_else(|| format!("${{{{ {} }}}}", binding.name).into(), |value| value.to_json())
+}
+
+/// A bare name stands for the field of that name.
+fn subject_of(binding: Binding) -> String {
+    binding.value.map_or_else(|| binding.name.to_owned(), |subject| shown(&subject.to_json()))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use jaunt_check::identity;
-use jaunt_explain::{Reader, Version, changes, describe};
+use jaunt_explain::{ProjectFiles, Version, changes, describe};
 use jaunt_report::terminal::print;
 use jaunt_report::terminal::text::inert;
 use jaunt_spec::{Diagnostic, Problems};
@@ -51,7 +51,8 @@ pub fn run(Explain { paths, env, since }: &Explain, app: &App) -> Result<(), Exi
 fn version(files: &Files, env: Option<&str>, in_all: bool, root: &Path, app: &App) -> Version {
     let mut version = Version::default();
     for (file, scenario) in files.scenarios() {
-        let reader = Reader { project: &file.project, checker: &app.engine.checker, secrets: &app.secrets };
+        let project_files =
+            ProjectFiles { project: &file.project, checker: &app.engine.checker, secrets: &app.secrets };
         let default = file.project.environment(None).ok().map(|default| &default.name);
         let mut envs: Vec<_> = file
             .project
@@ -61,7 +62,7 @@ fn version(files: &Files, env: Option<&str>, in_all: bool, root: &Path, app: &Ap
             .collect();
         envs.sort_by_key(|name| Some(*name) != default);
         for name in envs.iter().take(if in_all { usize::MAX } else { 1 }) {
-            version.add(&identity(&file.path), name, root, &reader);
+            version.add(&identity(&file.path), name, root, &project_files);
         }
     }
     version

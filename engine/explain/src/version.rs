@@ -1,0 +1,95 @@
+//! The scenarios and projects of one revision.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use jaunt_spec::Node;
+use jaunt_spec::syntax::{File, Key, Role};
+use serde_json::Value as Json;
+
+use crate::display::{names, shown};
+use crate::files::ProjectFiles;
+use crate::literals;
+use crate::outline::Outline;
+use crate::variables::Variables;
+use crate::walk::OutlineBuilder;
+
+/// Some scenarios and their projects, as they are at one revision.
+#[derive(Default)]
+pub struct Version {
+    pub outlines: Vec<Outline>,
+    /// Each project file's keys, by their whole path.
+    pub(crate) projects: BTreeMap<PathBuf, BTreeMap<String, Json>>,
+}
+
+impl Version {
+    /// Adds the scenario in `file` as it runs in `env`, with the environment's `setup`. Paths are kept from `root`.
+    pub fn add(&mut self, file: &Path, env: &str, root: &Path, files: &ProjectFiles) {
+        let project = files.project;
+        let project_file = project.dir.join(jaunt_check::PROJECT_FILE);
+        let settings = files.read(&project_file).map(|document| document.root.to_json()).unwrap_or_default();
+        let from_root = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
+        literals::learn_project(&settings, files.secrets);
+        if !settings.is_null() {
+            flatten("", &settings, self.projects.entry(from_root(&project_file)).or_default());
+        }
+        let globals = project_variables(&settings, env);
+        let outline_of = |path: &Path| {
+            let document = files.read(path)?;
+            let outline = Outline {
+                name: document.root.get("name").map(|name| shown(&name.to_json())).unwrap_or_default(),
+                file: from_root(path),
+                project: if settings.is_null() { PathBuf::new() } else { from_root(&project.dir) },
+                env: env.into(),
+                settings: top_level_settings(&document.root),
+                ..Outline::default()
+            };
+            Some(OutlineBuilder::new(outline, path, files, &globals).build(&File::parse(&document.root)))
+        };
+        if let Some(setup) = settings["env"][env]["setup"].as_str().map(|path| project.dir.join(path))
+            && !self.outlines.iter().any(|known| known.file == from_root(&setup) && known.env == env)
+        {
+            let name = format!("setup of {env}");
+            self.outlines.extend(outline_of(&setup).map(|outline| Outline { name, ..outline }));
+        }
+        self.outlines.extend(outline_of(file));
+    }
+}
+
+fn project_variables(settings: &Json, env: &str) -> Variables {
+    let mut written = settings["vars"].as_object().cloned().unwrap_or_default();
+    written.extend(settings["env"][env]["vars"].as_object().cloned().unwrap_or_default());
+    let written = Json::Object(written);
+    let mut variables = Variables::default();
+    // They may be built on each other in any order.
+    for _ in 0..3 {
+        variables.assign_all(&written, true);
+    }
+    variables
+}
+
+/// A file's keys, other than its name and its steps, in words.
+fn top_level_settings(root: &Node) -> BTreeMap<String, String> {
+    let mut settings = BTreeMap::new();
+    for entry in root.entries() {
+        if Key::in_file(&entry.key).is_some_and(|key| matches!(key.role(), Role::Steps(_))) {
+            continue;
+        }
+        let value = entry.value.to_json();
+        let text = match entry.key.as_str() {
+            "name" | "flow" | "$schema" => continue,
+            "tags" | "envs" | "lock" => names(&value),
+            "description" => shown(&value).split_whitespace().collect::<Vec<_>>().join(" "),
+            _ => shown(&Variables::default().resolved(&value)),
+        };
+        settings.insert(entry.key.to_string(), text);
+    }
+    settings
+}
+
+fn flatten(prefix: &str, value: &Json, keys: &mut BTreeMap<String, Json>) {
+    match value {
+        Json::Object(map) => map.iter().for_each(|(key, value)| flatten(&format!("{prefix}{key}."), value, keys)),
+        other => _ = keys.insert(prefix.trim_end_matches('.').into(), Variables::default().resolved(other)),
+    }
+}
