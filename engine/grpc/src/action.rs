@@ -226,7 +226,7 @@ impl Arguments {
             url: parse_url(&self.url)?,
             dialect: if self.web == Some(true) { Dialect::Web } else { Dialect::Native },
             version: self.version.map(Into::into).unwrap_or_default(),
-            tls: self.tls.as_ref().map(Into::into).unwrap_or_default(),
+            tls: self.tls.as_ref().map(|tls| tls.options(context.secrets())).unwrap_or_default(),
             metadata,
         })
     }

@@ -28,7 +28,7 @@ pub async fn run(
     let options = ClientOptions {
         version: arguments.version.map(Into::into).unwrap_or_default(),
         fresh: arguments.fresh == Some(true),
-        tls: arguments.tls.as_ref().map(Into::into).unwrap_or_default(),
+        tls: arguments.tls.as_ref().map(|tls| tls.options(context.secrets())).unwrap_or_default(),
     };
     let sends_cookies = request.headers.contains_key(COOKIE)
         || !arguments.headers.as_ref().is_some_and(|given| given.mentions(COOKIE.as_str()));

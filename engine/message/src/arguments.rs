@@ -1,7 +1,8 @@
 //! The arguments that several protocols take.
 
 use indexmap::IndexMap;
-use jaunt_net::{Pem, TlsOptions};
+use jaunt_net::{Password, Pem, TlsOptions};
+use jaunt_redact::Secrets;
 use jaunt_spec::FilePath;
 use jaunt_spec::model::OneOrMany;
 use schemars::JsonSchema;
@@ -30,9 +31,9 @@ impl Pairs {
 pub struct Tls {
     /// A PEM file of the authorities to trust, instead of the system's.
     ca: Option<FilePath>,
-    /// A PEM file with a client certificate.
+    /// A PEM, DER or `.p12` file with a client certificate.
     cert: Option<FilePath>,
-    /// A PEM file with that certificate's key. By default it is in `cert`.
+    /// A PEM or DER file with that certificate's key. By default it is in `cert`.
     key: Option<FilePath>,
     /// The authorities as PEM text. It wins over `ca`.
     ca_pem: Option<String>,
@@ -40,21 +41,29 @@ pub struct Tls {
     cert_pem: Option<String>,
     /// The key as PEM text, which should come from a secret. It wins over `key`.
     key_pem: Option<String>,
+    /// The password of an encrypted key or a `.p12` file. It is hidden like a secret.
+    password: Option<String>,
     /// Accept any certificate. Default false.
     insecure: Option<bool>,
 }
 
-impl From<&Tls> for TlsOptions {
-    fn from(tls: &Tls) -> Self {
+impl Tls {
+    /// From here on, the password is one of `secrets`.
+    pub fn options(&self, secrets: &Secrets) -> TlsOptions {
+        let is_new = |password: &&String| !password.is_empty() && !secrets.is_declared_secret_in(password);
+        if let Some(password) = self.password.as_ref().filter(is_new) {
+            secrets.declare("tls.password", password);
+        }
         let pem = |key, text: &Option<String>, file: &Option<FilePath>| {
             let text = text.clone().map(|text| Pem::Text { key, text });
             text.or_else(|| file.as_ref().map(|file| Pem::File(file.0.clone())))
         };
-        Self {
-            ca: pem("ca_pem", &tls.ca_pem, &tls.ca),
-            certificate: pem("cert_pem", &tls.cert_pem, &tls.cert),
-            key: pem("key_pem", &tls.key_pem, &tls.key),
-            insecure: tls.insecure == Some(true),
+        TlsOptions {
+            ca: pem("ca_pem", &self.ca_pem, &self.ca),
+            certificate: pem("cert_pem", &self.cert_pem, &self.cert),
+            key: pem("key_pem", &self.key_pem, &self.key),
+            password: self.password.clone().map(Password),
+            insecure: self.insecure == Some(true),
         }
     }
 }

@@ -13,7 +13,7 @@ use rustls::ServerConfig;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use sha2::{Digest, Sha256};
 
-use crate::tls::PROVIDER;
+use crate::crypto::PROVIDER;
 
 pub struct Authority {
     issuer: CertifiedIssuer<'static, KeyPair>,

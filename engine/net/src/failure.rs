@@ -7,6 +7,7 @@ use rustix::io::Errno;
 use rustls::pki_types::InvalidDnsNameError;
 
 use crate::open_files;
+use crate::tls::with_advice;
 
 /// What scenarios read as `error.kind`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -97,18 +98,5 @@ fn is_local(error: &io::Error) -> bool {
         // It means that the ports are used up, but also that a host's IPv6 address was tried on a machine without IPv6.
         Some(Errno::ADDRNOTAVAIL) => std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0)).is_err(),
         _ => open_files::is_shortage(error),
-    }
-}
-
-/// rustls gives these by their bare names.
-fn with_advice(cause: String) -> String {
-    const ADVICE: [(&str, &str); 3] = [
-        ("UnknownIssuer", "no trusted authority signed it, and `tls.ca` names a private one"),
-        ("CertificateRequired", "the server wants a client certificate, which `tls.cert` gives"),
-        ("NoApplicationProtocol", "the server does not offer this HTTP version"),
-    ];
-    match ADVICE.iter().find(|(name, _)| cause.ends_with(name)) {
-        Some((_, advice)) => format!("{cause}; {advice}"),
-        None => cause,
     }
 }

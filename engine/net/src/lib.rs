@@ -8,6 +8,7 @@ mod client;
 mod connector;
 pub mod content;
 mod cookies;
+mod crypto;
 mod failure;
 mod guard;
 mod guard_proxy;
@@ -32,7 +33,7 @@ pub use pattern::{HostPattern, UrlPattern};
 pub use proxy::is_loopback;
 pub use route::Stream;
 pub use server::{Body, Dropped, Handler, full, serve};
-pub use tls::{Pem, TlsOptions};
+pub use tls::{Password, Pem, TlsOptions};
 pub use verdict::Verdict;
 
 /// A future that a trait object returns.

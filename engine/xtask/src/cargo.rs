@@ -17,7 +17,7 @@ pub fn workspace() -> &'static Path {
 pub fn command() -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     command.current_dir(workspace());
-    // `cargo run` describes xtask in these. Build scripts such as ring's watch them, so passing them on
+    // `cargo run` describes xtask in these. Build scripts such as AWS-LC's watch them, so passing them on
     // would force a rebuild at each switch between `cargo xtask test` and plain `cargo test`.
     for (name, _) in env::vars_os() {
         if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {

@@ -8,6 +8,7 @@ mod connections;
 mod cut_answers;
 mod mocks;
 mod open_files;
+mod openssl;
 mod proxies;
 mod redirects;
 mod requests;

@@ -39,7 +39,6 @@ async fn answer(stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
 }
 
 impl Site {
-    #[expect(deprecated, reason = "ring is the provider that the workspace builds")]
     fn secure(host: &str, protocols: &[&str], wants_client: bool) -> Self {
         let sandbox = Sandbox::new();
         let ca = authority("Test");
@@ -53,7 +52,7 @@ impl Site {
         sandbox.write("in/client.pem", client.pem()).write("in/key.pem", client_key.serialize_pem());
         sandbox.write("in/both.pem", client.pem() + &client_key.serialize_pem());
 
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
         let mut roots = RootCertStore::empty();
         roots.add(ca.der().clone()).unwrap();
         let clients = match wants_client {
@@ -71,7 +70,6 @@ impl Site {
     }
 
     /// Its certificate, `own.pem`, is its own authority, as `openssl req -x509` makes them.
-    #[expect(deprecated, reason = "ring is the provider that the workspace builds")]
     fn self_signed(host: &str, last_year: i32) -> Self {
         let sandbox = Sandbox::new();
         let key = KeyPair::generate().unwrap();
@@ -81,7 +79,7 @@ impl Site {
         let certificate = params.self_signed(&key).unwrap();
         let twin = params.self_signed(&KeyPair::generate().unwrap()).unwrap();
         sandbox.write("in/own.pem", certificate.pem()).write("in/twin.pem", twin.pem());
-        let config = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+        let config = ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
             .with_safe_default_protocol_versions()
             .unwrap()
             .with_no_client_auth()

@@ -57,8 +57,7 @@ impl Peer {
 fn against(keys: &str, script: impl FnOnce(&mut Peer) + Send + 'static) -> Completed {
     let certified = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
     let key = PrivatePkcs8KeyDer::from(certified.signing_key.serialize_der());
-    #[allow(deprecated, reason = "ring is the provider that jaunt is built with")]
-    let config = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+    let config = ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
     let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
     let config = config.with_single_cert(vec![certified.cert.der().clone()], key.into()).unwrap();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();

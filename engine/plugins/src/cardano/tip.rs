@@ -55,7 +55,7 @@ impl Action for CardanoTip {
     async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
         let net = jaunt_message::network::of(context)?;
         let url = parse_url(&arguments.url)?;
-        let tls = arguments.tls.as_ref().map(Into::into).unwrap_or_default();
+        let tls = arguments.tls.as_ref().map(|tls| tls.options(context.secrets())).unwrap_or_default();
         let magic = arguments.network_magic.unwrap_or(MAINNET_MAGIC);
         let asking = async {
             Ok::<_, ActionError>(match net.connect(&url, &tls).await? {
