@@ -3,6 +3,7 @@
 //! Every action's crate depends on this one, and none on the checker or the interpreter.
 
 mod action;
+pub mod channel;
 mod effects;
 mod heavy;
 mod outcome;
@@ -17,11 +18,6 @@ pub use futures_util::future::BoxFuture;
 pub use heavy::HeavySlots;
 pub use outcome::{ActionError, ActionFailure, Note, Observation, Outcome};
 pub use registry::{Actions, RegisteredAction};
-pub use resources::{Closed, Resource, Resources};
+pub use resources::{Closed, Resource, Resources, locked};
 pub use run::Run;
 pub use session::Session;
-
-/// Locks a mutex whatever became of an earlier holder: a panic in a plugin fails one step, not the run.
-pub fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

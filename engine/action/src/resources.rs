@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use jaunt_eval::Mismatch;
 
-use crate::{BoxFuture, Note, locked};
+use crate::{BoxFuture, Note};
 
 /// Something that must be ended with its scenario.
 pub trait Resource: Send + Sync {
@@ -60,4 +60,9 @@ impl Resources {
 
 fn find<T: Any + Send + Sync>(shared: &[Arc<dyn Any + Send + Sync>]) -> Option<Arc<T>> {
     shared.iter().find(|one| one.is::<T>())?.clone().downcast().ok()
+}
+
+/// Locks a mutex whatever became of an earlier holder: a panic in a plugin fails one step, not the run.
+pub fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

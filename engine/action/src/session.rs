@@ -77,7 +77,7 @@ impl Session {
             let secrets = &self.run.secrets;
             // A live line is drawn over, but a log keeps it, and a later step may show that it held a secret.
             let redact =
-                if self.run.interest.every_step { Secrets::redact_within } else { Secrets::redact_all_but_words };
+                if self.run.interest.is_progress_live { Secrets::redact_within } else { Secrets::redact_all_but_words };
             self.run.sink.emit(Event::Doing { id, what: what.map(|what| redact(secrets, what, 300)) });
         }
     }

@@ -80,9 +80,7 @@ impl Sink for Collector {
         match event {
             Event::Finished { results, .. } => locked(&self.results).extend(results),
             Event::Doing { what, .. } => self.outer.emit(Event::Doing { id: self.id, what }),
-            Event::Exchange { step, exchanges, notes, .. } => {
-                self.outer.emit(Event::Exchange { id: self.id, step, exchanges, notes })
-            }
+            Event::Step { step, at, event, .. } => self.outer.emit(Event::Step { id: self.id, step, at, event }),
             Event::Notice(_) => self.outer.emit(event),
             _ => {}
         }

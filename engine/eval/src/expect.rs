@@ -66,6 +66,13 @@ impl Expectations {
         self.misses(scope, None).iter().map(|miss| miss.explain(scope)).collect()
     }
 
+    /// The misses of each of them, in the order in which they are written.
+    pub fn check_each(&self, scope: &dyn Scope) -> Vec<Vec<Mismatch>> {
+        let explained =
+            |one| misses_of(std::slice::from_ref(one), scope, None).iter().map(|miss| miss.explain(scope)).collect();
+        self.0.iter().map(explained).collect()
+    }
+
     /// Whether the author has said what `field` must be, which lifts the action's own rule about it. Under
     /// `any_of` it must be said by an alternative that holds. `by_value` asks that the values be listed.
     pub fn speaks_of(&self, field: &str, by_value: bool, scope: &dyn Scope) -> bool {
@@ -106,28 +113,31 @@ impl Expectations {
     }
 
     pub(crate) fn misses<'m>(&'m self, scope: &dyn Scope, here: Option<&Value>) -> Vec<Miss<'m>> {
-        let mut misses = Vec::new();
-        for expectation in &self.0 {
-            match expectation {
-                Expectation::That(subject, matcher) => match subject.stages(scope) {
-                    Ok(stages) => {
-                        let found = stages.select(scope, here, &subject.place);
-                        let first = misses.len();
-                        Judge { scope, key: stages.last_key.as_ref() }.judge(matcher, &found, &mut misses);
-                        misses[first..].iter_mut().for_each(|miss| miss.under(&stages.written, here.is_some()));
-                    }
-                    Err(error) => misses.push(Miss::error(error, &subject.place)),
-                },
-                Expectation::AnyOf(options, place) => {
-                    let failed = options
-                        .iter()
-                        .map(|option| Some(option.misses(scope, here)).filter(|misses| !misses.is_empty()));
-                    misses.extend(failed.collect::<Option<_>>().map(|all| Miss::none_of(all, place)));
+        misses_of(&self.0, scope, here)
+    }
+}
+
+fn misses_of<'m>(expectations: &'m [Expectation], scope: &dyn Scope, here: Option<&Value>) -> Vec<Miss<'m>> {
+    let mut misses = Vec::new();
+    for expectation in expectations {
+        match expectation {
+            Expectation::That(subject, matcher) => match subject.stages(scope) {
+                Ok(stages) => {
+                    let found = stages.select(scope, here, &subject.place);
+                    let first = misses.len();
+                    Judge { scope, key: stages.last_key.as_ref() }.judge(matcher, &found, &mut misses);
+                    misses[first..].iter_mut().for_each(|miss| miss.under(&stages.written, here.is_some()));
                 }
+                Err(error) => misses.push(Miss::error(error, &subject.place)),
+            },
+            Expectation::AnyOf(options, place) => {
+                let failed =
+                    options.iter().map(|option| Some(option.misses(scope, here)).filter(|misses| !misses.is_empty()));
+                misses.extend(failed.collect::<Option<_>>().map(|all| Miss::none_of(all, place)));
             }
         }
-        misses
     }
+    misses
 }
 
 impl Condition {

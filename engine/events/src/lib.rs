@@ -6,6 +6,9 @@ pub mod exchange;
 mod file_name;
 mod identity;
 mod result;
+mod step;
+
+use std::time::Duration;
 
 use jaunt_redact::Redacted;
 
@@ -13,6 +16,7 @@ pub use exchange::Exchange;
 pub use file_name::{file_stem, stem_with_digest};
 pub use identity::Identity;
 pub use result::{Excerpt, Failure, Note, Phase, RESULT_VERSION, RunResult, Status, StepResult, Try, result_schema};
+pub use step::{Origin, StepEvent, StepRunId};
 
 /// Tells a run's scenarios apart while they overlap.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -28,18 +32,17 @@ pub enum Event {
         id: ScenarioId,
         name: Redacted,
     },
-    /// What a scenario is busy with or waiting for. Nothing, once a wait is over.
+    /// What a scenario is waiting for. Nothing, once a wait is over.
     Doing {
         id: ScenarioId,
         what: Option<Redacted>,
     },
-    /// One action in full: a request and its answer, say.
-    Exchange {
+    Step {
         id: ScenarioId,
-        step: Redacted,
-        exchanges: Vec<Exchange>,
-        /// What else the action saw, such as a program's output.
-        notes: Vec<Note>,
+        step: StepRunId,
+        /// From the scenario's start.
+        at: Duration,
+        event: StepEvent,
     },
     /// The scenario's own result, then those of its `report` steps.
     Finished {
@@ -51,12 +54,21 @@ pub enum Event {
     Mask(String),
 }
 
-/// Which of the frequent events are worth making.
+/// Which of the frequent events are worth making. Those that nobody wants cost nothing.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Interest {
-    /// `Doing` for every step, and not only for waits.
-    pub every_step: bool,
+    /// Each step's start and end, each try of a poll, and each artifact.
+    pub steps: bool,
+    /// [`StepEvent::Acted`].
     pub exchanges: bool,
+    /// [`StepEvent::Checked`].
+    pub checks: bool,
+    /// Whether `Doing` is drawn over by the next one, and so is not kept in a log.
+    pub is_progress_live: bool,
+}
+
+impl Interest {
+    pub const EVERYTHING: Self = Self { steps: true, exchanges: true, checks: true, is_progress_live: false };
 }
 
 pub trait Sink: Send + Sync {

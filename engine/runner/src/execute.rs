@@ -89,7 +89,7 @@ impl<'a> Execution<'a> {
     }
 
     pub fn context(&self) -> StepContext<'_> {
-        StepContext::new(&self.interpreter, &self.state, &self.result_builder)
+        interpret::root_context(&self.interpreter, &self.state, &self.result_builder)
     }
 
     pub fn fail_before_steps(&mut self, failed: Box<StepFailure>) {

@@ -13,6 +13,7 @@ use jaunt_spec::model::OnFail;
 use crate::execute::{Execution, ExecutionInfo};
 use crate::interpret::{
     self, Deadline, End, Frame, PendingFinally, ScenarioState, Slot, StepContext, StepFailure, StepOutcome, StepRow,
+    TimeoutOf,
 };
 
 /// A scenario, or one row of its matrix, in its environment.
@@ -89,7 +90,7 @@ impl Job {
             }
         }
         let timeout = self.scenario.timeout.as_ref().map(|timeout| timeout.read("timeout", &context.view(frame)));
-        Ok(timeout.transpose()?.map(|after| Deadline::new(after, "scenario")))
+        Ok(timeout.transpose()?.map(|after| Deadline::new(after, TimeoutOf::Scenario)))
     }
 
     /// Fails when it cannot get as far as the first step.

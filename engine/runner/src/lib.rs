@@ -11,6 +11,8 @@ mod publish;
 mod schedule;
 mod setup;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 pub use interpret::Interpreter;
 pub use job::Job;

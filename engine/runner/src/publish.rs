@@ -3,11 +3,12 @@
 //! Rows are kept as they are until their scenario ends, so that a secret learnt late is hidden in the early ones too.
 
 use jaunt_action::{Note, Observation};
+use jaunt_eval::Mismatch;
 use jaunt_events::{Excerpt, Exchange, Failure, Finding, StepResult};
 use jaunt_redact::{Redacted, Secrets};
 use jaunt_spec::{Diagnostic, Place, Severity, display_path};
 
-use crate::interpret::{Miss, StepRow};
+use crate::interpret::StepRow;
 
 /// How much of a source line is shown on each side of its marked part's start.
 const AROUND: usize = 160;
@@ -99,12 +100,12 @@ impl Publisher<'_> {
             id: row.id.as_ref().map(|id| self.text(id)),
             pass: row.pass,
             tries: row.tries.clone(),
-            failures: row.misses.iter().map(|miss| self.failure(miss)).collect(),
+            failures: row.misses.iter().map(|miss| self.failure(&miss.mismatch, &miss.within)).collect(),
             notes: row.notes.iter().map(|note| self.note(note)).collect(),
         }
     }
 
-    fn failure(&self, Miss { mismatch, within }: &Miss) -> Failure {
+    pub fn failure(&self, mismatch: &Mismatch, within: &[String]) -> Failure {
         let optional = |text: &Option<String>| text.as_ref().map(|text| self.text(text));
         Failure {
             message: self.text(&mismatch.message),

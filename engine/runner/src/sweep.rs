@@ -114,7 +114,7 @@ impl Sweeper<'_> {
     async fn renew(&self, restored: &mut Restored) -> Value {
         let Restored { routine, frame, given, state } = restored;
         let context = StepContext { state, given: Some(&*given), ..self.context };
-        interpret::block(&routine.steps, frame, context, OnFail::Stop).await;
+        context.run_block(&routine.steps, frame, OnFail::Stop).await;
         let mut gained: Map =
             frame.variables.keys().filter_map(|name| Some((name.clone(), frame.value(name)?))).collect();
         gained.set("steps", Binding::Record(frame.steps.clone()).into_value());

@@ -10,7 +10,7 @@ pub mod text;
 use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use jaunt_events::{Event, Finding, Interest, RunResult, ScenarioId};
+use jaunt_events::{Event, Finding, Interest, RunResult, ScenarioId, StepEvent};
 
 pub use self::request_log::RequestLog;
 
@@ -80,7 +80,8 @@ impl Terminal {
     }
 
     pub(crate) fn interest(&self) -> Interest {
-        Interest { every_step: self.progress.is_live(), exchanges: self.verbose }
+        let is_live = self.progress.is_live();
+        Interest { steps: is_live, exchanges: self.verbose, checks: false, is_progress_live: is_live }
     }
 
     fn line(&mut self, text: &str) {
@@ -113,7 +114,8 @@ impl Terminal {
             Event::Doing { id, what } => self.progress.set(*id, what.as_deref()),
             Event::Notice(text) => self.warn(text),
             Event::Mask(secret) => self.line(&github::add_mask(secret)),
-            Event::Exchange { id, step, exchanges, notes } => {
+            Event::Step { id, event: StepEvent::Started { name, .. }, .. } => self.progress.set(*id, Some(name)),
+            Event::Step { id, event: StepEvent::Acted { name: step, exchanges, notes }, .. } => {
                 let scenario = self.progress.name(*id).to_owned();
                 let exchange =
                     ActionRecord { scenario, step: step.clone(), exchanges: exchanges.clone(), notes: notes.clone() };
@@ -121,6 +123,7 @@ impl Terminal {
                     self.warn(&format!("cannot keep an exchange to show later: {error}"));
                 }
             }
+            Event::Step { .. } => {}
             Event::Finished { id, results } => {
                 self.progress.end(*id);
                 self.show_finished(*id, results);

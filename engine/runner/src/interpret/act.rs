@@ -1,18 +1,20 @@
 //! Performs one action: its arguments over the scenario's defaults, within its time.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use jaunt_action::{ActionFuture, Context, Note, RegisteredAction, locked};
+use jaunt_action::{ActionFuture, Context, Note, locked};
 use jaunt_check::plan::{Body, Invocation, Step};
-use jaunt_eval::{Error, ErrorKind, Map, Result, Value};
+use jaunt_eval::{Result, Value};
 use jaunt_spec::Period;
 use tokio::time::Instant;
 
 use super::attempt_result::AttemptResult;
+use super::defaults::{defaults, over_defaults};
+use super::halt::{OnHalt, TimeoutOf};
 use super::verdict::{Cause, Effects, End, StepOutcome};
-use super::{Deadline, Frame, StepContext, StepFailure, View};
+use super::view::View;
+use super::{Deadline, Frame, StepContext, StepFailure};
 
 /// An action returns by its deadline with what it has seen. One that does not is cut off this much later.
 const GRACE: Duration = Duration::from_secs(5);
@@ -39,7 +41,7 @@ pub async fn perform(
         given = over_defaults(&own, &defaults, action);
     }
     let timeout = timeout.unwrap_or(Period(action.description.timeout));
-    let allowed = Deadline::new(timeout, "step");
+    let allowed = Deadline::new(timeout, TimeoutOf::Step);
     let action_context =
         Context { own: Some(&own), prepared: prepared.as_deref(), ..action_context(step, &view, allowed, context) };
     let action_future = action
@@ -94,7 +96,7 @@ pub async fn observe(
 pub async fn evidence(step: &Step, frame: &Frame, context: StepContext<'_>) -> Option<Note> {
     let evidence_source = locked(&context.state.evidence_source).take()?;
     let view = context.view(frame);
-    let action_context = action_context(step, &view, Deadline::new(Period(GRACE), "step"), context);
+    let action_context = action_context(step, &view, Deadline::new(Period(GRACE), TimeoutOf::Step), context);
     context.unless_halted(evidence_source.after_failure(&action_context)?).await.ok()
 }
 
@@ -118,17 +120,17 @@ async fn finish(
     allowed: Deadline,
     context: StepContext<'_>,
 ) -> AttemptResult {
-    let patience = if context.shielded { context.finishing(context.phase) } else { context };
+    let patience = match context.on_halt {
+        OnHalt::Interrupt => context,
+        OnHalt::LetFinish => context.finishing(context.phase),
+    };
     let effects = |may_have_taken_effect| Effects { last: Some(may_have_taken_effect), any_write: false };
     let cut_off = |why: String| StepOutcome {
         effects: effects(true),
         ..StepOutcome::failing(StepFailure::at(&step.place, why, Cause::NoAnswer))
     };
-    match patience
-        .unless_halted(tokio::time::timeout_at(allowed.at + GRACE, context.state.pace.wait(action_future)))
-        .await
-    {
-        Err(why) => cut_off(why).into(),
+    match patience.unless_halted(tokio::time::timeout_at(allowed.at + GRACE, action_future)).await {
+        Err(halt) => cut_off(halt.to_string()).into(),
         Ok(Err(_)) => cut_off(format!("timed out after {}", allowed.after)).into(),
         Ok(Ok(Err(refused))) => StepOutcome {
             effects: effects(refused.after_sending),
@@ -146,32 +148,4 @@ async fn finish(
             AttemptResult { failures: action_outcome.failures, lost: action_outcome.lost, watched, ..outcome.into() }
         }
     }
-}
-
-/// The scenario's defaults for a family. One that reads a variable which a later step sets is left out until then.
-pub fn defaults(family: &str, frame: &Frame, context: StepContext) -> Result<Option<Value>> {
-    let Some((_, defaults)) = context.state.defaults.iter().find(|(name, _)| name == family) else { return Ok(None) };
-    let is_set_later = |error: &Error| matches!(error.kind(), ErrorKind::Unset(_));
-    defaults.render_except(&context.view(frame.scenario.as_deref().unwrap_or(frame)), &is_set_later).map(Some)
-}
-
-/// The step's own arguments win. Maps of text, such as headers, are joined name by name in any case.
-fn over_defaults(own: &Value, defaults: &Map, action: &RegisteredAction) -> Value {
-    let rivals =
-        |key: &str| action.description.exclusive.iter().find(|group| group.contains(&key)).copied().unwrap_or_default();
-    let mut all = own.as_map().cloned().unwrap_or_default();
-    for (key, default) in defaults.iter().filter(|(key, _)| action.shape().keys().any(|known| known == *key)) {
-        match (all.get_mut(key), default) {
-            (None, _) if rivals(key).iter().all(|rival| own.get(rival).is_none()) => all.set(key.clone(), default),
-            (Some(Value::Map(given)), Value::Map(default)) if rivals(key).is_empty() => {
-                let absent: Vec<_> = default
-                    .iter()
-                    .filter(|(name, _)| given.keys().all(|own| !own.eq_ignore_ascii_case(name)))
-                    .collect();
-                Arc::make_mut(given).extend(absent.into_iter().map(|(name, value)| (name.clone(), value.clone())));
-            }
-            _ => {}
-        }
-    }
-    all.into()
 }

@@ -3,15 +3,17 @@
 use std::time::Duration;
 
 use jaunt_check::plan::{Body, Flow, Step};
-use jaunt_eval::{Error, Map, Result, Template, Text, Value};
+use jaunt_eval::{Error, Map, Result, Value};
+use jaunt_journal::Role;
 use jaunt_spec::Period;
 use jaunt_spec::model::OnFail;
 
 use super::attempt_result::AttemptResult;
 use super::frame::Slot;
-use super::undo::{self, Role};
+use super::halt::{OnHalt, TimeoutOf};
+use super::variables::{assign, capture, render_variable};
 use super::verdict::{Cause, End, StepOutcome};
-use super::{Deadline, Frame, PendingFinally, StepContext, StepFailure, View, act, block, cleanup};
+use super::{Deadline, Frame, PendingFinally, StepContext, StepFailure, act, cleanup, events, undo};
 
 /// Between two readings of a page.
 const FIRST_PAUSE: Duration = Duration::from_millis(4);
@@ -24,7 +26,7 @@ pub async fn run(step: &Step, label: &str, frame: &mut Frame, context: StepConte
         Err(why) => return StepOutcome::failing(StepFailure::at(&step.place, why, Cause::Final)).into(),
     };
     let inner = match &registered {
-        Some(registered) => StepContext { undo: Some(&registered.undo), shielded: true, ..context },
+        Some(registered) => StepContext { undo: Some(&registered.undo), on_halt: OnHalt::LetFinish, ..context },
         None => context,
     };
     let mut attempt = work(step, label, frame, inner).await.unwrap_or_else(|error| StepOutcome::failing(error).into());
@@ -45,15 +47,7 @@ pub async fn run(step: &Step, label: &str, frame: &mut Frame, context: StepConte
     if let Some(journal) = &context.state.journal {
         journal.conceal_new_secrets();
     }
-    if let Some(observation) = attempt
-        .outcome
-        .observation
-        .as_ref()
-        .filter(|_| context.session.run.interest.exchanges && matches!(step.body, Body::Action(_)))
-    {
-        let name = if step.name.is_some() { None } else { observation.label() };
-        context.show_exchange(name.as_deref().unwrap_or(label), &**observation);
-    }
+    events::acted(step, label, &attempt.outcome, context);
     attempt
 }
 
@@ -67,7 +61,7 @@ async fn watch(step: &Step, mut attempt: AttemptResult, frame: &mut Frame, conte
             && attempt
                 .unexpected(step, &attempt.view(step, frame, context))
                 .all(|action_failure| action_failure.may_pass)
-            && !attempt.misses(step, frame, context).is_empty();
+            && !attempt.misses(step, frame, context, |_| ()).is_empty();
         let again = if is_hopeful { act::observe(step, &attempt, pause, frame, context).await } else { None };
         let Some(again) = again else { return attempt };
         attempt = again;
@@ -79,7 +73,7 @@ async fn watch(step: &Step, mut attempt: AttemptResult, frame: &mut Frame, conte
 async fn work(step: &Step, label: &str, frame: &mut Frame, context: StepContext<'_>) -> Result<AttemptResult> {
     let timeout: Option<Period> =
         step.timeout.as_ref().map(|timeout| timeout.read("timeout", &context.view(frame))).transpose()?;
-    let timed = context.within(timeout.map(|after| Deadline::new(after, "step")));
+    let timed = context.within(timeout.map(|after| Deadline::new(after, TimeoutOf::Step)));
     // On a loop, `keep_going` is about its passes.
     let default = if step.keep_going && step.looping.is_none() { OnFail::Continue } else { OnFail::Stop };
     let mut outcome = match &step.body {
@@ -107,7 +101,7 @@ async fn work(step: &Step, label: &str, frame: &mut Frame, context: StepContext<
         Body::Group { steps, finally } => {
             let finally = PendingFinally::register(finally.as_deref(), Role::GroupFinally, frame, context);
             let finally = finally.map_err(|why| Error::wrong(why).at(&step.place))?;
-            let mut outcome = block(steps, frame, finally.watching(timed), default).await;
+            let mut outcome = finally.watching(timed).run_block(steps, frame, default).await;
             let last = outcome.effects.last;
             outcome.add_later(Box::pin(finally.run(frame, context)).await);
             // The group's own captures come from its steps, whatever `finally` sent after them.
@@ -131,7 +125,7 @@ async fn work(step: &Step, label: &str, frame: &mut Frame, context: StepContext<
     Ok(outcome.into())
 }
 
-/// Its outputs are in `seen`: after a failure, those that have a value.
+/// Its outputs are the observation: after a failure, those that have a value.
 pub async fn run_flow(
     flow: &Flow,
     inputs: &Map,
@@ -146,7 +140,7 @@ pub async fn run_flow(
         };
         frame.put(name, Slot::Set(value, None));
     }
-    let mut outcome = block(&flow.steps, &mut frame, context, default).await;
+    let mut outcome = context.run_block(&flow.steps, &mut frame, default).await;
     let mut outputs = Map::default();
     for (name, output) in &flow.outputs {
         match render_variable(name, output, &frame, context) {
@@ -159,71 +153,4 @@ pub async fn run_flow(
         }
     }
     Ok(StepOutcome { observation: Some(std::sync::Arc::new(Value::from(outputs))), ..outcome })
-}
-
-/// Works out the value of a variable, an input or an output, and learns the secrets in it.
-fn render_variable(name: &str, template: &Template, frame: &Frame, context: StepContext) -> Result<Value> {
-    let value = template.render_for_variable(&context.view(frame))?;
-    template.notice_secrets(name, &value, &context.session.run.secrets);
-    Ok(value)
-}
-
-pub fn assign(assignments: &[(Text, Template)], frame: &mut Frame, context: StepContext) -> Result<()> {
-    for (name, template) in assignments {
-        let addition = render_addition(name, template, frame, context)?;
-        let is_addition = addition.is_some();
-        let value = addition.map_or_else(|| render_variable(name, template, frame, context), Ok)?;
-        let limits = &context.session.limits;
-        if value.nests_deeper_than(2 * limits.nesting()) {
-            return Err(Error::wrong(limits.too_deep()).at(&template.place));
-        }
-        match is_addition.then(|| frame.variables.get_mut(name)).flatten() {
-            Some(slot) => slot.grow(&value, &template.place),
-            None => _ = frame.set(name, value, &template.place),
-        }
-    }
-    Ok(())
-}
-
-/// What an assignment such as `seen: ${{ seen + [item] }}` adds to its variable, which then need not be copied.
-fn render_addition(name: &str, template: &Template, frame: &Frame, context: StepContext) -> Result<Option<Value>> {
-    let Some(held) = frame.variables.get(name).and_then(Slot::growable) else { return Ok(None) };
-    let addition = template.render_addition(name, held, &context.view(frame))?;
-    Ok(addition.inspect(|addition| template.notice_secrets(name, addition, &context.session.run.secrets)))
-}
-
-fn capture(step: &Step, attempt: &mut AttemptResult, frame: &mut Frame, context: StepContext) {
-    let doubtful = attempt.outcome.effects.may_have_happened();
-    for capture in &step.capture {
-        let earlier = match capture.replaces {
-            true => frame.value(&capture.name).cloned(),
-            false => context.interpreter.globals.get(&capture.name).and_then(|global| global.clone().ok()),
-        };
-        attempt.earlier.extend(earlier.map(|value| (capture.name.clone(), value)));
-    }
-    // A group's captures read what its steps set, which may go by the same names.
-    for capture in step.capture.iter().filter(|capture| !capture.subject.starts_with(&capture.name)) {
-        frame.put(&capture.name, Slot::Unfilled { doubtful });
-    }
-    for capture in &step.capture {
-        let has_result =
-            attempt.outcome.observation.is_some() || !matches!(step.body, Body::Action(_) | Body::Use { .. });
-        let view = View { earlier: &attempt.earlier, ..context.view(frame).after(step, &attempt.outcome.observation) };
-        match has_result.then(|| capture.subject.value(&view)) {
-            Some(Ok(value)) => {
-                if let Some(text) = value.as_str() {
-                    context.session.run.secrets.notice(&capture.name, text);
-                }
-                frame.set(&capture.name, value, &capture.subject.place);
-            }
-            unfilled => {
-                attempt.uncaptured.extend(
-                    unfilled
-                        .and_then(Result::err)
-                        .map(|error| error.about(&format!("cannot capture `{}`", capture.name))),
-                );
-                frame.put(&capture.name, Slot::Unfilled { doubtful });
-            }
-        }
-    }
 }

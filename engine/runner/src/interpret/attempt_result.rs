@@ -5,12 +5,13 @@ use jaunt_check::plan::Step;
 use jaunt_eval::{Error, Mismatch, Text, Value};
 
 use super::verdict::{Cause, StepOutcome};
-use super::{Deadline, Frame, StepContext, StepFailure, View};
+use super::view::View;
+use super::{Deadline, Frame, StepContext, StepFailure, events};
 
 /// A try that has not been judged yet.
 #[derive(Default)]
 pub struct AttemptResult {
-    /// StepFailure already when the work could not be done, or a step inside it failed.
+    /// It has failed already when the work could not be done, or a step inside it failed.
     pub outcome: StepOutcome,
     pub failures: Vec<ActionFailure>,
     pub lost: bool,
@@ -35,7 +36,7 @@ impl AttemptResult {
         View { earlier: &self.earlier, ..context.view(frame).after(step, &self.outcome.observation) }
     }
 
-    /// The troubles that `expect` does not speak of.
+    /// The action's failures that `expect` does not speak of.
     pub fn unexpected<'t>(&'t self, step: &'t Step, view: &'t View<'t>) -> impl Iterator<Item = &'t ActionFailure> {
         let is_named = move |field: &&str| {
             // A status that only stands for no answer must not satisfy `status: {not: OK}`.
@@ -45,7 +46,14 @@ impl AttemptResult {
         self.failures.iter().filter(move |action_failure| !action_failure.unless_expected.iter().any(is_named))
     }
 
-    pub fn misses(&self, step: &Step, frame: &Frame, context: StepContext) -> Vec<Mismatch> {
+    /// `on_checked` is given the mismatches of each entry of `expect`, if they are judged.
+    pub fn misses(
+        &self,
+        step: &Step,
+        frame: &Frame,
+        context: StepContext,
+        on_checked: impl FnOnce(&[Vec<Mismatch>]),
+    ) -> Vec<Mismatch> {
         let view = self.view(step, frame, context);
         let mismatch = |action_failure: &ActionFailure| Mismatch {
             message: action_failure.message.clone(),
@@ -53,12 +61,15 @@ impl AttemptResult {
             ..Mismatch::default()
         };
         let mut misses: Vec<_> = self.unexpected(step, &view).map(mismatch).collect();
-        let is_untroubled = misses.is_empty();
+        let has_acted_well = misses.is_empty();
         // Without an answer, or what was waited for, every expectation would only say so again.
-        if is_untroubled || !(self.lost || self.unexpected(step, &view).any(|action_failure| action_failure.may_pass)) {
-            misses.extend(step.expect.iter().flat_map(|expect| expect.check(&view)));
+        if has_acted_well || !(self.lost || self.unexpected(step, &view).any(|action_failure| action_failure.may_pass))
+        {
+            let each = step.expect.as_ref().map(|expect| expect.check_each(&view)).unwrap_or_default();
+            on_checked(&each);
+            misses.extend(each.into_iter().flatten());
         }
-        if is_untroubled {
+        if has_acted_well {
             misses.extend(self.uncaptured.iter().cloned().map(Mismatch::from));
         }
         misses
@@ -68,7 +79,7 @@ impl AttemptResult {
         if self.outcome.failed.is_some() || self.outcome.end.is_some() {
             return self.outcome;
         }
-        let mut misses = self.misses(step, frame, context);
+        let mut misses = self.misses(step, frame, context, |each| events::checked(step, each, context));
         let Self { mut outcome, lost, earlier, .. } = self;
         if misses.is_empty() {
             return outcome;

@@ -1,21 +1,51 @@
 //! Steps in sequence: what runs after a failure, and what is passed over.
 
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use futures_util::FutureExt;
-use jaunt_action::{BoxFuture, locked};
-use jaunt_check::plan::{Body, Step};
-use jaunt_eval::{Error, Text};
+use jaunt_action::BoxFuture;
+use jaunt_check::plan::Step;
+use jaunt_eval::Error;
 use jaunt_events::{Phase, Status};
 use jaunt_spec::model::OnFail;
 use tokio::time::Instant;
 
+use super::context::FailureCounts;
 use super::frame::Standing;
+use super::halt::{OnHalt, StopsOn};
+use super::listing::{forget_nested_results, list_failure, pass_over};
 use super::verdict::{Cause, Effects, End, StepOutcome, panic_message};
-use super::{Frame, StepContext, StepFailure, StepRow, looping, pass, undo};
+use super::{Frame, Interpreter, ResultBuilder, ScenarioState, StepContext, StepFailure, StepRow, looping, pass, undo};
 
-/// `default` is the `on_fail` of steps that give none.
-pub fn block<'a>(
+/// The context of a scenario's own steps.
+pub fn root_context<'a>(
+    interpreter: &'a Arc<Interpreter>,
+    state: &'a ScenarioState,
+    result_builder: &'a Arc<ResultBuilder>,
+) -> StepContext<'a> {
+    StepContext {
+        interpreter,
+        session: &interpreter.session,
+        state,
+        result_builder,
+        rows: Some(&result_builder.rows),
+        phase: Phase::Steps,
+        given: None,
+        deadline: None,
+        stops_on: StopsOn::Stopping,
+        on_halt: OnHalt::Interrupt,
+        undo: None,
+        ignoring: None,
+        reports_of_try: None,
+        failure_counts: FailureCounts::AtOnce,
+        step_run: None,
+        block_runner: block,
+        pass: None,
+    }
+}
+
+fn block<'a>(
     steps: &'a [Step],
     frame: &'a mut Frame,
     context: StepContext<'a>,
@@ -99,7 +129,7 @@ async fn in_order(
 async fn one_step(step: &Step, frame: &mut Frame, context: StepContext<'_>, on_fail: OnFail) -> Option<StepOutcome> {
     let unmet = || step.needs.iter().find(|id| frame.standing(id) != Some(Standing::Passed));
     let mut outcome = match (context.halted(), unmet(), &step.looping) {
-        (Some(why), ..) => not_reached(step, frame, context, &why),
+        (Some(why), ..) => not_reached(step, frame, context, &why.to_string()),
         (_, Some(id), _) => not_reached(step, frame, context, &format!("it needs `{id}`, which did not pass")),
         (.., Some(looping)) => Box::pin(looping::run(step, looping, frame, context, on_fail)).await,
         (.., None) => pass::run(step, frame, context).await?,
@@ -123,44 +153,8 @@ fn not_reached(step: &Step, frame: &mut Frame, context: StepContext, why: &str) 
             phase: Phase::Steps,
             ..context
         };
-        pass::list_failure(step, frame, own, failed, Status::NotReached);
+        list_failure(step, frame, own, failed, Status::NotReached);
         return StepOutcome { failed_report: Some(Cause::Miss), ..StepOutcome::default() };
     }
-    StepOutcome::failing(pass::list_failure(step, frame, context, failed, Status::NotReached))
-}
-
-/// For a step that fails before it starts: what the steps inside it gave in an earlier pass must not count now.
-pub fn forget_nested_results(step: &Step, frame: &mut Frame) {
-    step.nested().into_iter().for_each(|inner| frame.record(inner, false, None));
-}
-
-/// Notes a step that does not run: skipped for a reason, or else not reached.
-pub fn pass_over(step: &Step, frame: &mut Frame, context: StepContext, skipped: Option<&Text>) {
-    frame.record(step, false, None);
-    if let Some(id) = step.id.as_ref().filter(|_| skipped.is_some()) {
-        frame.set_standing(id, Standing::Skipped);
-    }
-    if let Some((reason, written)) = skipped.zip(step.report.as_ref()) {
-        let result_builder = context.open_report(written, written.sketch(&context.view(frame)));
-        locked(&result_builder.details).skipped = Some(reason.clone());
-    }
-    let by_children = pass::is_listed_by_children(step) && step.report.is_none();
-    let inner = StepContext { rows: context.rows.filter(|_| by_children), ..context };
-    match &step.body {
-        Body::Group { .. } => step.children().for_each(|child| pass_over(child, frame, inner, skipped)),
-        Body::Use { flow, .. } if inner.rows.is_some() || !flow.needs.reports.is_empty() => {
-            let mut unused = Frame::default();
-            flow.steps.iter().for_each(|child| pass_over(child, &mut unused, inner, skipped));
-        }
-        _ => {}
-    }
-    if context.rows.is_some() && !by_children && step.report.is_none() {
-        let status = if skipped.is_some() { Status::Skipped } else { Status::NotReached };
-        let name = pass::name(step, frame, context, None);
-        let detail = skipped.map(Text::to_string).unwrap_or_default();
-        context.list(
-            StepRow { name, detail, status, ok: true, id: step.id.clone(), ..StepRow::default() },
-            Instant::now(),
-        );
-    }
+    StepOutcome::failing(list_failure(step, frame, context, failed, Status::NotReached))
 }

@@ -7,25 +7,13 @@ use jaunt_action::locked;
 use jaunt_check::plan::{Body, Cleanup, Step};
 use jaunt_eval::{Mismatch, Text};
 use jaunt_events::{Phase, Status};
+use jaunt_journal::Role;
 use jaunt_spec::model::OnFail;
 
 use super::frame::Slot;
-use super::undo::{OpenUndo, Role};
+use super::state::{OpenUndo, PendingCleanup};
 use super::verdict::{Cause, Effects};
-use super::{Frame, ResultBuilder, StepContext, StepFailure, StepRow, block};
-
-#[derive(Clone)]
-pub struct PendingCleanup {
-    /// The name of the step that registered it.
-    owner: String,
-    cleanup: Arc<Cleanup>,
-    /// What the clean-up reads of the variables, as the try left them.
-    frame: Frame,
-    result_builder: Arc<ResultBuilder>,
-    /// Whether anything that the try sent can have taken effect.
-    may_have_made_something: bool,
-    journal_entry: Option<usize>,
-}
+use super::{Frame, StepContext, StepFailure, StepRow};
 
 /// A clean-up whose try is under way.
 pub struct Registration<'a> {
@@ -141,7 +129,7 @@ impl CleanupRun<'_> {
             let had_failed = context.result_builder.has_failed.load(Ordering::Relaxed);
             let rows = Mutex::<Vec<StepRow>>::default();
             let own = StepContext { rows: Some(&rows), ..context };
-            let outcome = block(std::slice::from_ref(step), &mut frame, own, OnFail::Continue).await;
+            let outcome = own.run_block(std::slice::from_ref(step), &mut frame, OnFail::Continue).await;
             let mut rows = std::mem::take(&mut *locked(&rows));
             if let Some(failed) = &outcome.failed {
                 let failed_rows = rows.iter_mut().filter(|row| !row.ok);

@@ -1,59 +1,33 @@
 //! Where a step stands: whose result it writes to, and what may stop it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use jaunt_action::{ExternalVariables, Observation, RegisteredAction, Session, locked};
-use jaunt_check::plan::{Assignments, Inputs, Scenario};
+use jaunt_action::{BoxFuture, ExternalVariables, Session, locked};
+use jaunt_check::plan::{Scenario, Step};
 use jaunt_eval::{Template, Text};
-use jaunt_events::{Event, Phase, Status};
-use jaunt_journal::Journal;
-use jaunt_spec::Period;
+use jaunt_events::{Phase, Status, StepRunId};
+use jaunt_spec::model::OnFail;
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 
-use super::eager::Pace;
-use super::undo::OpenUndo;
-use super::{Frame, Interpreter, PendingCleanup, Reports, ResultBuilder, StepRow, View};
+use super::halt::{Deadline, Halt, OnHalt, StopsOn};
+use super::state::OpenUndo;
+use super::view::View;
+use super::{Frame, Interpreter, ResultBuilder, ScenarioState, StepOutcome, StepRow};
 use crate::publish::Publisher;
 
-/// What a scenario gathers while it runs.
-#[derive(Default)]
-pub struct ScenarioState {
-    /// The scenario's, by family.
-    pub defaults: Assignments,
-    pub default_inputs: Inputs,
-    /// Its row of the matrix.
-    pub row: Option<usize>,
-    pub round: Option<u16>,
-    pub cleanups: Mutex<Vec<PendingCleanup>>,
-    /// Whether any action so far that is meant to change something can have.
-    pub has_written: AtomicBool,
-    pub reports: Arc<Reports>,
-    pub journal: Option<Journal>,
-    pub pace: Pace,
-    /// The last heavy action, until it has been asked for evidence of a failure.
-    pub evidence_source: Mutex<Option<Arc<RegisteredAction>>>,
-}
+/// Runs steps in sequence. A group's steps start again at the outermost layer, and the inner layers reach it through
+/// this, so that they need not depend on it.
+pub type RunBlock = for<'a> fn(&'a [Step], &'a mut Frame, StepContext<'a>, OnFail) -> BoxFuture<'a, StepOutcome>;
 
-impl ScenarioState {
-    /// A result's name, told apart from those of the other rounds.
-    pub fn in_round(&self, name: &str) -> String {
-        self.round.map_or_else(|| name.to_owned(), |round| format!("{name}#{round}"))
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Deadline {
-    pub at: Instant,
-    pub after: Period,
-    pub of: &'static str,
-}
-
-impl Deadline {
-    pub fn new(after: Period, of: &'static str) -> Self {
-        Self { at: Instant::now() + after.0, after, of }
-    }
+/// When a step's failure counts against its result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FailureCounts {
+    AtOnce,
+    /// In a poll, where a later try may pass.
+    OnLastTry,
 }
 
 #[derive(Clone, Copy)]
@@ -67,49 +41,30 @@ pub struct StepContext<'a> {
     pub phase: Phase,
     pub given: Option<&'a dyn ExternalVariables>,
     pub deadline: Option<Deadline>,
-    /// In clean-up or `finally`, which go on while the run is stopping.
-    pub finishing: bool,
-    /// A clean-up is owed, so an action under way may finish before the scenario stops.
-    pub shielded: bool,
+    pub stops_on: StopsOn,
+    pub on_halt: OnHalt,
     /// The innermost clean-up or `finally` that reads this frame's variables as they change.
     pub undo: Option<&'a OpenUndo<'a>>,
     /// Under `on_fail: ignore`, the limits that the ignoring step itself runs within.
     pub ignoring: Option<&'a StepContext<'a>>,
     /// In a poll, the reports that this try has opened.
     pub reports_of_try: Option<&'a Mutex<Vec<Arc<ResultBuilder>>>>,
-    /// In a poll, where a failure may yet be made good.
-    pub tentative: bool,
+    pub failure_counts: FailureCounts,
+    /// The pass of a step that is running, when events are made of it.
+    pub step_run: Option<StepRunId>,
+    pub block_runner: RunBlock,
     pub pass: Option<u64>,
 }
 
 impl<'a> StepContext<'a> {
-    pub fn new(
-        interpreter: &'a Arc<Interpreter>,
-        state: &'a ScenarioState,
-        result_builder: &'a Arc<ResultBuilder>,
-    ) -> Self {
-        Self {
-            interpreter,
-            session: &interpreter.session,
-            state,
-            result_builder,
-            rows: Some(&result_builder.rows),
-            phase: Phase::Steps,
-            given: None,
-            deadline: None,
-            finishing: false,
-            shielded: false,
-            undo: None,
-            ignoring: None,
-            reports_of_try: None,
-            tentative: false,
-            pass: None,
-        }
+    /// Runs steps in sequence. `default` is the `on_fail` of those that give none.
+    pub fn run_block(self, steps: &'a [Step], frame: &'a mut Frame, default: OnFail) -> BoxFuture<'a, StepOutcome> {
+        (self.block_runner)(steps, frame, self, default)
     }
 
     /// For clean-up and `finally`: a fresh deadline, whatever stopped the steps.
     pub fn finishing(self, phase: Phase) -> Self {
-        Self { phase, deadline: None, finishing: true, ..self }
+        Self { phase, deadline: None, stops_on: StopsOn::GivingUp, ..self }
     }
 
     pub fn within(self, deadline: Option<Deadline>) -> Self {
@@ -132,25 +87,31 @@ impl<'a> StepContext<'a> {
     }
 
     /// Why no further step may start.
-    pub fn halted(&self) -> Option<String> {
+    pub fn halted(&self) -> Option<Halt> {
         if self.token().is_cancelled() {
-            return Some(self.session.run.stop_reason().to_owned());
+            return Some(self.stopped());
         }
         self.overdue()
     }
 
     /// Says so when the time for these steps has run out.
-    pub fn overdue(&self) -> Option<String> {
-        let passed = self.deadline.filter(|deadline| deadline.at <= Instant::now());
-        passed.map(|deadline| format!("the {}'s timeout of {} ran out", deadline.of, deadline.after))
+    pub fn overdue(&self) -> Option<Halt> {
+        self.deadline.filter(|deadline| deadline.at <= Instant::now()).map(Halt::TimedOut)
     }
 
-    fn token(&self) -> &tokio_util::sync::CancellationToken {
-        if self.finishing { &self.session.giving_up } else { &self.session.stopping }
+    fn stopped(&self) -> Halt {
+        Halt::Stopped(self.session.run.stop_reason().to_owned())
+    }
+
+    fn token(&self) -> &CancellationToken {
+        match self.stops_on {
+            StopsOn::Stopping => &self.session.stopping,
+            StopsOn::GivingUp => &self.session.giving_up,
+        }
     }
 
     /// Runs `work` until it is done, or the steps are halted.
-    pub async fn unless_halted<T>(&self, work: impl Future<Output = T>) -> Result<T, String> {
+    pub async fn unless_halted<T>(&self, work: impl Future<Output = T>) -> Result<T, Halt> {
         let deadline = async {
             match self.deadline {
                 Some(deadline) => tokio::time::sleep_until(deadline.at).await,
@@ -163,11 +124,11 @@ impl<'a> StepContext<'a> {
             () = self.token().cancelled() => {}
             () = deadline => {}
         }
-        Err(self.halted().unwrap_or_default())
+        Err(self.halted().unwrap_or_else(|| self.stopped()))
     }
 
     /// Waits, shortened by `time_scale`, and gives the time that this saved.
-    pub async fn wait(&self, wait: Duration) -> Result<Duration, String> {
+    pub async fn wait(&self, wait: Duration) -> Result<Duration, Halt> {
         let scale = self.interpreter.resolved_env.environment.time_scale.unwrap_or(1.0);
         let real = Duration::try_from_secs_f64(wait.as_secs_f64() * scale).unwrap_or(wait);
         // The timer cannot wait less than a millisecond.
@@ -181,7 +142,8 @@ impl<'a> StepContext<'a> {
     pub fn list(&self, mut row: StepRow, started: Instant) {
         let Some(rows) = self.rows else { return };
         if !row.ok && self.is_ignoring() {
-            (row.ok, row.detail) = (true, format!("ignored: {}", row.detail));
+            row.ok = true;
+            row.detail = format!("ignored: {}", row.detail);
         }
         if self.phase != Phase::AfterEach || matches!(row.status, Status::Fail) {
             let start_ms = self.result_builder.ms_at(started);
@@ -196,7 +158,7 @@ impl<'a> StepContext<'a> {
     }
 
     pub fn note_failure(&self) {
-        if !self.is_ignoring() && !self.tentative {
+        if !self.is_ignoring() && self.failure_counts == FailureCounts::AtOnce {
             self.result_builder.has_failed.store(true, Ordering::Relaxed);
         }
     }
@@ -229,13 +191,5 @@ impl<'a> StepContext<'a> {
 
     pub fn publisher(&self) -> Publisher<'a> {
         Publisher { secrets: &self.session.run.secrets, limit: self.session.limits.detail.bytes() }
-    }
-
-    /// Shows one action in full, for `-v`.
-    pub fn show_exchange(&self, step: &str, observation: &dyn Observation) {
-        let (Some(id), publisher) = (self.session.id, self.publisher()) else { return };
-        let exchanges = observation.exchanges().iter().map(|exchange| publisher.exchange(exchange)).collect();
-        let notes = observation.notes(true).iter().map(|note| publisher.note(note)).collect();
-        self.session.run.sink.emit(Event::Exchange { id, step: publisher.text(step), exchanges, notes });
     }
 }

@@ -4,11 +4,12 @@ use std::sync::atomic::Ordering;
 
 use jaunt_check::plan::{Cleanup, Step};
 use jaunt_events::Phase;
+use jaunt_journal::Role;
 use jaunt_spec::model::OnFail;
 
-use super::undo::{OpenUndo, Role};
+use super::state::OpenUndo;
 use super::verdict::StepOutcome;
-use super::{Frame, StepContext, block};
+use super::{Frame, StepContext};
 
 /// A `finally` whose steps are still to run.
 pub struct PendingFinally<'a> {
@@ -42,7 +43,7 @@ impl<'a> PendingFinally<'a> {
         let mut outcome = StepOutcome::default();
         let mut is_done = true;
         for step in self.steps {
-            let one = block(std::slice::from_ref(step), frame, context, OnFail::Continue).await;
+            let one = context.run_block(std::slice::from_ref(step), frame, OnFail::Continue).await;
             is_done &= !has_left_work(step, &one, context);
             outcome.add_later(one);
         }

@@ -10,10 +10,11 @@ use jaunt_eval::{Error, Map, Result, Text, Value, map};
 use jaunt_events::Status;
 use jaunt_spec::model::OnFail;
 
-use super::block::{forget_nested_results, pass_over};
 use super::frame::{Slot, Standing};
+use super::listing::{forget_nested_results, list_failure, pass_over};
 use super::verdict::{Cause, StepOutcome};
-use super::{Frame, StepContext, StepFailure, StepRow, View, pass, undo};
+use super::view::View;
+use super::{Frame, StepContext, StepFailure, StepRow, pass, undo};
 
 pub async fn run(
     step: &Step,
@@ -37,7 +38,7 @@ pub async fn run(
             let failed: Box<StepFailure> = error.into();
             frame.record_failure(step, &failed, None);
             forget_nested_results(step, frame);
-            return StepOutcome::failing(pass::list_failure(step, frame, context, failed, Status::Fail));
+            return StepOutcome::failing(list_failure(step, frame, context, failed, Status::Fail));
         }
     };
     let stops = on_fail == OnFail::Stop && !step.keep_going;
@@ -169,7 +170,7 @@ impl Runner<'_> {
                 Ok(true) => gathered.add(self.one(at, frame, self.context).await),
                 Ok(false) => break,
                 Err(failed) => {
-                    gathered.outcome.add_later(StepOutcome::failing(pass::list_failure(
+                    gathered.outcome.add_later(StepOutcome::failing(list_failure(
                         self.step,
                         frame,
                         self.context,
@@ -199,7 +200,7 @@ impl Runner<'_> {
                 let passed = match self.may_go_on(at, &frame) {
                     Ok(_) => self.one(at, &mut frame, context).await,
                     Err(failed) => {
-                        let failed = pass::list_failure(self.step, &frame, context, failed, Status::Fail);
+                        let failed = list_failure(self.step, &frame, context, failed, Status::Fail);
                         PassResult { outcome: StepOutcome::failing(failed), ..PassResult::default() }
                     }
                 };
@@ -280,7 +281,7 @@ impl Runner<'_> {
             .filter(|_| outcome.failed.is_none() && outcome.end.is_none())
         {
             let failed = StepFailure::of(vec![error.clone().about("`collect`").into()], Cause::Miss);
-            outcome.failed = Some(pass::list_failure(self.step, frame, context, failed, Status::Fail));
+            outcome.failed = Some(list_failure(self.step, frame, context, failed, Status::Fail));
         }
         let standings = self.ids.iter().map(|id| frame.standing(id).unwrap_or(Standing::Failed)).collect();
         PassResult { outcome, collected: collected.into_iter().map(Result::ok).collect(), standings }

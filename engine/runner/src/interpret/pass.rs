@@ -1,47 +1,20 @@
 //! One pass of a step: its `if`, its `report`, and the row that it leaves.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
 
 use futures_util::FutureExt;
-use jaunt_action::{Observation, locked};
+use jaunt_action::locked;
 use jaunt_check::plan::{Body, Step};
 use jaunt_events::{Status, Try};
 use jaunt_spec::model::Stopwatch;
 use tokio::time::Instant;
 
-use super::block::{forget_nested_results, pass_over};
+use super::context::FailureCounts;
 use super::frame::Standing;
+use super::listing::{forget_nested_results, is_listed_by_children, list_failure, name, pass_over};
 use super::snapshot::{renewed_values, snapshot};
 use super::verdict::{Cause, Effects, End, StepOutcome, panic_message};
-use super::{Frame, StepContext, StepFailure, StepRow, act, attempt, poll};
-
-pub fn is_listed_by_children(step: &Step) -> bool {
-    matches!(step.body, Body::Group { .. } | Body::Use { .. }) && (step.name.is_none() || step.report.is_some())
-}
-
-pub fn name(step: &Step, frame: &Frame, context: StepContext, observation: Option<&Arc<dyn Observation>>) -> String {
-    match &step.name {
-        Some(name) => name.sketch(&context.view(frame)).into(),
-        None => observation.and_then(|observation| observation.label()).unwrap_or_else(|| step.written.to_string()),
-    }
-}
-
-/// Lists a failure that came before or after the step's own work.
-pub fn list_failure(
-    step: &Step,
-    frame: &Frame,
-    context: StepContext,
-    mut failed: Box<StepFailure>,
-    status: Status,
-) -> Box<StepFailure> {
-    let name = name(step, frame, context, None);
-    context.note_failure();
-    context.list(StepRow { status, id: step.id.clone(), ..StepRow::failing(&name, &failed) }, Instant::now());
-    failed.misses.iter_mut().for_each(|miss| miss.within.insert(0, name.clone()));
-    failed.is_listed = context.rows.is_some();
-    failed
-}
+use super::{Frame, StepContext, StepFailure, StepRow, act, attempt, events, poll};
 
 /// Nothing when its `if` is false.
 pub async fn run(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> Option<StepOutcome> {
@@ -69,7 +42,7 @@ pub async fn run(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> Op
                 result_builder: &result_builder,
                 rows: Some(&result_builder.rows),
                 phase: jaunt_events::Phase::Steps,
-                tentative: false,
+                failure_counts: FailureCounts::AtOnce,
                 pass: None,
                 ..context
             };
@@ -94,9 +67,7 @@ async fn work(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> StepO
     // Named before it runs: its captures may replace what the name reads.
     let given_name = step.name.as_ref().map(|_| name(step, frame, context, None));
     let label = given_name.as_deref().unwrap_or(&step.written);
-    if context.session.run.interest.every_step && !by_children {
-        context.session.doing(Some(label));
-    }
+    let context = events::started(step, label, context);
     if step.stopwatch == Some(Stopwatch::Start) {
         locked(&context.result_builder.details).stopwatch = Some(started);
     }
@@ -123,7 +94,7 @@ async fn work(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> StepO
     if let (Some(failed), Some(why)) = (&mut outcome.failed, context.ignoring.and_then(StepContext::halted))
         && failed.is_listed
     {
-        failed.add(&step.place, why);
+        failed.add(&step.place, why.to_string());
         failed.is_listed = false;
     }
     frame.record(step, outcome.failed.is_none(), outcome.observation.clone());
@@ -141,7 +112,7 @@ async fn work(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> StepO
     if let Some(failed) = &mut outcome.failed {
         frame.record_failure(step, failed, outcome.observation.clone());
         context.note_failure();
-        if !context.tentative && !context.is_ignoring() && context.halted().is_none() {
+        if context.failure_counts == FailureCounts::AtOnce && !context.is_ignoring() && context.halted().is_none() {
             failed.notes.extend(Box::pin(act::evidence(step, frame, context)).await);
         }
     } else {
@@ -158,6 +129,7 @@ async fn work(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> StepO
             details.elapsed = Some(details.stopwatch.unwrap_or(context.result_builder.started).elapsed());
         }
     }
+    events::ended(&outcome, started, context);
     let has_own_row = match &outcome.failed {
         Some(failed) => !(by_children && failed.is_listed),
         None => context.rows.is_some() && (!by_children || detail.is_some()),

@@ -11,9 +11,10 @@ use jaunt_spec::Period;
 use tokio::time::Instant;
 
 use super::attempt_result::AttemptResult;
+use super::context::FailureCounts;
 use super::frame::Slot;
 use super::verdict::{Cause, Effects, StepOutcome};
-use super::{Frame, StepContext, StepFailure, StepRow, attempt};
+use super::{Frame, StepContext, StepFailure, StepRow, attempt, events};
 
 /// How many tries a row remembers.
 const TRIES_KEPT: usize = 100;
@@ -61,8 +62,12 @@ pub async fn run(
     // Only the last try's steps are listed.
     let rows = Mutex::<Vec<StepRow>>::default();
     let reports = Mutex::default();
-    let inner =
-        StepContext { rows: context.rows.map(|_| &rows), reports_of_try: Some(&reports), tentative: true, ..context };
+    let inner = StepContext {
+        rows: context.rows.map(|_| &rows),
+        reports_of_try: Some(&reports),
+        failure_counts: FailureCounts::OnLastTry,
+        ..context
+    };
     let mut polling = Polling {
         step,
         poll,
@@ -149,6 +154,7 @@ impl Polling<'_> {
             let attempt = attempt::run(self.step, self.label, frame, self.context).await;
             let (outcome, next) = self.judge(attempt, frame);
             self.effects = self.effects.followed_by(outcome.effects);
+            events::try_ended(self.count, &outcome, started, self.context);
             if tries.len() == TRIES_KEPT {
                 tries.remove(0);
             }
@@ -173,7 +179,7 @@ impl Polling<'_> {
                 (Next::Again, _) => {
                     self.tell(Some(&outcome));
                     match self.context.wait(left.map_or(pause, |left| pause.min(left))).await {
-                        Err(why) => Some(self.count_of_tries(&why)),
+                        Err(why) => Some(self.count_of_tries(&why.to_string())),
                         Ok(saved) => {
                             self.saved += saved;
                             let longer = pause.as_secs_f64() * self.timing.backoff.unwrap_or(1.0);

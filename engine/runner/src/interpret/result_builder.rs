@@ -11,7 +11,7 @@ use jaunt_redact::Secrets;
 use jiff::Timestamp;
 use tokio::time::Instant;
 
-use super::{Miss, StepFailure};
+use super::verdict::{Miss, StepFailure};
 
 #[derive(Debug, Clone, Default)]
 pub struct StepRow {

@@ -4,7 +4,9 @@ use jaunt_check::plan::{JournalledSteps, Step};
 use jaunt_eval::{Binding, Map, Scope, Text, Value};
 use jaunt_journal::SnapshotInputs;
 
-use super::{Frame, StepContext, View};
+use super::defaults::defaults;
+use super::view::View;
+use super::{Frame, StepContext};
 
 /// Everything that the recipe's steps read, as it is now.
 pub fn snapshot<'r>(journalled: &'r JournalledSteps, frame: &Frame, context: StepContext) -> SnapshotInputs<'r> {
@@ -37,7 +39,7 @@ pub fn snapshot<'r>(journalled: &'r JournalledSteps, frame: &Frame, context: Ste
         .state
         .defaults
         .iter()
-        .filter_map(|(family, _)| Some((family.clone(), super::defaults(family, frame, context).ok()??)));
+        .filter_map(|(family, _)| Some((family.clone(), defaults(family, frame, context).ok()??)));
     let doubtful =
         journalled.inputs.variables.iter().filter(|name| !variables.contains_key(name) && given.get(name).is_none());
     let unfilled = doubtful.cloned().collect();

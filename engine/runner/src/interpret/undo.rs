@@ -5,26 +5,12 @@ use std::sync::Mutex;
 use jaunt_action::locked;
 use jaunt_check::plan::{JournalledSteps, Step};
 use jaunt_eval::Text;
+use jaunt_journal::Role;
 
 use super::frame::Slot;
 use super::snapshot::snapshot;
+use super::state::OpenUndo;
 use super::{Frame, StepContext};
-pub use jaunt_journal::Role;
-
-/// A clean-up or a `finally` whose variables may still change.
-pub struct OpenUndo<'a> {
-    role: Role,
-    owner: &'a str,
-    journalled: &'a JournalledSteps,
-    /// Nothing where no journal is kept.
-    pub journal_entry: Option<usize>,
-    /// What the steps inside capture, and have not yet in this try. Older values of these names are not theirs.
-    awaited: Mutex<Vec<Text>>,
-    /// The inputs that the journal has.
-    last_written: Mutex<Option<Frame>>,
-    /// The next one outwards that reads the same variables.
-    outer: Option<&'a OpenUndo<'a>>,
-}
 
 impl<'a> OpenUndo<'a> {
     /// Fails when the journal cannot be written.
