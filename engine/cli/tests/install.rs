@@ -106,3 +106,16 @@ fn cargo_installs_it_from_a_git_url() {
     Completed::of(install.current_dir(sandbox.path(""))).exits(0);
     assert_runs_a_directory(&sandbox.path("bin/jaunt"));
 }
+
+#[test]
+fn the_tests_need_no_other_features_of_a_dependency_than_the_binary_does() {
+    let packages = |arguments: &[&str]| -> std::collections::BTreeSet<String> {
+        let tree = ["tree", "--locked", "--prefix", "none", "--format", "{p} {f}"];
+        let listed = Completed::of(cargo().args(tree).args(arguments));
+        listed.exits(0).stdout.lines().map(|line| line.replace(" (*)", "")).collect()
+    };
+    let of_binary = packages(&["--package", "jaunt", "--edges", "normal,build"]);
+    let of_tests = packages(&["--workspace", "--edges", "normal,build,dev"]);
+    let built_twice: Vec<_> = of_binary.difference(&of_tests).collect();
+    assert!(built_twice.is_empty(), "the README's two commands would each build these: {built_twice:#?}");
+}
