@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use jaunt_action::Run;
 use jaunt_eval::{Text, Value};
 use jaunt_events::{Event, Sink};
 use jaunt_redact::Secrets;
-use jaunt_report::{LateSecrets, Reporter, terminal};
+use jaunt_report::{LateSecrets, terminal};
 use jaunt_spec::{Diagnostic, Problems};
 use jaunt_suite::Engine;
 
@@ -17,9 +16,6 @@ use crate::signals;
 
 /// Steps nest as deep as `limits.nesting`, and each level is several frames.
 const STACK_SIZE: usize = 16 << 20;
-
-/// A run that is over by then is spared the reporter's thread, which would be a tenth of its time.
-const SHORT_RUN: Duration = Duration::from_millis(5);
 
 pub struct App {
     pub engine: Engine,
@@ -81,8 +77,9 @@ impl App {
     pub fn drive<T>(&self, run: &Arc<Run>, overlapping: usize, work: impl Future<Output = T>) -> Result<T, Exit> {
         let runtime = self.runtime(overlapping)?;
         let ended = runtime.block_on(async {
-            let deaf = |error| self.fail(Exit::Broke, Diagnostic::new(format!("cannot listen for signals: {error}")));
-            let received = signals::watch(run).map_err(deaf)?;
+            let cannot_listen =
+                |error| self.fail(Exit::Broke, Diagnostic::new(format!("cannot listen for signals: {error}")));
+            let received = signals::watch(run).map_err(cannot_listen)?;
             let outcome = work.await;
             run.resources.close().await;
             received.exit().map_or(Ok(outcome), Err)
@@ -102,14 +99,4 @@ impl App {
         let built = builder.enable_all().thread_stack_size(STACK_SIZE).build();
         built.map_err(|error| self.fail(Exit::Broke, Diagnostic::new(format!("cannot start: {error}"))))
     }
-}
-
-/// Does the work, with its events written as they come.
-pub async fn reported<T>(reporter: &Arc<Reporter>, work: impl Future<Output = T>) -> T {
-    let reporter = reporter.clone();
-    tokio::spawn(async {
-        tokio::time::sleep(SHORT_RUN).await;
-        reporter.keep_up();
-    });
-    work.await
 }

@@ -16,7 +16,7 @@ const MOST_NAMED: usize = 10;
 
 /// Keeps the scenarios that have a failure in their present environment.
 pub fn narrow(selected: &mut Vec<SelectedScenario>, dir: &Path) -> Result<(), Diagnostic> {
-    let failures = stored::failures(dir).map_err(Diagnostic::new)?;
+    let failures = stored::failures(dir).map_err(|error| Diagnostic::new(error.to_string()))?;
     let setup = Identity::digest(SETUP);
     // A failure is filed under its scenario's digest, and that of any `setup` under one digest.
     let owner = |identity: &Identity| {
@@ -51,7 +51,7 @@ pub fn narrow(selected: &mut Vec<SelectedScenario>, dir: &Path) -> Result<(), Di
 
 /// Fails while the folder holds a failure, such as one that was not selected or is another environment's.
 pub fn check_none_stands(dir: &Path) -> Result<(), Diagnostic> {
-    let failures = stored::failures(dir).map_err(Diagnostic::new)?;
+    let failures = stored::failures(dir).map_err(|error| Diagnostic::new(error.to_string()))?;
     if failures.is_empty() {
         return Ok(());
     }

@@ -112,7 +112,6 @@ fn a_circle_is_found_through_exports_and_inline_paths() {
 }
 
 #[test]
-#[ignore = "net still names error numbers"]
 fn only_the_os_crate_makes_the_calls_that_only_unix_has() {
     let marks = ["os::unix", "os::fd", "rustix", "libc::", "signal::unix", "signal_hook", "/bin/sh", "process_group"];
     let mut found = Vec::new();

@@ -3,10 +3,8 @@
 use std::error::Error;
 use std::{fmt, io};
 
-use rustix::io::Errno;
 use rustls::pki_types::InvalidDnsNameError;
 
-use crate::open_files;
 use crate::tls::with_advice;
 
 /// What scenarios read as `error.kind`.
@@ -71,7 +69,7 @@ impl NoAnswer {
         for cause in causes {
             innermost = cause;
             kind = match cause.downcast_ref::<io::Error>().map(io::Error::kind) {
-                _ if cause.downcast_ref().is_some_and(is_local) => Some(NoAnswerKind::Local),
+                _ if cause.downcast_ref().is_some_and(jaunt_os::is_local_fault) => Some(NoAnswerKind::Local),
                 _ if cause.is::<rustls::Error>() => Some(NoAnswerKind::Tls),
                 _ if cause.is::<InvalidDnsNameError>() => Some(NoAnswerKind::Dns),
                 // TLS 1.3 turns a client's certificate away after the handshake, and HTTP/2 keeps only the words.
@@ -88,15 +86,5 @@ impl NoAnswer {
         }
         let kind = kind.unwrap_or(if connecting { NoAnswerKind::Refused } else { NoAnswerKind::Reset });
         Self { kind, cause: with_advice(innermost.to_string()), maybe_sent: !connecting }
-    }
-}
-
-/// Whether this machine lacked the means, or the permission, to connect or send.
-fn is_local(error: &io::Error) -> bool {
-    match Errno::from_io_error(error) {
-        Some(Errno::NOBUFS | Errno::NOMEM | Errno::NOSPC | Errno::PERM | Errno::ACCESS | Errno::ADDRINUSE) => true,
-        // It means that the ports are used up, but also that a host's IPv6 address was tried on a machine without IPv6.
-        Some(Errno::ADDRNOTAVAIL) => std::net::TcpListener::bind((std::net::Ipv4Addr::LOCALHOST, 0)).is_err(),
-        _ => open_files::is_shortage(error),
     }
 }

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::process::Command;
 
-use program::{Program, Seen};
+use program::{Program, ProgramResult};
 
 /// Its three pipes, its group's, and the handles by which it and the group's leader are awaited.
 const FILES_OF_A_PROGRAM: usize = 6;
@@ -115,7 +115,7 @@ impl Action for Exec {
                 format!("the program printed more than {} (limits.child_output)", context.limits().child_output);
             return Err(ActionError { message, after_sending: true });
         }
-        let outcome = Outcome::of(Seen { program, timed_out });
+        let outcome = Outcome::of(ProgramResult { program, timed_out });
         Ok(match progress.code {
             _ if timed_out => Outcome {
                 lost: true,
@@ -141,6 +141,6 @@ impl Action for Start {
     async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
         let program = arguments.spawn(context)?;
         context.session.resources.close_at_end(program.clone());
-        Ok(Outcome::of(Seen { program, timed_out: false }))
+        Ok(Outcome::of(ProgramResult { program, timed_out: false }))
     }
 }

@@ -142,12 +142,12 @@ async fn gather(
 }
 
 /// A program as a step's result. While it runs, its fields are as they stand when they are read.
-pub struct Seen {
+pub struct ProgramResult {
     pub program: Arc<Program>,
     pub timed_out: bool,
 }
 
-impl Record for Seen {
+impl Record for ProgramResult {
     fn field(&self, name: &str) -> Result<Option<Binding>> {
         self.program.is_code_read.fetch_or(name == "code", Ordering::Relaxed);
         Ok(match name {
@@ -165,7 +165,7 @@ impl Record for Seen {
     }
 }
 
-impl Observation for Seen {
+impl Observation for ProgramResult {
     fn summary(&self) -> String {
         self.program.state()
     }

@@ -5,15 +5,15 @@ use std::io;
 use jaunt_events::{RunResult, Status, StepResult};
 use serde_json::{Value, json};
 
-use crate::formats::Ended;
+use crate::finished_run::FinishedRun;
 use crate::terminal::render;
 use crate::terminal::text::Palette;
 
-pub fn report(ended: Ended) -> io::Result<Vec<u8>> {
+pub fn report(run: FinishedRun) -> io::Result<Vec<u8>> {
     let pending = |why| json!({"name": "not started", "status": "pending", "duration": 0, "message": why});
-    let tests: Vec<_> = ended.results.iter().map(test).chain(ended.why_incomplete().map(pending)).collect();
+    let tests: Vec<_> = run.results.iter().map(test).chain(run.why_incomplete().map(pending)).collect();
     let count = |word: &str| tests.iter().filter(|test| test["status"] == word).count();
-    let (start, stop) = ended.span();
+    let (start, stop) = run.span();
     let report = json!({
         "reportFormat": "CTRF",
         "specVersion": "0.0.0",

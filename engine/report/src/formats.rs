@@ -4,10 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use jaunt_events::RunResult;
-
-use crate::terminal::text::counted;
-use crate::{ctrf, files, html, junit};
+use crate::finished_run::FinishedRun;
+use crate::{ResultsError, ctrf, files, html, junit};
 
 /// A report says within this many bytes that jaunt wrote it.
 const HEAD: u64 = 16 << 10;
@@ -57,16 +55,16 @@ impl Format {
         paths.filter(|(_, path)| self.is_own(path)).try_for_each(|(_, path)| files::remove_if_there(&path))
     }
 
-    pub(crate) fn write(self, dir: &Path, ended: Ended) -> Result<Written, String> {
+    pub(crate) fn write(self, dir: &Path, run: FinishedRun) -> Result<Written, ResultsError> {
         let bytes = match self {
-            Self::Junit => junit::report(ended),
-            Self::Html => html::report(ended, dir),
-            Self::Ctrf => ctrf::report(ended),
+            Self::Junit => junit::report(run),
+            Self::Html => html::report(run, dir),
+            Self::Ctrf => ctrf::report(run),
         };
         let path = self.paths(dir).find(|path| files::is_free(path) || self.is_own(path)).unwrap_or_default();
         bytes
             .and_then(|bytes| files::write_atomically(&path, &bytes))
-            .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+            .map_err(|error| ResultsError::Write(path.clone(), error))?;
         Ok(Written { in_place_of: Some(dir.join(self.file_name())).filter(|usual| *usual != path), path })
     }
 }
@@ -76,25 +74,4 @@ pub(crate) struct Written {
     pub path: PathBuf,
     /// The usual path, if another program's file has it.
     pub in_place_of: Option<PathBuf>,
-}
-
-/// What reports are made from.
-#[derive(Clone, Copy)]
-pub(crate) struct Ended<'a> {
-    pub results: &'a [RunResult],
-    /// Scenarios that a signal, `--fail-fast` or a failed `setup` kept from starting.
-    pub not_started: usize,
-}
-
-impl Ended<'_> {
-    pub fn why_incomplete(self) -> Option<String> {
-        (self.not_started > 0)
-            .then(|| format!("the run stopped before {} had started", counted(self.not_started, "scenario")))
-    }
-
-    /// The first start and the last finish, in milliseconds since 1970.
-    pub fn span(self) -> (i64, i64) {
-        let start = self.results.iter().map(|result| result.started_at.as_millisecond()).min().unwrap_or(0);
-        (start, self.results.iter().map(|result| result.finished_at.as_millisecond()).max().unwrap_or(start))
-    }
 }

@@ -2,12 +2,13 @@
 
 use std::fmt::Write as _;
 use std::io::Write as _;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use jaunt_events::{Excerpt, Finding, RunResult, Status, StepResult};
 
-use crate::formats::Ended;
+use crate::ResultsError;
+use crate::finished_run::FinishedRun;
 use crate::terminal::text::{duration, inert};
 
 /// GitHub drops a step's whole summary past 1 MiB.
@@ -112,19 +113,21 @@ fn row(result: &RunResult) -> String {
     format!("| {} | {word} | {passed}/{all} |\n", cell(&result.name))
 }
 
-fn summary(ended: Ended) -> String {
-    let mut results: Vec<_> = ended.results.iter().collect();
+fn summary(run: FinishedRun) -> String {
+    let mut results: Vec<_> = run.results.iter().collect();
     results.sort_by_key(|result| result.ok);
     let mut text = String::from("\n## jaunt\n\n");
-    if let Some(why) = ended.why_incomplete() {
+    if let Some(why) = run.why_incomplete() {
         writeln!(text, "**Incomplete:** {why}.\n").ok();
     }
     text.push_str("| Check | Result | Steps |\n|---|---|---|\n");
     for part in [row, steps_table] {
         let mut size = 0;
-        let fitting =
-            results.iter().map(|result| part(result)).take_while(|part| (size += part.len(), size).1 < SUMMARY_SIZE);
-        let fitting: Vec<_> = fitting.collect();
+        let fits = |part: &String| {
+            size += part.len();
+            size < SUMMARY_SIZE
+        };
+        let fitting: Vec<_> = results.iter().map(|result| part(result)).take_while(fits).collect();
         text.push_str(&fitting.concat());
         if fitting.len() < results.len() {
             writeln!(text, "\nThe result files hold {} more.", results.len() - fitting.len()).ok();
@@ -133,9 +136,9 @@ fn summary(ended: Ended) -> String {
     text
 }
 
-pub(crate) fn append_summary(ended: Ended) -> Result<(), String> {
+pub(crate) fn append_summary(run: FinishedRun) -> Result<(), ResultsError> {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else { return Ok(()) };
     let file = std::fs::File::options().append(true).create(true).open(&path);
-    file.and_then(|mut file| file.write_all(summary(ended).as_bytes()))
-        .map_err(|error| format!("cannot add to the job summary {}: {error}", Path::new(&path).display()))
+    file.and_then(|mut file| file.write_all(summary(run).as_bytes()))
+        .map_err(|error| ResultsError::JobSummary(path.into(), error))
 }

@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use jaunt_events::RunResult;
 use sha2::{Digest, Sha256};
 
-use crate::formats::Ended;
+use crate::finished_run::FinishedRun;
 
 const STYLE: &str = include_str!("../page/report.css");
 const SCRIPT: &str = include_str!("../page/report.js");
@@ -25,8 +25,8 @@ struct Data<'a> {
     pictures: BTreeMap<&'a str, String>,
 }
 
-pub fn report(ended: Ended, dir: &Path) -> io::Result<Vec<u8>> {
-    let data = Data { results: ended.results, not_started: ended.not_started, pictures: pictures(ended.results, dir) };
+pub fn report(run: FinishedRun, dir: &Path) -> io::Result<Vec<u8>> {
+    let data = Data { results: run.results, not_started: run.not_started, pictures: pictures(run.results, dir) };
     let data = serde_json::to_string(&data)?.replace('<', "\\u003c");
     let [style, script] = [STYLE, SCRIPT].map(|own| BASE64_STANDARD.encode(Sha256::digest(own)));
     let policy = format!("default-src 'none'; img-src data:; style-src 'sha256-{style}'; script-src 'sha256-{script}'");

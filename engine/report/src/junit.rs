@@ -7,16 +7,16 @@ use std::time::Duration;
 use jaunt_events::{RunResult, Status};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use crate::formats::Ended;
+use crate::finished_run::FinishedRun;
 use crate::terminal::render;
 use crate::terminal::text::{Palette, inert};
 
-pub fn report(ended: Ended) -> io::Result<Vec<u8>> {
+pub fn report(run: FinishedRun) -> io::Result<Vec<u8>> {
     let mut report = Report::new("jaunt");
-    let (start, stop) = ended.span();
+    let (start, stop) = run.span();
     report.set_time(Duration::from_millis(stop.abs_diff(start)));
-    report.add_test_suites(ended.results.iter().map(suite));
-    if let Some(why) = ended.why_incomplete() {
+    report.add_test_suites(run.results.iter().map(suite));
+    if let Some(why) = run.why_incomplete() {
         let mut suite = TestSuite::new("not started");
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
         status.set_message(why);

@@ -4,7 +4,9 @@
 
 mod alert;
 mod ctrf;
+mod error;
 mod files;
+mod finished_run;
 mod formats;
 pub mod github;
 mod html;
@@ -19,6 +21,7 @@ pub mod stored;
 pub mod terminal;
 
 pub use alert::Alert;
+pub use error::ResultsError;
 pub use formats::Format;
 pub use late_secrets::LateSecrets;
 pub use manifest::{Manifest, Part};

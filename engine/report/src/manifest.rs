@@ -10,7 +10,7 @@ use jaunt_redact::Redacted;
 use serde::{Deserialize, Serialize};
 
 use crate::stored::{self, OwnResult};
-use crate::{Scope, files};
+use crate::{ResultsError, Scope, files};
 
 const ENDING: &str = ".manifest";
 const VERSION: u32 = 1;
@@ -129,16 +129,16 @@ impl Manifest {
     }
 
     /// One that cannot be read is an error, as its run may have been killed.
-    pub(crate) fn all_in(dir: &Path) -> Result<Vec<Self>, String> {
-        let names = files::names_ending(dir, ENDING).map_err(|error| stored::cannot_read(dir, error))?;
+    pub(crate) fn all_in(dir: &Path) -> Result<Vec<Self>, ResultsError> {
+        let names = files::names_ending(dir, ENDING).map_err(|error| ResultsError::Read(dir.into(), error))?;
         names.iter().filter_map(|name| Self::read(dir.join(name)).transpose()).collect()
     }
 
-    fn read(path: PathBuf) -> Result<Option<Self>, String> {
+    fn read(path: PathBuf) -> Result<Option<Self>, ResultsError> {
         let Some(manifest) = stored::read(&path, VERSION, |manifest: &Self| manifest.version)? else { return Ok(None) };
         match manifest.part {
             Some(Part { shard, of, .. }) if shard == 0 || shard > of || of > 10_000 => {
-                Err(format!("{}: there is no shard {shard}/{of}", path.display()))
+                Err(ResultsError::NoSuchShard { path, shard, of })
             }
             _ => Ok(Some(Self { path, ..manifest })),
         }

@@ -27,8 +27,8 @@ impl Merged {
             let (manifests, results) = match Manifest::all_in(dir).and_then(|found| Ok((found, stored::results(dir)?)))
             {
                 Ok(read) => read,
-                Err(why) => {
-                    merged.gaps.push(why);
+                Err(error) => {
+                    merged.gaps.push(error.to_string());
                     continue;
                 }
             };
@@ -103,7 +103,8 @@ impl Merged {
         let Some(Part { of, plan, .. }) = parts.first() else { return };
         if parts.iter().any(|other| other.plan != *plan || other.of != *of) {
             let why = "the shards did not divide the same scenarios in the same way: give each the same files, environment, selection, number of shards and --timings";
-            return self.gaps.push(why.into());
+            self.gaps.push(why.into());
+            return;
         }
         for shard in 1..=*of {
             match parts.iter().filter(|part| part.shard == shard).count() {

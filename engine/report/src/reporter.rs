@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use jaunt_events::{Event, Interest, RunResult, ScenarioId, Sink};
 
-use crate::formats::{Ended, Written};
+use crate::finished_run::FinishedRun;
+use crate::formats::Written;
 use crate::github;
 use crate::results::Results;
 use crate::terminal::Terminal;
@@ -57,11 +58,13 @@ impl Sink for Reporter {
 }
 
 impl Reporter {
-    /// It holds the events until [`Self::keep_up`] or [`Self::finish`].
     pub fn new(Options { results, terminal }: Options) -> Arc<Self> {
         let interest = terminal.interest();
         let writer = Writer { results, terminal, finished: Vec::new(), is_incomplete: false };
-        Arc::new(Self { interest, inbox: Mutex::default(), writer: Mutex::new(Some(writer)) })
+        let reporter = Arc::new(Self { interest, inbox: Mutex::default(), writer: Mutex::new(Some(writer)) });
+        let for_thread = reporter.clone();
+        std::thread::spawn(move || for_thread.write_batches());
+        reporter
     }
 
     /// Gives it a folder for results. A run has one only once it has its id, for which it needs its reporter.
@@ -69,11 +72,6 @@ impl Reporter {
         if let Some(writer) = &mut *self.writer.lock().unwrap_or_else(PoisonError::into_inner) {
             writer.results = Some(results);
         }
-    }
-
-    /// From now on, writes events as they come.
-    pub fn keep_up(self: Arc<Self>) {
-        std::thread::spawn(move || self.write_batches());
     }
 
     /// Writes every event so far, and the reports.
@@ -124,9 +122,9 @@ struct Writer {
 
 impl Writer {
     fn take(&mut self, mut event: Event) {
-        if let (Event::Finished { results: ended, .. }, Some(files)) = (&mut event, &mut self.results) {
-            for why in files.write(ended) {
-                self.terminal.warn(&why);
+        if let (Event::Finished { results, .. }, Some(files)) = (&mut event, &mut self.results) {
+            for error in files.write(results) {
+                self.terminal.warn(&error.to_string());
                 self.is_incomplete = true;
             }
         }
@@ -143,9 +141,9 @@ impl Writer {
         }
         for (number, result) in self.finished.iter_mut().flat_map(|(_, results)| results).enumerate() {
             if self.terminal.late_secrets.hide_in_result(result)
-                && let Some(Err(why)) = self.results.as_ref().map(|files| files.write_numbered(number, result))
+                && let Some(Err(error)) = self.results.as_ref().map(|files| files.write_numbered(number, result))
             {
-                self.terminal.warn(&why);
+                self.terminal.warn(&error.to_string());
                 self.is_incomplete = true;
             }
         }
@@ -156,10 +154,10 @@ impl Writer {
         let Self { results, mut terminal, mut finished, mut is_incomplete } = self;
         finished.sort_by_key(|(id, _)| *id);
         let all: Vec<_> = finished.into_iter().flat_map(|(_, results)| results).collect();
-        let ended = Ended { results: &all, not_started: terminal.not_started() };
+        let run = FinishedRun { results: &all, not_started: terminal.not_started() };
         terminal.finish(&all);
         if let Some(files) = &results {
-            for written in files.write_reports(ended) {
+            for written in files.write_reports(run) {
                 match written {
                     Ok(Written { path, in_place_of }) => {
                         if let Some(usual) = in_place_of {
@@ -167,13 +165,13 @@ impl Writer {
                         }
                         terminal.mention_report(&path);
                     }
-                    Err(why) => {
-                        terminal.warn(&why);
+                    Err(error) => {
+                        terminal.warn(&error.to_string());
                         is_incomplete = true;
                     }
                 }
             }
-            github::append_summary(ended).unwrap_or_else(|why| terminal.warn(&why));
+            github::append_summary(run).unwrap_or_else(|error| terminal.warn(&error.to_string()));
         }
         Summary { results: all, is_incomplete, folder: results }
     }

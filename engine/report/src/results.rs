@@ -9,9 +9,10 @@ use jaunt_events::{Identity, RunResult};
 use jaunt_redact::Redacted;
 
 use crate::files::{is_free, stems, write_atomically};
-use crate::formats::{Ended, Format, Written};
+use crate::finished_run::FinishedRun;
+use crate::formats::{Format, Written};
 use crate::stored::OwnResult;
-use crate::{Manifest, Scope};
+use crate::{Manifest, ResultsError, Scope};
 
 pub struct Results {
     dir: PathBuf,
@@ -44,7 +45,7 @@ impl Results {
     }
 
     /// For a merge. It removes every result, picture, report and manifest that jaunt wrote.
-    pub fn afresh(dir: &Path, formats: &[Format]) -> io::Result<Self> {
+    pub fn emptied(dir: &Path, formats: &[Format]) -> io::Result<Self> {
         std::fs::create_dir_all(dir)?;
         Format::value_variants().iter().try_for_each(|format| format.remove_earlier(dir))?;
         Manifest::remove_where(dir, |_| true)?;
@@ -70,12 +71,12 @@ impl Results {
     }
 
     /// Gives where each report went, or why it could not be written.
-    pub(crate) fn write_reports(&self, ended: Ended) -> impl Iterator<Item = Result<Written, String>> {
-        self.formats.iter().map(move |format| format.write(&self.dir, ended))
+    pub(crate) fn write_reports(&self, run: FinishedRun) -> impl Iterator<Item = Result<Written, ResultsError>> {
+        self.formats.iter().map(move |format| format.write(&self.dir, run))
     }
 
     /// Writes a scenario's results in the place of its earlier failures, which go only once all are written.
-    pub(crate) fn write(&mut self, results: &mut [RunResult]) -> Vec<String> {
+    pub(crate) fn write(&mut self, results: &mut [RunResult]) -> Vec<ResultsError> {
         let mut replaced: Vec<_> =
             results.iter().filter_map(|result| self.failures.remove(&result.identity())).flatten().collect();
         replaced.retain(|own| own.is_still_in(&self.dir));
@@ -91,12 +92,12 @@ impl Results {
             notes.for_each(|notes| notes.retain(|note| note.picture().is_some_and(|name| !pictures.contains(name))));
             let removed =
                 if own.is_still_in(&self.dir) { own.remove(&self.dir) } else { own.remove_pictures(&self.dir) };
-            errors.extend(removed.err().map(|error| self.cannot_remove(&own, &error)));
+            errors.extend(removed.err().map(|error| self.cannot_remove(&own, error)));
         }
         errors
     }
 
-    fn write_one(&mut self, result: &mut RunResult, replaced: &[OwnResult]) -> Result<(), String> {
+    fn write_one(&mut self, result: &mut RunResult, replaced: &[OwnResult]) -> Result<(), ResultsError> {
         result.shard = result.shard.take().or_else(|| self.shard.clone());
         let is_available = |file: &str| is_free(&self.dir.join(file)) || replaced.iter().any(|own| own.file == file);
         let mut files = stems(&result.name).map(|stem| stem + ".json");
@@ -108,26 +109,27 @@ impl Results {
     }
 
     /// Writes the file of the result that came `number`th, from 0.
-    pub(crate) fn write_numbered(&self, number: usize, result: &RunResult) -> Result<(), String> {
+    pub(crate) fn write_numbered(&self, number: usize, result: &RunResult) -> Result<(), ResultsError> {
         let path = &self.paths[number];
-        let mut bytes = serde_json::to_vec_pretty(result).map_err(|error| error.to_string())?;
+        let cannot_write = |error| ResultsError::Write(path.clone(), error);
+        let mut bytes = serde_json::to_vec_pretty(result).map_err(|error| cannot_write(error.into()))?;
         bytes.push(b'\n');
         // A step may have removed the folder.
         let written = write_atomically(path, &bytes)
             .or_else(|_| std::fs::create_dir_all(&self.dir).and_then(|()| write_atomically(path, &bytes)));
-        written.map_err(|error| format!("cannot write {}: {error}", path.display()))
+        written.map_err(cannot_write)
     }
 
     /// For when every scenario has ended. The failures that are left then are those that can have no newer result:
     /// of a `setup` that now passes, or of a row that a matrix has lost.
-    pub fn remove_outdated_failures(&mut self) -> Result<(), String> {
+    pub fn remove_outdated_failures(&mut self) -> Result<(), ResultsError> {
         let left = std::mem::take(&mut self.failures);
         let mut left = left.values().flatten().filter(|own| own.is_still_in(&self.dir));
-        left.try_for_each(|own| own.remove(&self.dir).map_err(|error| self.cannot_remove(own, &error)))
+        left.try_for_each(|own| own.remove(&self.dir).map_err(|error| self.cannot_remove(own, error)))
     }
 
-    fn cannot_remove(&self, own: &OwnResult, error: &io::Error) -> String {
-        format!("cannot remove {}: {error}", self.dir.join(&own.file).display())
+    fn cannot_remove(&self, own: &OwnResult, error: io::Error) -> ResultsError {
+        ResultsError::Remove(self.dir.join(&own.file), error)
     }
 }
 

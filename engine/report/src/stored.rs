@@ -6,52 +6,47 @@ use std::path::Path;
 use jaunt_events::{RESULT_VERSION, RunResult};
 use serde::de::DeserializeOwned;
 
-use crate::files;
+use crate::{ResultsError, files};
 
 /// How every result and manifest begins, by which a damaged one is told from another program's file.
 const START: &[u8] = b"{\n  \"version\": ";
-
-/// Why a folder, or one of jaunt's files in it, cannot be read.
-pub(crate) fn cannot_read(path: &Path, why: impl std::fmt::Display) -> String {
-    format!("cannot read {}: {why}", path.display())
-}
 
 /// Reads a result or a manifest, of at most version `newest`. Nothing for another program's file.
 pub(crate) fn read<T: DeserializeOwned>(
     path: &Path,
     newest: u32,
     version_of: impl Fn(&T) -> u32,
-) -> Result<Option<T>, String> {
+) -> Result<Option<T>, ResultsError> {
     if !path.is_file() {
         return Ok(None);
     }
-    let bytes = std::fs::read(path).map_err(|error| cannot_read(path, error))?;
+    let bytes = std::fs::read(path).map_err(|error| ResultsError::Read(path.into(), error))?;
     let version = match serde_json::from_slice::<T>(&bytes) {
         Ok(stored) if version_of(&stored) <= newest => return Ok(Some(stored)),
         Ok(stored) => version_of(&stored).into(),
         Err(error) => match serde_json::from_slice::<serde_json::Value>(&bytes) {
-            Err(error) if bytes.starts_with(START) => return Err(cannot_read(path, error)),
+            Err(error) if bytes.starts_with(START) => return Err(ResultsError::Damaged(path.into(), error)),
             Err(_) => return Ok(None),
             Ok(json) => {
                 let has = |key: &str| json.get(key).is_some();
                 match json["version"].as_u64().filter(|_| has("run_id") && (has("ok") || has("is_whole"))) {
                     Some(version) if version > newest.into() => version,
-                    Some(_) => return Err(cannot_read(path, error)),
+                    Some(_) => return Err(ResultsError::Damaged(path.into(), error)),
                     None => return Ok(None),
                 }
             }
         },
     };
-    Err(cannot_read(path, format_args!("it has version {version} of its format, which needs a newer jaunt")))
+    Err(ResultsError::NewerFormat { path: path.into(), version })
 }
 
-fn result(path: &Path) -> Result<Option<RunResult>, String> {
+fn result(path: &Path) -> Result<Option<RunResult>, ResultsError> {
     read(path, RESULT_VERSION, |result: &RunResult| result.version)
 }
 
 /// Every result in the folder. One that cannot be read is an error, as it may have been a failure.
-pub fn results(dir: &Path) -> Result<Vec<RunResult>, String> {
-    let names = files::names_ending(dir, ".json").map_err(|error| cannot_read(dir, error))?;
+pub fn results(dir: &Path) -> Result<Vec<RunResult>, ResultsError> {
+    let names = files::names_ending(dir, ".json").map_err(|error| ResultsError::Read(dir.into(), error))?;
     names.iter().filter_map(|name| result(&dir.join(name)).transpose()).collect()
 }
 
@@ -62,7 +57,7 @@ pub struct OwnResult {
 }
 
 impl OwnResult {
-    fn read(dir: &Path, file: String) -> Result<Option<Self>, String> {
+    fn read(dir: &Path, file: String) -> Result<Option<Self>, ResultsError> {
         let path = dir.join(&file);
         let is_own = |result: &RunResult| files::is_named_after(&file, &result.name) && files::is_plain_file(&path);
         Ok(result(&path)?.filter(is_own).map(|result| Self { file, result }))
@@ -92,9 +87,9 @@ impl OwnResult {
 }
 
 /// The failures that stand in the folder. A result that cannot be read is an error, as it may have been one.
-pub fn failures(dir: &Path) -> Result<Vec<OwnResult>, String> {
+pub fn failures(dir: &Path) -> Result<Vec<OwnResult>, ResultsError> {
     let mut failures = Vec::new();
-    for file in files::names_ending(dir, ".json").map_err(|error| cannot_read(dir, error))? {
+    for file in files::names_ending(dir, ".json").map_err(|error| ResultsError::Read(dir.into(), error))? {
         failures.extend(OwnResult::read(dir, file)?.filter(|own| !own.result.ok));
     }
     Ok(failures)

@@ -7,7 +7,7 @@ use jaunt_report::{Options, Reporter};
 use jaunt_spec::{Diagnostic, did_you_mean};
 use jaunt_suite::CheckedEnvironments;
 
-use crate::app::{App, reported};
+use crate::app::App;
 use crate::arguments::{Drill, EnvironmentOptions};
 use crate::exit::Exit;
 use crate::shell;
@@ -53,7 +53,7 @@ pub fn run(arguments: &Drill, app: &App) -> Result<(), Exit> {
     let run = app.new_run(reporter.clone());
     arguments.browser.apply(&run).map_err(|problem| app.fail(Exit::Invalid, problem))?;
     let jobs = arguments.jobs.get().min(targeted.len()).min(jaunt_net::open_files::most_scenarios());
-    let ended = app.drive(&run, jobs, reported(&reporter, run_drills(targeted, &files, jobs, &run)));
+    let ended = app.drive(&run, jobs, run_drills(targeted, &files, jobs, &run));
     reporter.finish();
     let drilled = ended?;
     if !drilled.unproven.is_empty() && arguments.only.is_empty() {

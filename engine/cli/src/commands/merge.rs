@@ -18,7 +18,7 @@ pub fn run(Merge { dirs, output }: &Merge, app: &App) -> Result<(), Exit> {
     }
     let merged = Merged::read(dirs);
     let files =
-        Results::afresh(&output.results, &output.report).map_err(|error| app.cannot_write(&output.results, &error))?;
+        Results::emptied(&output.results, &output.report).map_err(|error| app.cannot_write(&output.results, &error))?;
     let results = merged.into_results(&output.results, &app.secrets);
     let reporter = Reporter::new(Options { results: Some(files), terminal: Terminal::of_stored_results() });
     reporter.emit(Event::Finished { id: ScenarioId(0), results });

@@ -14,7 +14,7 @@ use jaunt_suite::{CheckedEnvironments, SelectedScenario};
 
 use super::sweep;
 use crate::alerts::Alerts;
-use crate::app::{App, reported};
+use crate::app::App;
 use crate::arguments::{EnvironmentOptions, Output, Run};
 use crate::exit::Exit;
 use crate::{last_failed, shell};
@@ -78,7 +78,7 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     );
     let schedule =
         Schedule { jobs: arguments.jobs.get().min(open_files::most_scenarios()), fail_fast: arguments.fail_fast };
-    let mut ended = app.drive(&run, jobs.len().min(schedule.jobs), reported(&reporter, schedule.run(&run, jobs)));
+    let mut ended = app.drive(&run, jobs.len().min(schedule.jobs), schedule.run(&run, jobs));
     if arguments.force_fail {
         let step = ("Fail on purpose".into(), "--force-fail was given, to prove that a failure is noticed".into());
         let identity = Some(Identity::new(FORCE_FAIL, &env));
@@ -112,13 +112,14 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     };
     let is_whole = matches!(exit, Ok(()) | Err(Exit::Failed));
     if let Some(folder) = summary.folder.as_mut().filter(|_| is_whole && manifest.is_fulfilled_by(&summary.results)) {
-        folder.remove_outdated_failures().map_err(|why| app.fail(Exit::Broke, Diagnostic::new(why)))?;
+        folder.remove_outdated_failures().map_err(|error| app.fail(Exit::Broke, Diagnostic::new(error.to_string())))?;
     }
     let written = summary.results.iter().map(|result| result.name.clone()).collect();
     // A run in which everything was skipped is whole too.
     manifest
         .end(written, is_whole || matches!(exit, Err(Exit::Invalid)))
         .map_err(|error| app.cannot_write(dir, &error))?;
+    // The process is about to end, and freeing a large plan piece by piece would only delay that.
     std::mem::forget((files, summary));
     exit?;
     if arguments.last_failed {
@@ -169,7 +170,7 @@ fn narrow(selected: &mut Vec<SelectedScenario>, arguments: &Run) -> Result<Optio
     }
     let Some(shard) = arguments.shard else { return Ok(None) };
     let earlier = match &arguments.timings {
-        Some(dir) if dir.exists() => stored::results(dir).map_err(Diagnostic::new)?,
+        Some(dir) if dir.exists() => stored::results(dir).map_err(|error| Diagnostic::new(error.to_string()))?,
         Some(dir) => {
             eprint(&format!("there are no timings in {} yet, so the shards are balanced by count\n", dir.display()));
             Vec::new()

@@ -11,7 +11,7 @@ use jaunt_report::{Options, Reporter};
 use jaunt_spec::{Diagnostic, Problems, display_path};
 use jaunt_suite::{CheckedEnvironment, CheckedEnvironments};
 
-use crate::app::{App, reported};
+use crate::app::App;
 use crate::arguments::{EnvironmentOptions, Sweep};
 use crate::exit::Exit;
 use crate::shell;
@@ -80,7 +80,7 @@ pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
         }
         Ok(())
     };
-    let swept = app.drive(&run, 1, reported(&reporter, sweeping));
+    let swept = app.drive(&run, 1, sweeping);
     reporter.finish();
     swept?.map_err(|problem| app.fail(Exit::Invalid, problem))?;
     let kept = listing("kept", by_env.iter().flat_map(|(_, journals)| journals), app);

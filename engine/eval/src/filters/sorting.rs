@@ -170,7 +170,8 @@ fn groupby(input: &Value, call: &Call) -> Result<Value> {
     for (at, item) in items.iter().enumerate() {
         let found = item.attribute(Some(&attribute), at, "groupby");
         let value = found.or_else(|error| call.optional("default").ok_or(error))?;
-        groups.entry(sorter.plain_key(value)).or_insert((value, Vec::new())).1.push(item.clone());
+        let (_, members) = groups.entry(sorter.plain_key(value)).or_insert((value, Vec::new()));
+        members.push(item.clone());
     }
     Ok(groups.into_values().map(|(value, items)| vec![value.clone(), items.into()]).collect())
 }

@@ -161,19 +161,31 @@ impl Compiler<'_> {
         match comparison {
             Comparison::OneOf(_) | Comparison::InOrder if literal.list_for(name)?.is_empty() => return Err(vacuous()),
             Comparison::Includes if literal.length() == Some(0) => return Err(vacuous()),
-            Comparison::SameItems => _ = literal.list_for(name)?,
-            Comparison::StartsWith | Comparison::EndsWith if literal.as_list().is_none() => {
-                _ = literal.str_for(name)?
+            Comparison::SameItems => {
+                literal.list_for(name)?;
             }
-            Comparison::Matches => _ = self.library.regex(literal.str_for(name)?)?,
+            Comparison::StartsWith | Comparison::EndsWith if literal.as_list().is_none() => {
+                literal.str_for(name)?;
+            }
+            Comparison::Matches => {
+                self.library.regex(literal.str_for(name)?)?;
+            }
             Comparison::GreaterThan | Comparison::AtLeast | Comparison::LessThan | Comparison::AtMost => {
                 let refusal = |error: Error| literal.unfit(name, "a number or a time").with_hint(error.hint());
                 literal.order(literal).map_err(refusal)?;
             }
-            Comparison::CloseTo => _ = compare::Tolerance::of(literal)?,
-            Comparison::Type => _ = compare::is_type(&Value::Null, literal)?,
-            Comparison::Format => _ = compare::format(literal, self.library)?,
-            Comparison::Leaks => _ = literal.read::<bool>().map_err(|error| error.about("`leaks`"))?,
+            Comparison::CloseTo => {
+                compare::Tolerance::of(literal)?;
+            }
+            Comparison::Type => {
+                compare::is_type(&Value::Null, literal)?;
+            }
+            Comparison::Format => {
+                compare::format(literal, self.library)?;
+            }
+            Comparison::Leaks => {
+                literal.read::<bool>().map_err(|error| error.about("`leaks`"))?;
+            }
             Comparison::Schema(compiled) => {
                 let schema = match literal.as_str() {
                     Some(path) => {

@@ -53,7 +53,9 @@ impl<'v> Search<'v> {
         let mut holders: HashMap<u64, Vec<usize>> = HashMap::default();
         if parts.len() > FEW {
             for (part, _) in &parts {
-                each_leaf(part, 0, &mut |leaf| _ = holders.entry(leaf).or_default());
+                each_leaf(part, 0, &mut |leaf| {
+                    holders.entry(leaf).or_default();
+                });
             }
             for (at, item) in items.iter().enumerate() {
                 each_leaf(item, 0, &mut |leaf| {

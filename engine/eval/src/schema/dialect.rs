@@ -62,7 +62,9 @@ impl Dialect {
 /// `minimum: 0, exclusiveMinimum: true` becomes `exclusiveMinimum: 0`.
 fn translate_bound(schema: &mut Map<String, Json>, exclusive: &str, inclusive: &str) {
     match schema.get(exclusive) {
-        Some(Json::Bool(false)) => _ = schema.remove(exclusive),
+        Some(Json::Bool(false)) => {
+            schema.remove(exclusive);
+        }
         // Without a bound the flag stays, and is refused as the slip that it is.
         Some(Json::Bool(true)) => {
             if let Some(bound) = schema.remove(inclusive) {

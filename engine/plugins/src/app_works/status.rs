@@ -110,7 +110,7 @@ enum Status {
 
 /// What the runs at one pin have shown.
 #[derive(Default)]
-struct Standing {
+struct PinHistory {
     pin: Option<Pin>,
     status: Status,
     passes: u64,
@@ -120,7 +120,7 @@ struct Standing {
     canary_passes: u64,
 }
 
-impl Standing {
+impl PinHistory {
     fn move_to(&mut self, pin: Pin) {
         if self.pin.as_ref().is_some_and(|held| *held != pin) {
             *self = Self::default();
@@ -155,48 +155,48 @@ impl Standing {
 
 fn read(input: &Value, call: &Call) -> Result<Value> {
     let class: Class = call.read("license_class")?;
-    let mut standing = Standing::default();
+    let mut history = PinHistory::default();
     let mut canary_behind = false;
     for run in runs(input)? {
         let verdict = run.steps.iter().map(|step| step.result).max().unwrap_or(Verdict::Skipped);
         if run.upstream.kind == Kind::Canary {
             if verdict != Verdict::Skipped {
                 canary_behind = verdict == Verdict::Fail;
-                standing.canary_passes = if canary_behind { 0 } else { standing.canary_passes + 1 };
+                history.canary_passes = if canary_behind { 0 } else { history.canary_passes + 1 };
             }
             continue;
         }
-        standing.move_to(Pin { blueprint: run.blueprint.sha.clone(), upstream: run.upstream.sha.clone() });
+        history.move_to(Pin { blueprint: run.blueprint.sha.clone(), upstream: run.upstream.sha.clone() });
         match verdict {
-            _ if run.license.class != class => (standing.status, standing.passes) = (Status::NotVerified, 0),
-            Verdict::Pass => standing.pass(&run),
-            Verdict::Fail => standing.fail(),
+            _ if run.license.class != class => (history.status, history.passes) = (Status::NotVerified, 0),
+            Verdict::Pass => history.pass(&run),
+            Verdict::Fail => history.fail(),
             Verdict::Skipped => {}
         }
     }
     if let Some(pin) = call.read("pin")? {
-        standing.move_to(pin);
+        history.move_to(pin);
     }
 
     let at = call.read::<Option<Timestamp>>("at")?.unwrap_or_else(Timestamp::now);
-    let expires_at = standing.last_passed_at.map(|time| time.checked_add(BADGE_LASTS).unwrap_or(Timestamp::MAX));
+    let expires_at = history.last_passed_at.map(|time| time.checked_add(BADGE_LASTS).unwrap_or(Timestamp::MAX));
     let text = |time: Option<Timestamp>| time.map(|time| time.to_string());
     Ok(map! {
-        "status" => match standing.status {
+        "status" => match history.status {
             Status::Candidate => "candidate",
             Status::Verified => "verified",
             Status::AtRisk => "at-risk",
             Status::NotVerified => "not-verified",
         },
-        "passStreak" => standing.passes,
-        "badge" => matches!(standing.status, Status::Verified | Status::AtRisk) && expires_at > Some(at),
-        "verifiedAt" => text(standing.verified_at),
-        "lastPassedAt" => text(standing.last_passed_at),
+        "passStreak" => history.passes,
+        "badge" => matches!(history.status, Status::Verified | Status::AtRisk) && expires_at > Some(at),
+        "verifiedAt" => text(history.verified_at),
+        "lastPassedAt" => text(history.last_passed_at),
         "expiresAt" => text(expires_at),
-        "blueprintSha" => standing.pin.as_ref().map(|pin| pin.blueprint.as_str()),
-        "pinnedUpstreamSha" => standing.pin.as_ref().map(|pin| pin.upstream.as_str()),
+        "blueprintSha" => history.pin.as_ref().map(|pin| pin.blueprint.as_str()),
+        "pinnedUpstreamSha" => history.pin.as_ref().map(|pin| pin.upstream.as_str()),
         "canaryBehind" => canary_behind,
-        "pinMayMove" => standing.canary_passes >= CANARY_PASSES_TO_MOVE_THE_PIN,
+        "pinMayMove" => history.canary_passes >= CANARY_PASSES_TO_MOVE_THE_PIN,
     })
 }
 

@@ -15,19 +15,19 @@ const RESPONDER: u16 = 0x8000;
 /// The messages read here are tens of bytes; this bounds what a peer can make us hold.
 const MOST_UNREAD: usize = 1 << 16;
 
-pub enum Broken {
+pub enum MuxError {
     Connection(io::Error),
     /// The peer sent something that the protocol does not allow.
     Protocol(String),
 }
 
-impl From<io::Error> for Broken {
+impl From<io::Error> for MuxError {
     fn from(error: io::Error) -> Self {
         Self::Connection(error)
     }
 }
 
-impl From<minicbor::decode::Error> for Broken {
+impl From<minicbor::decode::Error> for MuxError {
     fn from(error: minicbor::decode::Error) -> Self {
         Self::Protocol(error.to_string())
     }
@@ -61,7 +61,7 @@ impl Mux {
     }
 
     /// The next CBOR item of one mini-protocol, which may span segments or share one.
-    pub async fn receive(&mut self, protocol: u16) -> Result<Vec<u8>, Broken> {
+    pub async fn receive(&mut self, protocol: u16) -> Result<Vec<u8>, MuxError> {
         loop {
             let unread = self.unread.entry(protocol).or_default();
             let mut decoder = minicbor::Decoder::new(unread);
@@ -73,15 +73,15 @@ impl Mux {
         }
     }
 
-    async fn read_segment(&mut self) -> Result<(), Broken> {
+    async fn read_segment(&mut self) -> Result<(), MuxError> {
         let _time = self.stream.read_u32().await?;
         let protocol = self.stream.read_u16().await?;
         let length = usize::from(self.stream.read_u16().await?);
         if protocol & RESPONDER == self.side {
-            return Err(Broken::Protocol("a segment is not marked as the other side's".into()));
+            return Err(MuxError::Protocol("a segment is not marked as the other side's".into()));
         }
         if self.unread.values().map(Vec::len).sum::<usize>() + length > MOST_UNREAD {
-            return Err(Broken::Protocol(format!("no whole message in {MOST_UNREAD} bytes")));
+            return Err(MuxError::Protocol(format!("no whole message in {MOST_UNREAD} bytes")));
         }
         let mut payload = vec![0; length];
         self.stream.read_exact(&mut payload).await?;

@@ -49,7 +49,7 @@ async fn converse(mux: &mut Mux, routes: &Routes) -> Option<()> {
 }
 
 #[derive(Deserialize)]
-struct Stated {
+struct TipAnswer {
     /// Required, so that an answer without it is not taken for genesis.
     #[serde(deserialize_with = "Option::deserialize")]
     slot: Option<u64>,
@@ -59,7 +59,7 @@ struct Stated {
 
 async fn tell_tips(mux: &mut Mux, routes: &Routes) -> Option<()> {
     while messages::is_find_intersection(&mux.receive(CHAIN_SYNC).await.ok()?) {
-        let stated: Stated = routes.get("/tip").await.filter(|(status, _)| is_success(*status))?.1.read().ok()?;
+        let stated: TipAnswer = routes.get("/tip").await.filter(|(status, _)| is_success(*status))?.1.read().ok()?;
         let hash = stated.hash.map_or(Ok(vec![0; 32]), hex::decode).ok()?;
         let tip = stated.slot.map(|slot| Tip { slot, hash, block: stated.block.unwrap_or(0) });
         mux.send(CHAIN_SYNC, &messages::no_intersection(tip)).await.ok()?;

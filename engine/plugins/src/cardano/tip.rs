@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::messages::{self, MAINNET_MAGIC, Tip};
-use super::mux::{Broken, CHAIN_SYNC, HANDSHAKE, Mux};
+use super::mux::{CHAIN_SYNC, HANDSHAKE, Mux, MuxError};
 use super::slot::sync_progress;
 
 pub struct CardanoTip;
@@ -60,55 +60,55 @@ impl Action for CardanoTip {
         let asking = async {
             Ok::<_, ActionError>(match net.connect(&url, &tls).await? {
                 Ok(stream) => ask(stream, magic).await,
-                Err(failure) => Err(NoTip::Lost(failure)),
+                Err(failure) => Err(TipError::Lost(failure)),
             })
         };
         let answer = tokio::time::timeout_at(context.deadline, asking).await;
-        let answer = answer.unwrap_or_else(|_| Ok(Err(NoTip::Lost(NoAnswer::timeout(context.timeout)))))?;
-        if let Err(NoTip::Lost(failure)) = &answer {
+        let answer = answer.unwrap_or_else(|_| Ok(Err(TipError::Lost(NoAnswer::timeout(context.timeout)))))?;
+        if let Err(TipError::Lost(failure)) = &answer {
             jaunt_message::network::refuse_local(failure, context)?;
         }
         let node = shown(&url).trim_end_matches('/').to_owned();
         let outcome = match answer {
-            Ok(tip) => Outcome::of(Seen::of(node, &tip, magic)),
+            Ok(tip) => Outcome::of(TipResult::of(node, &tip, magic)),
             Err(why) => why.into_outcome(node),
         };
         Ok(Outcome { had_no_effect: true, ..outcome })
     }
 }
 
-async fn ask(stream: Box<dyn Stream>, magic: u32) -> Result<Tip, NoTip> {
+async fn ask(stream: Box<dyn Stream>, magic: u32) -> Result<Tip, TipError> {
     let mut mux = Mux::initiator(stream);
     mux.send(HANDSHAKE, &messages::propose(magic)).await?;
     if let Some(why) = messages::read_refusal(&mux.receive(HANDSHAKE).await?)? {
-        return Err(NoTip::Handshake(why));
+        return Err(TipError::Handshake(why));
     }
     mux.send(CHAIN_SYNC, &messages::find_intersection()).await?;
-    messages::read_tip(&mux.receive(CHAIN_SYNC).await?)?.ok_or(NoTip::Genesis)
+    messages::read_tip(&mux.receive(CHAIN_SYNC).await?)?.ok_or(TipError::Genesis)
 }
 
-enum NoTip {
+enum TipError {
     Lost(NoAnswer),
     Handshake(String),
     Protocol(String),
     Genesis,
 }
 
-impl<E: Into<Broken>> From<E> for NoTip {
+impl<E: Into<MuxError>> From<E> for TipError {
     fn from(error: E) -> Self {
         match error.into() {
-            Broken::Connection(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => Self::Lost(NoAnswer {
+            MuxError::Connection(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => Self::Lost(NoAnswer {
                 kind: NoAnswerKind::Reset,
                 cause: "the node closed the connection".into(),
                 maybe_sent: true,
             }),
-            Broken::Connection(error) => Self::Lost(NoAnswer::of(&error, false)),
-            Broken::Protocol(how) => Self::Protocol(how),
+            MuxError::Connection(error) => Self::Lost(NoAnswer::of(&error, false)),
+            MuxError::Protocol(how) => Self::Protocol(how),
         }
     }
 }
 
-impl NoTip {
+impl TipError {
     fn into_outcome(self, node: String) -> Outcome {
         let (kind, message) = match &self {
             Self::Lost(failure) => (failure.kind.name(), format!("no answer from {node} ({failure})")),
@@ -117,18 +117,18 @@ impl NoTip {
             Self::Genesis => ("genesis", format!("the tip of {node} is genesis: it has no block yet")),
         };
         let fields = map! {"error" => map! {"kind" => kind, "message" => &message}};
-        let outcome = Outcome::of(Seen { node, summary: format!("no tip ({kind})"), fields });
+        let outcome = Outcome::of(TipResult { node, summary: format!("no tip ({kind})"), fields });
         Outcome { lost: matches!(self, Self::Lost(_)), ..outcome }.with_failure("error.kind", message)
     }
 }
 
-struct Seen {
+struct TipResult {
     node: String,
     summary: String,
     fields: Value,
 }
 
-impl Seen {
+impl TipResult {
     fn of(node: String, tip: &Tip, magic: u32) -> Self {
         let mut fields = map! {"slot" => tip.slot, "block" => tip.block, "hash" => hex::encode(&tip.hash)};
         let mut summary = format!("slot {}", tip.slot);
@@ -141,7 +141,7 @@ impl Seen {
     }
 }
 
-impl Record for Seen {
+impl Record for TipResult {
     fn field(&self, name: &str) -> jaunt_eval::Result<Option<Binding>> {
         self.fields.field(name)
     }
@@ -151,7 +151,7 @@ impl Record for Seen {
     }
 }
 
-impl Observation for Seen {
+impl Observation for TipResult {
     fn label(&self) -> Option<String> {
         Some(format!("Tip of {}", self.node))
     }

@@ -89,8 +89,12 @@ impl Progress {
             inert(&format!("… {} ({}){doing}", running.name, duration(now - running.since)))
         };
         let Some(live) = &self.live else {
-            let due = self.running.values_mut().filter(|running| running.next_heartbeat <= now);
-            let beats = due.map(|running| (running.next_heartbeat = now + HEARTBEAT, line(running) + "\n").1).collect();
+            let mut beats = String::new();
+            for running in self.running.values_mut().filter(|running| running.next_heartbeat <= now) {
+                running.next_heartbeat = now + HEARTBEAT;
+                beats += &line(running);
+                beats.push('\n');
+            }
             self.next_update = now + Duration::from_secs(1);
             return (beats, Duration::from_secs(1));
         };
