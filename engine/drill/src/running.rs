@@ -36,8 +36,14 @@ pub async fn run_drills(targeted: Vec<TargetedDrill>, files: &Files, jobs: usize
     for (at, one) in targeted.into_iter().enumerate() {
         let vars = vars_when(&one.drill, false).map(|vars| vars.place.text().to_owned());
         let key = (Arc::as_ptr(&one.target.scenario).addr(), one.target.row, vars);
-        let known = baselines.iter().find(|(known, _)| *known == key).map(|(_, baseline)| baseline.clone());
-        let baseline = known.unwrap_or_else(|| baselines.push_mut((key, Baseline::default())).1.clone());
+        let baseline = match baselines.iter().find(|(known, _)| *known == key) {
+            Some((_, shared)) => shared.clone(),
+            None => {
+                let baseline = Baseline::default();
+                baselines.push((key, baseline.clone()));
+                baseline
+            }
+        };
         let run = run.clone();
         let slots = slots.clone();
         running.push(tokio::spawn(async move {
@@ -175,7 +181,7 @@ fn really_failed(result: &RunResult) -> impl Iterator<Item = &StepResult> {
     result.failed_steps().filter(|step| step.status == Status::Fail)
 }
 
-/// Beside a fault or a state, variables only set the scene, so the run without the drill has them too.
+/// Beside a fault or a state, variables only prepare the scenario, so the run without the drill has them too.
 fn vars_when(drill: &Drill, is_drilled: bool) -> Option<&Template> {
     drill.vars.as_ref().filter(|_| is_drilled || drill.state.is_some() || !drill.faults.is_empty())
 }

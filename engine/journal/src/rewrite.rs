@@ -1,15 +1,18 @@
 //! Takes a secret out of the journal's lines that were written before it was known to be one.
 
+use std::fs::File;
 use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
 
-use jaunt_action::locked;
+use jaunt_environment::ResolvedEnvironment;
 use jaunt_os::private_file;
+use jaunt_spec::Source;
 
 use crate::conceal::{Concealer, Origins};
 use crate::format::{Line, Snapshot};
-use crate::writer::{Journal, State};
 
-/// Reading the whole file for every new secret would be quadratic. Each secret pays for reading this many bytes.
+/// Reading the whole file for every new secret would be quadratic. Each secret allows this many more bytes to be read.
 const BYTES_FOR_A_SECRET: u64 = 512;
 
 /// This much reading is always allowed, which is all that a journal of ordinary size needs.
@@ -26,35 +29,33 @@ pub struct Searches {
     bytes_read: u64,
 }
 
-impl Journal {
-    /// Rewrites the file if it holds a secret that was learnt since. A very long one may wait until its scenario ends.
-    pub fn conceal_new_secrets(&self) {
-        self.conceal_within(|size, secrets| FREE_BYTES + FREE_READINGS * size + BYTES_FOR_A_SECRET * secrets as u64);
+impl Searches {
+    /// Whether a secret has been learnt since the last search.
+    pub fn are_outdated(&self, known_secrets: usize) -> bool {
+        known_secrets != self.known_secrets
     }
 
-    /// `allowance` gives how many bytes may be read in all, from the file's size and the number of secrets.
-    pub(super) fn conceal_within(&self, allowance: impl Fn(u64, usize) -> u64) {
-        let mut state = locked(&self.state);
-        let Some((file, _)) = &state.file else { return };
-        let known_secrets = self.resolved_env.run.secrets.count();
-        if known_secrets == state.searches.known_secrets {
-            return;
-        }
-        let size = file.metadata().map_or(0, |metadata| metadata.len());
-        let bytes_read = state.searches.bytes_read + size;
-        if bytes_read > allowance(size, known_secrets) {
-            return;
-        }
-        state.searches = Searches { known_secrets, bytes_read };
-        if let Err(error) = self.rewrite(&mut state) {
-            self.resolved_env.run.notice(&format!("cannot take a secret out of the clean-up journal: {error}"));
-        }
+    /// Whether a file of `size` bytes may be read once more.
+    pub fn have_budget(&self, size: u64, known_secrets: usize) -> bool {
+        self.bytes_read + size <= FREE_BYTES + FREE_READINGS * size + BYTES_FOR_A_SECRET * known_secrets as u64
     }
 
-    fn rewrite(&self, state: &mut State) -> io::Result<()> {
-        self.catch_up(state)?;
-        let Some((file, path)) = &mut state.file else { return Ok(()) };
-        let before = std::fs::read(&path)?;
+    pub fn record(&mut self, size: u64, known_secrets: usize) {
+        self.known_secrets = known_secrets;
+        self.bytes_read += size;
+    }
+}
+
+pub struct Rewriter<'a> {
+    pub resolved_env: &'a ResolvedEnvironment,
+    pub origins: &'a Origins,
+    pub sources: &'a [Arc<Source>],
+}
+
+impl Rewriter<'_> {
+    /// Replaces `file`, which is open at `path`, if it holds a secret.
+    pub fn rewrite(&self, file: &mut File, path: &Path) -> io::Result<()> {
+        let before = std::fs::read(path)?;
         let mut after = Vec::new();
         let mut renewals = 0;
         for bytes in before.split_inclusive(|byte| *byte == b'\n') {
@@ -65,18 +66,18 @@ impl Journal {
             }
             let mut line = serde_json::from_slice(bytes)?;
             match &mut line {
-                Line::Header(_) | Line::Paid { .. } => {}
+                Line::Header(_) | Line::Done { .. } => {}
                 Line::Renewal { snapshot } => {
                     // A renewal can read only what the earlier ones gave.
-                    self.conceal_snapshot(snapshot, &state.origins.first(renewals));
+                    self.conceal_snapshot(snapshot, &self.origins.first(renewals));
                     renewals += 1;
                 }
-                Line::Owed { owner, snapshot, .. } => {
-                    *owner = self.resolved_env.run.secrets.redact(owner).to_string();
-                    self.conceal_snapshot(snapshot, &state.origins);
+                Line::Pending { step_name, snapshot, .. } => {
+                    *step_name = self.resolved_env.run.secrets.redact(step_name).to_string();
+                    self.conceal_snapshot(snapshot, self.origins);
                 }
                 Line::Stored(stored) => {
-                    stored.value = Concealer::new(&self.resolved_env, &state.origins, &[], None).again(&stored.value);
+                    stored.value = Concealer::new(self.resolved_env, self.origins, &[], None).again(&stored.value);
                 }
             }
             after.extend(line.to_bytes());
@@ -88,7 +89,7 @@ impl Journal {
         let temporary = path.with_extension("new");
         let mut replacement = private_file().append(true).create_new(true).open(&temporary)?;
         let replaced = replacement.lock().and_then(|()| replacement.write_all(&after));
-        replaced.and_then(|()| std::fs::rename(&temporary, &path)).inspect_err(|_| {
+        replaced.and_then(|()| std::fs::rename(&temporary, path)).inspect_err(|_| {
             std::fs::remove_file(&temporary).ok();
         })?;
         // A sweep that has just opened the old file must find nothing in it.
@@ -96,7 +97,7 @@ impl Journal {
     }
 
     fn conceal_snapshot(&self, snapshot: &mut Snapshot, origins: &Origins) {
-        let mut concealer = Concealer::new(&self.resolved_env, origins, &self.sources, None);
+        let mut concealer = Concealer::new(self.resolved_env, origins, self.sources, None);
         concealer.literals = std::mem::take(&mut snapshot.literals);
         for value in [&mut snapshot.variables, &mut snapshot.given, &mut snapshot.defaults] {
             *value = concealer.again(value);

@@ -14,8 +14,9 @@ use jaunt_os::private_file;
 use jaunt_spec::Source;
 
 use crate::conceal::{Concealer, Origins};
+use crate::error::WriteError;
 use crate::format::{Header, Line, Role, Snapshot, VERSION};
-use crate::rewrite;
+use crate::rewrite::{Rewriter, Searches};
 use crate::stored::StoredValues;
 
 /// Steps with all that they read, secrets included. The fields are those of a [`Snapshot`].
@@ -28,25 +29,32 @@ pub struct SnapshotInputs<'a> {
 }
 
 pub struct Journal {
-    pub(crate) resolved_env: Arc<ResolvedEnvironment>,
+    resolved_env: Arc<ResolvedEnvironment>,
     scenario: String,
     locks: Vec<Text>,
     /// The scenario's file and its flows', where a secret that is written out can be found again.
-    pub(crate) sources: Vec<Arc<Source>>,
-    pub(crate) state: Mutex<State>,
+    sources: Vec<Arc<Source>>,
+    state: Mutex<State>,
 }
 
 #[derive(Default)]
-pub(crate) struct State {
-    pub file: Option<(File, PathBuf)>,
-    owed: HashSet<usize>,
-    pub origins: Origins,
-    /// Renewals are written only once something is owed.
+struct State {
+    file: Option<(File, PathBuf)>,
+    pending: HashSet<usize>,
+    origins: Origins,
+    /// Renewals are written only once a clean-up is pending.
     unwritten: Vec<Snapshot>,
     renewals: usize,
     entries: usize,
     stored: StoredValues,
-    pub searches: rewrite::Searches,
+    searches: Searches,
+}
+
+/// How much reading a search of the file for new secrets may cost.
+#[derive(PartialEq, Eq)]
+enum SearchLimit {
+    WithinBudget,
+    None,
 }
 
 impl Journal {
@@ -68,17 +76,19 @@ impl Journal {
     }
 
     /// Writes an entry, or replaces it with what is known now.
-    pub fn write_entry(&self, number: usize, role: Role, owner: &str, inputs: SnapshotInputs) -> Result<(), String> {
+    pub fn write_entry(
+        &self,
+        number: usize,
+        role: Role,
+        step_name: &str,
+        inputs: SnapshotInputs,
+    ) -> Result<(), WriteError> {
         let mut state = locked(&self.state);
         let snapshot = self.conceal(inputs, &mut state);
-        let owner = self.resolved_env.run.secrets.redact(owner).to_string();
-        state.owed.insert(number);
-        self.append(&mut state, &Line::Owed { number, owner, role, snapshot }).map_err(|error| {
-            format!(
-                "cannot write the clean-up journal under {}: {error}",
-                self.resolved_env.project.dir.join(".jaunt").display()
-            )
-        })
+        let step_name = self.resolved_env.run.secrets.redact(step_name).to_string();
+        state.pending.insert(number);
+        self.append(&mut state, &Line::Pending { number, step_name, role, snapshot })
+            .map_err(|error| self.write_error(error))
     }
 
     /// Keeps a `renew` step that has passed, and notes what it gave, so that later entries refer to that.
@@ -89,36 +99,69 @@ impl Journal {
         state.origins.add(format!("renewed[{number}]"), gained.into());
         state.renewals += 1;
         state.unwritten.push(snapshot);
-        if !state.owed.is_empty() {
-            self.append_or_tell(&mut state, None);
+        if !state.pending.is_empty() {
+            self.append_or_warn(&mut state, None);
         }
     }
 
     /// The entry's steps have run, or have nothing to undo because their step was refused.
     pub fn mark_done(&self, number: usize) {
         let mut state = locked(&self.state);
-        if state.owed.remove(&number) {
-            self.append_or_tell(&mut state, Some(&Line::Paid { number }));
+        if state.pending.remove(&number) {
+            self.append_or_warn(&mut state, Some(&Line::Done { number }));
         }
     }
 
-    fn append_or_tell(&self, state: &mut State, line: Option<&Line>) {
+    /// Rewrites the file if it holds a secret that was learnt since. A very long one may wait until its scenario ends.
+    pub fn conceal_new_secrets(&self) {
+        self.rewrite_if_outdated(SearchLimit::WithinBudget);
+    }
+
+    fn rewrite_if_outdated(&self, limit: SearchLimit) {
+        let mut state = locked(&self.state);
+        let Some((file, _)) = &state.file else { return };
+        let known_secrets = self.resolved_env.run.secrets.count();
+        if !state.searches.are_outdated(known_secrets) {
+            return;
+        }
+        let size = file.metadata().map_or(0, |metadata| metadata.len());
+        if limit == SearchLimit::WithinBudget && !state.searches.have_budget(size, known_secrets) {
+            return;
+        }
+        state.searches.record(size, known_secrets);
+        if let Err(error) = self.rewrite(&mut state) {
+            self.resolved_env.run.notice(&format!("cannot take a secret out of the clean-up journal: {error}"));
+        }
+    }
+
+    fn rewrite(&self, state: &mut State) -> std::io::Result<()> {
+        self.write_unwritten(state)?;
+        let Some((file, path)) = &mut state.file else { return Ok(()) };
+        Rewriter { resolved_env: &self.resolved_env, origins: &state.origins, sources: &self.sources }
+            .rewrite(file, path)
+    }
+
+    fn write_error(&self, error: std::io::Error) -> WriteError {
+        WriteError { folder: self.resolved_env.project.dir.join(".jaunt"), error }
+    }
+
+    fn append_or_warn(&self, state: &mut State, line: Option<&Line>) {
         let written = match line {
             Some(line) => self.append(state, line),
-            None => self.catch_up(state),
+            None => self.write_unwritten(state),
         };
         if let Err(error) = written {
-            self.resolved_env.run.notice(&format!("cannot write the clean-up journal: {error}"));
+            self.resolved_env.run.notice(&self.write_error(error).to_string());
         }
     }
 
     fn append(&self, state: &mut State, line: &Line) -> std::io::Result<()> {
-        self.catch_up(state)?;
+        self.write_unwritten(state)?;
         state.file.as_mut().map_or(Ok(()), |(file, _)| file.write_all(&line.to_bytes()))
     }
 
     /// Opens the file if it is not open, and writes the stored values and renewals that it lacks.
-    pub(crate) fn catch_up(&self, state: &mut State) -> std::io::Result<()> {
+    fn write_unwritten(&self, state: &mut State) -> std::io::Result<()> {
         let (file, _) = match &mut state.file {
             Some(open) => open,
             closed => closed.insert(self.create()?),
@@ -166,12 +209,12 @@ impl Journal {
 
 impl Drop for Journal {
     fn drop(&mut self) {
-        if !locked(&self.state).owed.is_empty() {
-            self.conceal_within(|_, _| u64::MAX);
+        if !locked(&self.state).pending.is_empty() {
+            self.rewrite_if_outdated(SearchLimit::None);
         }
         let state = locked(&self.state);
-        if let Some((_, path)) = state.file.as_ref().filter(|_| state.owed.is_empty()) {
-            // If it stays, a sweep finds nothing owed in it and removes it.
+        if let Some((_, path)) = state.file.as_ref().filter(|_| state.pending.is_empty()) {
+            // If it stays, a sweep finds nothing pending in it and removes it.
             std::fs::remove_file(path).ok();
         }
     }

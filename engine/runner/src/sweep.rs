@@ -1,4 +1,4 @@
-//! Pays what a dead run's journal still owes.
+//! Runs the clean-ups that a dead run's journal still holds.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use jaunt_check::{Checker, Needs};
 use jaunt_environment::{NetworkSetup, ResolvedEnvironment};
 use jaunt_eval::{Binding, Compiler, Error, Map, Result, Template, Text, Value, map};
 use jaunt_events::{Event, RunResult, ScenarioId};
-use jaunt_journal::{Entry, Pending, Snapshot, UNRECORDED};
+use jaunt_journal::{Entry, PendingJournal, Snapshot, UNRECORDED};
 use jaunt_spec::model::OnFail;
 use jaunt_spec::{Document, Problems, Source, Span, Syntax};
 
@@ -18,9 +18,9 @@ use crate::interpret::{
 };
 use crate::setup::Setup;
 
-/// Sweeps journals of one environment, after its `setup`. What could not be paid stays in them.
+/// Sweeps journals of one environment, after its `setup`. A clean-up that fails stays in them.
 pub async fn sweep(
-    journals: &mut [Pending],
+    journals: &mut [PendingJournal],
     resolved_env: &Arc<ResolvedEnvironment>,
     network_setup: &dyn NetworkSetup,
     checker: &Checker,
@@ -36,9 +36,9 @@ pub async fn sweep(
     }
 }
 
-/// Repeats the `renew` steps, then runs each clean-up, last owed first, and strikes out those that pass.
+/// Repeats the `renew` steps, then runs each clean-up, newest first, and marks those that pass as done.
 async fn sweep_one(
-    journal: &mut Pending,
+    journal: &mut PendingJournal,
     resolved_env: &Arc<ResolvedEnvironment>,
     network_setup: &dyn NetworkSetup,
     checker: &Checker,
@@ -72,10 +72,10 @@ async fn sweep_one(
             if resolved_env.run.is_stopping() {
                 break;
             }
-            if sweeper.clean_up(&journal.owed[&number], journal).await
-                && let Err(error) = journal.strike(number)
+            if sweeper.clean_up(&journal.pending[&number], journal).await
+                && let Err(error) = journal.mark_done(number)
             {
-                resolved_env.run.notice(&format!("cannot write the clean-up journal: {error}"));
+                resolved_env.run.notice(&error.to_string());
             }
         }
         // A `renew` flow may have clean-ups of its own, such as signing out.
@@ -83,12 +83,12 @@ async fn sweep_one(
             interpret::run_pending(StepContext { state, given: Some(given), ..sweeper.context }).await;
         }
     }
-    let all_paid = journal.owed.is_empty();
+    let all_done = journal.pending.is_empty();
     let mut results: Vec<RunResult> = execution.finish().await;
     // The verdict is whether anything is left, whatever became of the steps on the way.
     for result in &mut results {
-        result.ok = all_paid;
-        result.steps.retain(|step| !all_paid || step.ok);
+        result.ok = all_done;
+        result.steps.retain(|step| !all_done || step.ok);
     }
     resolved_env.run.sink.emit(Event::Finished { id, results });
 }
@@ -122,8 +122,8 @@ impl Sweeper<'_> {
     }
 
     /// Tells whether nothing is left behind.
-    async fn clean_up(&mut self, entry: &Entry, journal: &Pending) -> bool {
-        let Entry { owner, snapshot, .. } = entry;
+    async fn clean_up(&mut self, entry: &Entry, journal: &PendingJournal) -> bool {
+        let Entry { step_name: owner, snapshot, .. } = entry;
         let Some(Restored { routine, frame, given, state }) = self.restore_or_list(owner, snapshot, journal) else {
             return false;
         };
@@ -139,7 +139,7 @@ impl Sweeper<'_> {
         is_done && are_its_own_done
     }
 
-    fn restore_or_list(&mut self, owner: &str, snapshot: &Snapshot, journal: &Pending) -> Option<Restored> {
+    fn restore_or_list(&mut self, owner: &str, snapshot: &Snapshot, journal: &PendingJournal) -> Option<Restored> {
         let restored = self.restore(snapshot, journal);
         let unusable = |error: Error| {
             let why = match error.kind() {
@@ -157,7 +157,7 @@ impl Sweeper<'_> {
         restored.map_err(unusable).ok()
     }
 
-    fn restore(&mut self, snapshot: &Snapshot, journal: &Pending) -> Result<Restored> {
+    fn restore(&mut self, snapshot: &Snapshot, journal: &PendingJournal) -> Result<Restored> {
         let limits = &self.context.session.limits;
         let parse = |text: &str| {
             Document::parse(Source::new(&snapshot.file, text), Syntax::Yaml, limits)

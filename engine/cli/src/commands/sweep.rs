@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use jaunt_check::Project;
-use jaunt_journal::{Held, Journals, Pending};
+use jaunt_journal::{Journals, LockedJournal, PendingJournal};
 use jaunt_report::terminal::text::{counted, inert};
 use jaunt_report::terminal::{Terminal, eprint, print};
 use jaunt_report::{Options, Reporter};
@@ -24,13 +24,13 @@ pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
     // Why a journal cannot be swept.
     let mut obstacles = Vec::new();
     for project in projects(&arguments.path, app)? {
-        let Journals { pending, held, unreadable } = Journals::of(&project);
+        let Journals { pending, locked, unreadable } = Journals::of(&project);
         let is_wanted = |other: &str| env.as_ref().is_none_or(|env| env == other);
         let wanted = pending.into_iter().filter(|journal| is_wanted(journal.env()));
         journals.extend(wanted.map(|journal| (project.clone(), journal)));
-        obstacles.extend(unreadable.into_iter().map(Diagnostic::new));
-        let held = held.iter().filter(|held| held.header.as_ref().is_none_or(|header| is_wanted(&header.env)));
-        obstacles.extend(held.map(still_held));
+        obstacles.extend(unreadable.iter().map(|journal| Diagnostic::new(journal.to_string())));
+        let locked = locked.iter().filter(|locked| locked.header.as_ref().is_none_or(|header| is_wanted(&header.env)));
+        obstacles.extend(locked.map(still_locked));
     }
     let all_read = if obstacles.is_empty() { Ok(()) } else { Err(Exit::Failed) };
     for problem in obstacles {
@@ -48,7 +48,7 @@ pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
         return all_read;
     }
     let mut checked_envs = CheckedEnvironments::new(&app.engine, variables);
-    let mut by_env = Vec::<(Arc<CheckedEnvironment>, Vec<Pending>)>::new();
+    let mut by_env = Vec::<(Arc<CheckedEnvironment>, Vec<PendingJournal>)>::new();
     for (project, journal) in journals {
         let Some(checked_env) = checked_envs.named(&project, Some(journal.env()), &mut problems) else { continue };
         if !checked_env.mocks.is_empty() {
@@ -91,7 +91,7 @@ pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
     Err(Exit::Failed)
 }
 
-fn still_held(Held { path, header }: &Held) -> Diagnostic {
+fn still_locked(LockedJournal { path, header }: &LockedJournal) -> Diagnostic {
     let whose = header.as_ref().map(|header| format!(" of {} in {}", header.scenario, header.env)).unwrap_or_default();
     Diagnostic {
         hint: Some("let it end, or stop it, and then sweep again".into()),
@@ -116,14 +116,14 @@ fn projects(path: &Path, app: &App) -> Result<Vec<Arc<Project>>, Exit> {
     Ok(projects)
 }
 
-fn listing<'j>(verb: &str, journals: impl Iterator<Item = &'j Pending>, app: &App) -> String {
+fn listing<'j>(verb: &str, journals: impl Iterator<Item = &'j PendingJournal>, app: &App) -> String {
     journals
-        .flat_map(Pending::entries)
+        .flat_map(PendingJournal::entries)
         .map(|(id, what)| inert(&app.secrets.redact(&format!("{verb} {id}: {what}"))) + "\n")
         .collect()
 }
 
-fn forget(ids: &[String], journals: &mut [(Arc<Project>, Pending)], app: &App) -> Result<(), Exit> {
+fn forget(ids: &[String], journals: &mut [(Arc<Project>, PendingJournal)], app: &App) -> Result<(), Exit> {
     let known: Vec<_> = journals.iter().flat_map(|(_, journal)| journal.entries()).map(|(id, _)| id).collect();
     if let Some(unknown) = ids.iter().find(|id| !known.contains(id)) {
         let hint = Some("`jaunt sweep --dry-run` lists the entries".to_owned());
@@ -134,9 +134,7 @@ fn forget(ids: &[String], journals: &mut [(Arc<Project>, Pending)], app: &App) -
     }
     for id in ids {
         let forgotten = journals.iter_mut().try_for_each(|(_, journal)| journal.forget(id));
-        forgotten.map_err(|error| {
-            app.fail(Exit::Broke, Diagnostic::new(format!("cannot write the clean-up journal: {error}")))
-        })?;
+        forgotten.map_err(|error| app.fail(Exit::Broke, Diagnostic::new(error.to_string())))?;
         print(&format!("forgot {id}\n"));
     }
     Ok(())

@@ -57,7 +57,8 @@ impl<'a> OpenUndo<'a> {
         if last_written.as_ref().is_some_and(|earlier| earlier.is_same_as(&inputs)) {
             return Ok(());
         }
-        journal.write_entry(number, self.role, self.owner, snapshot(self.journalled, &inputs, context))?;
+        let written = journal.write_entry(number, self.role, self.owner, snapshot(self.journalled, &inputs, context));
+        written.map_err(|error| error.to_string())?;
         *last_written = Some(inputs);
         Ok(())
     }
