@@ -33,8 +33,6 @@ pub struct Description {
     pub timeout: Duration,
     pub only_in_mocks: bool,
     pub effects: Effects,
-    /// Short for [`Writes::No`](crate::Writes::No) in `effects`.
-    pub only_reads: bool,
     /// Whether it keeps a core busy, as a browser does. Only a few such scenarios run at once.
     pub is_heavy: bool,
 }
@@ -51,7 +49,6 @@ impl Description {
             timeout: Duration::from_secs(30),
             only_in_mocks: false,
             effects: Effects::UNKNOWN,
-            only_reads: false,
             is_heavy: false,
         }
     }

@@ -96,10 +96,7 @@ pub struct Actions(IndexMap<&'static str, Arc<RegisteredAction>>);
 impl Actions {
     /// Panics if the name is taken, since one of the two could never be used.
     pub fn add(&mut self, action: impl Action) {
-        let mut description = action.describe();
-        if description.only_reads {
-            description.effects.writes = crate::Writes::No;
-        }
+        let description = action.describe();
         let registered = Arc::new(RegisteredAction { description, action: Box::new(action), shape: OnceLock::new() });
         assert!(self.0.insert(description.name, registered).is_none(), "two actions are named `{}`", description.name);
     }

@@ -2,13 +2,13 @@
 
 use jaunt_spec::{Entry, Format, Kind, Node, Shape, did_you_mean, quoted_list};
 
-use crate::Unit;
-use crate::names::Fields;
+use crate::fields::ResultFields;
+use crate::file_checker::FileChecker;
 use crate::plan::{Assignments, Body, Invocation};
 
-impl Unit<'_> {
-    pub(crate) fn invocation(&mut self, entry: &Entry) -> (Body, Fields) {
-        let Some(action) = self.checker.actions.get(&entry.key) else { return (Body::Check, Fields::Unknown) };
+impl FileChecker<'_> {
+    pub(crate) fn invocation(&mut self, entry: &Entry) -> (Body, ResultFields) {
+        let Some(action) = self.checker.actions.get(&entry.key) else { return (Body::Check, ResultFields::Unknown) };
         let description = &action.description;
         let shape = action.shape();
         let place = self.compiler.place(entry.key_span);
@@ -80,7 +80,7 @@ impl Unit<'_> {
                 action.prepare(&Node { span: map.span, kind: Kind::Map(all.cloned().collect()) }, &mut self.compiler)
             }
         };
-        (Body::Action(Invocation { action: action.clone(), arguments, prepared }), Fields::Of(action.clone()))
+        (Body::Action(Invocation { action: action.clone(), arguments, prepared }), ResultFields::Of(action.clone()))
     }
 
     pub(crate) fn defaults(&mut self, map: &Node) -> Assignments {
@@ -109,7 +109,7 @@ impl Unit<'_> {
             shape.check(&format!("defaults.{key}"), value, &self.compiler.source, &mut self.compiler.problems);
             defaults.push((key.clone(), self.compiler.template_as(value, &shape)));
         }
-        self.settle(None);
+        self.resolve_reads(None);
         defaults
     }
 }

@@ -7,36 +7,41 @@ use jaunt_spec::{Diagnostic, Problems, Syntax, display_path};
 use crate::project::FILE_NAME;
 
 #[derive(Debug, Clone)]
-pub struct Found {
+pub struct DiscoveredFile {
     pub path: PathBuf,
     /// Named itself, and not met in a directory.
     pub is_named: bool,
 }
 
 /// Files in the order given and, within a directory, in path order; each once.
-pub fn discover(paths: &[PathBuf], problems: &mut Problems) -> Vec<Found> {
+pub fn discover(paths: &[PathBuf], problems: &mut Problems) -> Vec<DiscoveredFile> {
     let mut found = discover_with_projects(paths, problems);
     found.retain(|found| found.is_named || !found.path.ends_with(FILE_NAME));
     found
 }
 
 /// As [`discover`], with the project files in the folders too.
-pub fn discover_with_projects(paths: &[PathBuf], problems: &mut Problems) -> Vec<Found> {
+pub fn discover_with_projects(paths: &[PathBuf], problems: &mut Problems) -> Vec<DiscoveredFile> {
     let mut found = indexmap::IndexMap::new();
     for path in paths {
         match path.canonicalize() {
             Ok(folder) if folder.is_dir() => {
-                walk(&folder, problems).into_iter().for_each(|file| _ = found.entry(file).or_insert(false))
+                for file in walk(&folder, problems) {
+                    found.entry(file).or_insert(false);
+                }
             }
-            Ok(file) if Syntax::of(&file).is_some() => _ = found.insert(file, true),
+            Ok(file) if Syntax::of(&file).is_some() => {
+                found.insert(file, true);
+            }
             Ok(file) => {
-                _ = problems
-                    .push(Diagnostic::new(format!("{} is not a .yaml, .yml or .toml file", display_path(&file))))
+                problems.push(Diagnostic::new(format!("{} is not a .yaml, .yml or .toml file", display_path(&file))));
             }
-            Err(error) => _ = problems.push(Diagnostic::new(format!("cannot read {}: {error}", path.display()))),
+            Err(error) => {
+                problems.push(Diagnostic::new(format!("cannot read {}: {error}", path.display())));
+            }
         }
     }
-    found.into_iter().map(|(path, is_named)| Found { path, is_named }).collect()
+    found.into_iter().map(|(path, is_named)| DiscoveredFile { path, is_named }).collect()
 }
 
 fn walk(folder: &Path, problems: &mut Problems) -> Vec<PathBuf> {

@@ -1,15 +1,17 @@
-//! The top level of scenario and flow files.
+//! The top level of scenario and flow files, and lists of steps that stand in neither.
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use jaunt_eval::Text;
 use jaunt_spec::model::{FlowFile, ScenarioFile};
-use jaunt_spec::syntax::{File, Key};
-use jaunt_spec::{Document, Entry, Kind, Limits, Node, Place, Problems, Shape};
+use jaunt_spec::syntax::{File, Key, StepId, parse_steps};
+use jaunt_spec::{Document, Entry, Kind, Limits, Node, Place, Problems, Shape, Source};
 
-use crate::plan::{Assignments, Flow, Inputs, Scenario};
-use crate::{Checker, Provided, Unit};
+use crate::checker::Checker;
+use crate::file_checker::FileChecker;
+use crate::plan::{Assignments, Flow, Inputs, Routine, Scenario};
+use crate::requirements::OuterScope;
 
 static SCENARIO: LazyLock<Shape> = LazyLock::new(Shape::of::<ScenarioFile>);
 static FLOW: LazyLock<Shape> = LazyLock::new(Shape::of::<FlowFile>);
@@ -18,31 +20,31 @@ impl Checker {
     pub fn scenario(&self, document: &Document, limits: &Limits, problems: &mut Problems) -> Scenario {
         let root = &document.root;
         let file = File::parse(root);
-        let mut unit = Unit::new(self, &document.source, limits, &[]);
-        SCENARIO.check("a scenario", root, &document.source, &mut unit.compiler.problems);
-        unit.defaults = root.get("defaults");
-        let (name, place) = unit.name(root, "name");
-        let matrix = root.get("matrix").map(|rows| unit.matrix(rows)).unwrap_or_default();
-        let vars = root.get("vars").map(|vars| unit.assignments(vars)).unwrap_or_default();
-        let timeout = root.get("timeout").map(|timeout| unit.compiler.template(timeout));
-        unit.settle(None);
-        let steps = unit.block(file.part(Key::Steps));
-        let after_each = unit.block(file.part(Key::AfterEach));
-        let finally = file.part(Key::Finally).map(|part| unit.cleanup(part));
-        unit.names.recording.push(Vec::new());
+        let mut file_checker = FileChecker::new(self, &document.source, limits, &[]);
+        SCENARIO.check("a scenario", root, &document.source, &mut file_checker.compiler.problems);
+        file_checker.defaults = root.get("defaults");
+        let (name, place) = file_checker.name(root, "name");
+        let matrix = root.get("matrix").map(|rows| file_checker.matrix(rows)).unwrap_or_default();
+        let vars = root.get("vars").map(|vars| file_checker.assignments(vars)).unwrap_or_default();
+        let timeout = root.get("timeout").map(|timeout| file_checker.compiler.template(timeout));
+        file_checker.resolve_reads(None);
+        let steps = file_checker.block(file.part(Key::Steps));
+        let after_each = file_checker.block(file.part(Key::AfterEach));
+        let finally = file.part(Key::Finally).map(|part| file_checker.cleanup(part));
+        file_checker.names.recording.push(Vec::new());
         // Last, because a default may use what a step captures: it applies once that has a value.
-        let defaults = root.get("defaults").map(|defaults| unit.defaults(defaults)).unwrap_or_default();
-        let default_inputs = Inputs::of(&unit.names.recording.pop().unwrap_or_default());
+        let defaults = root.get("defaults").map(|defaults| file_checker.defaults(defaults)).unwrap_or_default();
+        let default_inputs = Inputs::of(&file_checker.names.recording.pop().unwrap_or_default());
         let texts = |words: Vec<(Text, Place)>| words.into_iter().map(|(word, _)| word).collect();
         Scenario {
             name,
             place,
             description: root.get("description").and_then(Node::text).map(Text::from),
-            tags: texts(unit.words(root.entry("tags"))),
-            envs: unit.words(root.entry("envs")),
-            skip: unit.word(root.entry("skip")),
-            locks: texts(unit.words(root.entry("lock"))),
-            keep_going: unit.flag(root.entry("keep_going")),
+            tags: texts(file_checker.words(root.entry("tags"))),
+            envs: file_checker.words(root.entry("envs")),
+            skip: file_checker.word(root.entry("skip")),
+            locks: texts(file_checker.words(root.entry("lock"))),
+            keep_going: file_checker.flag(root.entry("keep_going")),
             vars,
             matrix,
             timeout,
@@ -51,7 +53,7 @@ impl Checker {
             steps,
             after_each,
             finally,
-            needs: unit.finish(problems),
+            needs: file_checker.finish(problems),
         }
     }
 
@@ -59,50 +61,75 @@ impl Checker {
     pub fn flow(&self, document: &Document, limits: &Limits) -> Flow {
         flow(self, document, limits, &[])
     }
+
+    /// Compiles a list of steps that may read the variables `given`, and numbers them from `first_id`.
+    pub fn routine(
+        &self,
+        steps: &Node,
+        first_id: StepId,
+        source: &Arc<Source>,
+        limits: &Limits,
+        given: &[&str],
+        problems: &mut Problems,
+    ) -> Routine {
+        let mut file_checker = FileChecker::new(self, source, limits, &[]);
+        file_checker.names.reserved = given.iter().map(|name| (*name).into()).collect();
+        let steps = file_checker.steps(steps, &parse_steps(steps, first_id), Key::Steps);
+        Routine { steps, needs: file_checker.finish(problems) }
+    }
+
+    /// Compiles steps that were taken out of their scenario, and may refer to steps and loops around them.
+    pub fn resumed(&self, steps: &Node, source: &Arc<Source>, limits: &Limits, problems: &mut Problems) -> Routine {
+        let mut file_checker = FileChecker::new(self, source, limits, &[]);
+        file_checker.names.is_resumed = true;
+        file_checker.names.loops = 1;
+        let steps = file_checker.steps(steps, &parse_steps(steps, StepId::default()), Key::Steps);
+        Routine { steps, needs: file_checker.finish(problems) }
+    }
 }
 
 impl Scenario {
     /// Reports what it needs and the surroundings do not provide.
-    pub fn settle(&self, surroundings: &Provided, problems: &mut Problems) {
+    pub fn check_against(&self, outer: &OuterScope, problems: &mut Problems) {
         let keys = |(family, values): &(Text, jaunt_eval::Template)| {
             values.keys().into_iter().map(|key| (family.clone(), key)).collect::<Vec<_>>()
         };
-        let provided = Provided {
+        let outer_scope = OuterScope {
             in_mock: Some(false),
             defaults: Some(self.defaults.iter().flat_map(keys).collect()),
-            ..surroundings.clone()
+            ..outer.clone()
         };
-        self.needs.settle(&provided, problems);
+        self.needs.check_against(&outer_scope, problems);
     }
 }
 
 pub(crate) fn flow(checker: &Checker, document: &Document, limits: &Limits, users: &[PathBuf]) -> Flow {
     let root = &document.root;
     let file = File::parse(root);
-    let mut unit = Unit::new(checker, &document.source, limits, users);
-    FLOW.check("a flow", root, &document.source, &mut unit.compiler.problems);
-    unit.names.recording.push(Vec::new());
-    let (name, place) = unit.name(root, "flow");
+    let mut file_checker = FileChecker::new(checker, &document.source, limits, users);
+    FLOW.check("a flow", root, &document.source, &mut file_checker.compiler.problems);
+    file_checker.names.recording.push(Vec::new());
+    let (name, place) = file_checker.name(root, "flow");
     let mut inputs: Vec<(Text, _)> = Vec::new();
-    for (name, place) in unit.words(root.entry("inputs")) {
-        unit.assign(&name, place);
+    for (name, place) in file_checker.words(root.entry("inputs")) {
+        file_checker.assign(&name, place);
         inputs.push((name, None));
     }
     for input in root.get("inputs").map(Node::entries).unwrap_or_default() {
-        let default = (!matches!(input.value.kind, Kind::Null)).then(|| unit.compiler.template(&input.value));
-        unit.settle(None);
-        unit.assign(&input.key, document.place(input.key_span));
+        let default = (!matches!(input.value.kind, Kind::Null)).then(|| file_checker.compiler.template(&input.value));
+        file_checker.resolve_reads(None);
+        file_checker.assign(&input.key, document.place(input.key_span));
         inputs.push((input.key.clone(), default));
     }
-    let steps = unit.block(file.part(Key::Steps));
-    let outputs = root.get("outputs").map(|outputs| unit.values(outputs)).unwrap_or_default();
-    unit.settle(None);
+    let steps = file_checker.block(file.part(Key::Steps));
+    let outputs = root.get("outputs").map(|outputs| file_checker.values(outputs)).unwrap_or_default();
+    file_checker.resolve_reads(None);
     let mut problems = Problems::default();
-    let reads = unit.names.recording.pop().unwrap_or_default();
-    Flow { name, place, inputs, steps, outputs, reads, needs: unit.finish(&mut problems), problems }
+    let reads = file_checker.names.recording.pop().unwrap_or_default();
+    Flow { name, place, inputs, steps, outputs, reads, needs: file_checker.finish(&mut problems), problems }
 }
 
-impl Unit<'_> {
+impl FileChecker<'_> {
     fn name(&mut self, root: &Node, key: &str) -> (Text, Place) {
         let name = self.word(root.entry(key));
         let node = root.get(key).unwrap_or(root);
@@ -144,7 +171,7 @@ impl Unit<'_> {
         self.literal(map, "this map's names");
         let assignment = |entry: &Entry| {
             let value = self.compiler.template(&entry.value);
-            self.settle(None);
+            self.resolve_reads(None);
             self.assign(&entry.key, self.compiler.place(entry.key_span));
             (entry.key.clone(), value)
         };

@@ -1,26 +1,30 @@
 //! Checks files and compiles them into a plan, finding every mistake that it can in one pass.
 //!
 //! Compiling does not depend on the environment: what a file expects from outside is gathered in its
-//! [`Needs`], and settled afterwards against what is [`Provided`].
+//! [`Needs`], and checked afterwards against an [`OuterScope`].
 
 mod action;
 mod checker;
 mod discover;
+mod fields;
+mod file_checker;
 mod files;
+mod flows;
 mod modifiers;
 mod names;
-mod needs;
 pub mod plan;
 mod project;
+mod requirements;
+mod resolve;
 mod retention;
 mod step;
+mod unread;
 mod usage;
 
-use checker::Unit;
 pub use checker::{Checker, identity};
-pub use discover::{Found, discover, discover_with_projects};
+pub use discover::{DiscoveredFile, discover, discover_with_projects};
 pub use names::{BUILT_IN, RUN_FIELDS, objection};
-pub use needs::{Needs, Provided};
+pub use plan::Needs;
 pub use project::{Environment, FILE_NAME as PROJECT_FILE, Project, Projects, SecretSource};
-pub use step::CONTROL;
-pub use usage::warn_of_unread;
+pub use requirements::OuterScope;
+pub use unread::warn_of_unread;

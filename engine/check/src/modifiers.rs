@@ -5,33 +5,34 @@ use jaunt_spec::model::LOOP_VARIABLE;
 use jaunt_spec::syntax::{self, Key};
 use jaunt_spec::{Kind, Node};
 
-use crate::Unit;
-use crate::names::Fields;
+use crate::fields::ResultFields;
+use crate::file_checker::FileChecker;
+use crate::names::KnownVariables;
 use crate::plan::{Capture, Loop, Passes, Poll};
 
 /// A loop whose step is being checked.
-pub(crate) struct Entered {
+pub(crate) struct OpenLoop {
     over: Passes,
     variable: Text,
     parallel: Option<Template>,
     /// Whether the loop's variable hides one that is known again afterwards.
     hides: bool,
     /// What was known before passes that keep their variables to themselves.
-    before: Option<crate::names::Known>,
+    before: Option<KnownVariables>,
 }
 
-impl Unit<'_> {
+impl FileChecker<'_> {
     /// A condition that the rest of the step runs under: what it asks about may be read there.
     pub(crate) fn guard(&mut self, node: &Node) -> Condition {
         let first = self.compiler.uses.len();
         let condition = self.compiler.condition(node);
         let asked = self.compiler.uses[first..].iter().map(|used| &used.read).filter(|read| read.guarded);
         self.names.assumed.extend(asked.filter_map(|read| read.variable().cloned()));
-        self.settle(None);
+        self.resolve_reads(None);
         condition
     }
 
-    pub(crate) fn enter_loop(&mut self, step: &syntax::Step) -> Option<Entered> {
+    pub(crate) fn enter_loop(&mut self, step: &syntax::Step) -> Option<OpenLoop> {
         let mut template = |key| step.value(key).map(|node| self.compiler.template(node));
         let over = if let Some(items) = template(Key::ForEach) {
             Passes::Each { items, allow_empty: template(Key::AllowEmpty) }
@@ -40,7 +41,7 @@ impl Unit<'_> {
         } else {
             let node = step.value(Key::While)?;
             let limit = template(Key::Limit);
-            self.settle(None);
+            self.resolve_reads(None);
             self.names.loops += 1;
             let condition = self.guard(node);
             self.names.loops -= 1;
@@ -53,17 +54,17 @@ impl Unit<'_> {
             self.error(items, format!("`for_each` takes a list or a map, not {}", items.describe())).hint(hint);
         }
         let parallel = step.value(Key::Parallel).map(|node| self.compiler.template(node));
-        self.settle(None);
+        self.resolve_reads(None);
         let variable = self.word(step.entry(Key::As)).unwrap_or_else(|| LOOP_VARIABLE.into());
         let hides = self.names.knows(&variable);
         let before = parallel.is_some().then(|| self.names.mark());
         self.assign(&variable, self.place(step.value(Key::As).unwrap_or(step.node)));
         self.names.loops += 1;
-        Some(Entered { over, variable, parallel, hides, before })
+        Some(OpenLoop { over, variable, parallel, hides, before })
     }
 
-    pub(crate) fn leave_loop(&mut self, entered: Entered, step: &syntax::Step, fields: &Fields) -> Box<Loop> {
-        let Entered { over, variable, parallel, hides, before } = entered;
+    pub(crate) fn leave_loop(&mut self, open_loop: OpenLoop, step: &syntax::Step, fields: &ResultFields) -> Box<Loop> {
+        let OpenLoop { over, variable, parallel, hides, before } = open_loop;
         let collect = self.captures(step.value(Key::Collect), fields);
         self.names.loops -= 1;
         if let Some(before) = before {
@@ -76,7 +77,7 @@ impl Unit<'_> {
     }
 
     /// Each subject sees the variables captured before it.
-    pub(crate) fn captures(&mut self, map: Option<&Node>, fields: &Fields) -> Vec<Capture> {
+    pub(crate) fn captures(&mut self, map: Option<&Node>, fields: &ResultFields) -> Vec<Capture> {
         let Some(map) = map else { return Vec::new() };
         if map.is_computed() || map.is_map() && map.entries().is_empty() {
             self.error(map, "this takes a map of variable to subject, such as `id: $.id`");
@@ -87,7 +88,7 @@ impl Unit<'_> {
             if matches!(entry.value.kind, Kind::Null) {
                 self.error(&entry.value, format!("`{}` needs a subject, such as `$.id`", entry.key));
             }
-            self.settle(Some(fields));
+            self.resolve_reads(Some(fields));
             self.assign(&entry.key, self.compiler.place(entry.key_span));
             let noted = (entry.key.clone(), self.compiler.place(entry.key_span), self.place(&entry.value));
             self.needs.usage.captures.push(noted);

@@ -4,13 +4,11 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use jaunt_action::{RegisteredAction, locked};
-use jaunt_eval::{Read, Text, Use};
-use jaunt_spec::{Place, did_you_mean, quoted_list};
+use jaunt_action::locked;
+use jaunt_eval::{Read, Text};
+use jaunt_spec::Place;
 
-use crate::Unit;
-use crate::needs::Free;
-use crate::plan::Flow;
+use crate::fields::ResultFields;
 use crate::retention::Retention;
 
 /// Names that every file can read and none can set, with what they hold.
@@ -31,66 +29,20 @@ pub const BUILT_IN: [(&str, &str); 8] = [
 
 pub const RUN_FIELDS: [&str; 8] = ["id", "env", "dir", "results", "ok", "started_at", "steps", "reports"];
 
-/// The fields of a step's result.
-#[derive(Debug, Clone)]
-pub enum Fields {
-    None,
-    Of(Arc<RegisteredAction>),
-    Outputs(Arc<Flow>),
-    /// The step is wrong already, and what reads its result should not add to the errors.
-    Unknown,
-}
-
-impl Fields {
-    pub fn names(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = match self {
-            Self::Of(action) => {
-                action.description.fields.iter().filter_map(|(name, _)| name.split('.').next()).collect()
-            }
-            Self::Outputs(flow) => flow.outputs.iter().map(|(name, _)| name.as_str()).collect(),
-            Self::None | Self::Unknown => Vec::new(),
-        };
-        names.dedup();
-        names
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        match self {
-            Self::Of(action) => action.description.has_field(name),
-            Self::Outputs(flow) => flow.outputs.iter().any(|(output, _)| output == name),
-            Self::None => false,
-            Self::Unknown => true,
-        }
-    }
-
-    pub fn owner(&self) -> String {
-        match self {
-            Self::Of(action) => format!("the result of `{}`", action.description.name),
-            Self::Outputs(flow) => format!("the outputs of the flow `{}`", flow.name),
-            Self::None | Self::Unknown => "this step's result".into(),
-        }
-    }
-
-    pub fn listing(&self) -> Option<String> {
-        let names = self.names();
-        (!names.is_empty()).then(|| format!("there is {}", quoted_list(names)))
-    }
-}
-
-/// Cheap to copy, which every clean-up and parallel loop does.
-pub type Known = rpds::HashTrieSetSync<Text, RandomState>;
+/// The variables that have a value. Cheap to copy, which every clean-up and parallel loop does.
+pub type KnownVariables = rpds::HashTrieSetSync<Text, RandomState>;
 
 #[derive(Default)]
 pub struct Names {
-    known: Known,
+    known: KnownVariables,
     /// Every variable that the file sets, and where it first does.
     pub assigned: HashMap<Text, Place>,
-    pub ids: rpds::HashTrieMapSync<Text, (Fields, Place), RandomState>,
+    pub ids: rpds::HashTrieMapSync<Text, (ResultFields, Place), RandomState>,
     /// What the enclosing steps' `if` has asked about, which may be read although nothing here sets it.
     pub assumed: Vec<Text>,
     /// Given from outside, like a mock's `request`.
     pub reserved: Vec<Text>,
-    /// Reads of the recipes being compiled, innermost last.
+    /// Reads of the journalled steps that are being compiled, innermost last.
     pub recording: Vec<Vec<Arc<Read>>>,
     pub loops: usize,
     /// The steps come from the journal, without the earlier ones whose ids they may name.
@@ -113,7 +65,7 @@ impl Names {
         self.recording.iter_mut().for_each(|reads| reads.push(read.clone()));
     }
 
-    fn note_result_read(&mut self, read: &Read) {
+    pub fn note_result_read(&mut self, read: &Read) {
         match read.path.get(1) {
             Some(id) => locked(&self.retention_of(id)).keep(&read.path[2..]),
             None => self.reads_every_result = true,
@@ -131,16 +83,20 @@ impl Names {
         self.known.contains(name)
     }
 
+    pub fn learn(&mut self, name: &Text) {
+        self.known.insert_mut(name.clone());
+    }
+
     pub fn forget(&mut self, name: &str) {
         self.known.remove_mut(name);
     }
 
     /// What is known now, to go back to after steps whose variables do not outlive them.
-    pub fn mark(&self) -> Known {
+    pub fn mark(&self) -> KnownVariables {
         self.known.clone()
     }
 
-    pub fn restore(&mut self, mark: Known) {
+    pub fn restore(&mut self, mark: KnownVariables) {
         self.known = mark;
     }
 }
@@ -158,138 +114,4 @@ pub fn objection(name: &str) -> Option<String> {
     }
     (!is_identifier(name))
         .then(|| format!("`{name}` cannot be a variable's name: use letters, digits and `_`, and no digit first"))
-}
-
-impl Unit<'_> {
-    /// From here on, `name` has a value.
-    pub(crate) fn assign(&mut self, name: &Text, place: Place) {
-        if self.names.knows(name) {
-            return;
-        }
-        self.names.known.insert_mut(name.clone());
-        let reserved = || {
-            self.names.reserved.contains(name).then(|| format!("`{name}` is given to these steps and cannot be set"))
-        };
-        if let Some(objection) = objection(name).or_else(reserved) {
-            self.compiler.problems.error(place.clone(), objection);
-        }
-        self.names.assigned.entry(name.clone()).or_insert(place);
-    }
-
-    /// Judges what has been read since the last call. `result` is nothing before the step has acted.
-    pub(crate) fn settle(&mut self, result: Option<&Fields>) {
-        let mut uses = std::mem::take(&mut self.compiler.uses);
-        for used in uses.drain(..) {
-            self.names.recording.iter_mut().for_each(|reads| reads.push(used.read.clone()));
-            if used.read.root() == "steps" {
-                self.names.note_result_read(&used.read);
-            }
-            self.settle_one(used, result);
-        }
-        self.compiler.uses = uses;
-    }
-
-    fn settle_one(&mut self, used: Use, result: Option<&Fields>) {
-        let read = &used.read;
-        let place = &used.place;
-        let second = read.path.get(1).map(Text::as_str);
-        match (read.root().as_str(), result) {
-            ("$", Some(fields)) if fields.has("json") => {}
-            ("$", _) => {
-                let hint = "to query a variable, write `name | $.path`".to_owned();
-                self.compiler
-                    .problems
-                    .error(place.clone(), "`$` reads the parsed body, and this step has none")
-                    .hint(hint);
-            }
-            (root, Some(fields)) if read.subject && fields.has(root) => {
-                if self.names.knows(root) {
-                    self.needs.usage.hidden.push((root.into(), place.clone(), fields.clone()));
-                }
-                self.check_fields(&read.path, fields, place, false)
-            }
-            ("result", Some(fields)) => self.check_fields(&read.path[1..], fields, place, false),
-            ("result", None) => {
-                let hint = "give an earlier step an `id` and read `steps.ID`, or `capture` the value".to_owned();
-                let message = "`result` is this step's own result, which it does not have yet here";
-                self.compiler.problems.error(place.narrowed("result"), message).hint(hint);
-            }
-            ("steps", _) => self.check_step_id(read, place),
-            ("run", _) => {
-                if let Some(field) = second.filter(|field| !RUN_FIELDS.contains(field)) {
-                    let hint = did_you_mean(field, RUN_FIELDS)
-                        .unwrap_or_else(|| format!("there is {}", quoted_list(RUN_FIELDS)));
-                    self.compiler.problems.error(place.narrowed(field), format!("`run` has no `{field}`")).hint(hint);
-                }
-            }
-            ("loop", _) if self.names.loops == 0 && !read.guarded => {
-                self.compiler.problems.error(place.narrowed("loop"), "`loop` has a value only inside a loop");
-            }
-            ("secrets" | "mocks", _) if second.is_some() => self.needs.declared.push(used),
-            ("env" | "loop" | "secrets" | "mocks", _) => {}
-            ("vars", _) => {
-                self.needs.usage.reads_any |= second.is_none();
-                if let Some(name) = read.path.get(1).cloned() {
-                    self.read_variable(name, used, None);
-                }
-            }
-            _ => self.read_variable(read.root().clone(), used, result),
-        }
-    }
-
-    fn read_variable(&mut self, name: Text, used: Use, result: Option<&Fields>) {
-        self.needs.usage.read.insert(name.clone());
-        if self.names.reserved.contains(&name) {
-            return self.needs.given.push(used);
-        }
-        if self.names.knows(&name) {
-            return;
-        }
-        // With an action, `stauts: {exists: false}` is a slip that would always pass.
-        let may_be_unset = used.read.guarded && (!used.read.subject || matches!(result, None | Some(Fields::None)));
-        let optional = may_be_unset || self.names.assumed.contains(&name);
-        self.needs.free.push(Free { name, optional, used, fields: result.cloned() });
-    }
-
-    fn check_step_id(&mut self, read: &Read, place: &Place) {
-        let Some(id) = read.path.get(1) else { return };
-        match self.names.ids.get(id) {
-            Some((fields, _)) => self.check_fields(&read.path[2..], &fields.clone(), place, true),
-            None if read.guarded => {}
-            None => self.unknown_id(id, place.narrowed(id)),
-        }
-    }
-
-    pub(crate) fn unknown_id(&mut self, id: &str, place: Place) {
-        if self.names.is_resumed {
-            return;
-        }
-        let hint = did_you_mean(id, self.names.ids.keys().map(Text::as_str));
-        self.compiler.problems.error(place, format!("no earlier step has the id `{id}`")).hint(hint);
-    }
-
-    fn check_fields(&mut self, path: &[Text], fields: &Fields, place: &Place, has_ok: bool) {
-        let Some(field) = path.first().filter(|field| !has_ok || !matches!(field.as_str(), "ok" | "failure")) else {
-            return;
-        };
-        if !fields.has(field) {
-            let hint = did_you_mean(field, fields.names()).or_else(|| fields.listing());
-            self.compiler
-                .problems
-                .error(place.narrowed(field), format!("there is no `{field}` in {}", fields.owner()))
-                .hint(hint);
-        }
-        let (Fields::Of(action), Some(inner)) = (fields, path.get(1)) else { return };
-        let known = || {
-            action
-                .description
-                .fields
-                .iter()
-                .filter_map(|(name, _)| name.strip_prefix(field.as_str())?.strip_prefix('.'))
-        };
-        if known().next().is_some() && !known().any(|name| name == inner) {
-            let hint = did_you_mean(inner, known()).unwrap_or_else(|| format!("there is {}", quoted_list(known())));
-            self.compiler.problems.error(place.narrowed(inner), format!("`{field}` has no `{inner}`")).hint(hint);
-        }
-    }
 }

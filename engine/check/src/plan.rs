@@ -3,15 +3,16 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex};
 
+use foldhash::HashMap;
 use indexmap::IndexSet;
 use jaunt_action::{Description, RegisteredAction};
-use jaunt_eval::{Condition, Expectations, Read, Subject, Template, Text};
+use jaunt_eval::{Condition, Expectations, Read, Subject, Template, Text, Use};
 use jaunt_spec::model::{OnFail, Stopwatch};
 use jaunt_spec::syntax::{CheckId, StepId};
 use jaunt_spec::{Node, Place, Problems, Source, Span};
 
-use crate::Needs;
 use crate::retention::Retention;
+use crate::usage::{UnsetRead, Usage};
 
 /// Names and how each gets its value, in order.
 pub type Assignments = Vec<(Text, Template)>;
@@ -59,6 +60,38 @@ pub struct Flow {
 pub struct Routine {
     pub steps: Vec<Step>,
     pub needs: Needs,
+}
+
+/// What a file expects from its project, its environment and its callers.
+#[derive(Default)]
+pub struct Needs {
+    /// Variables that are read before the file sets them.
+    pub(crate) unset_reads: Vec<UnsetRead>,
+    /// Reads of what is given from outside, such as a mock's `request`, for the giver to check.
+    pub given: Vec<Use>,
+    /// Reads of `secrets.NAME` and `mocks.NAME`.
+    pub(crate) declared: Vec<Use>,
+    /// Required arguments that are left to `defaults`: the family, the key and the action.
+    pub(crate) defaults: Vec<(&'static str, Text, Place)>,
+    /// Keys that work only in a mock's route.
+    pub(crate) only_in_mocks: Vec<Place>,
+    /// Keys that work only in a scenario.
+    pub(crate) only_in_scenarios: Vec<Place>,
+    pub(crate) assigned: HashMap<Text, Place>,
+    pub(crate) usage: Usage,
+    /// Whether one of its actions so far may have made a file.
+    pub(crate) makes_files: bool,
+    pub is_heavy: bool,
+    /// Every flow that it uses, directly or not.
+    pub flows: Vec<Arc<Flow>>,
+    /// The names of its `report` steps, those in flows too.
+    pub reports: Vec<Arc<Template>>,
+}
+
+impl std::fmt::Debug for Needs {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("needs")
+    }
 }
 
 #[derive(Debug)]
@@ -216,17 +249,21 @@ impl Inputs {
 
 impl std::fmt::Debug for JournalledSteps {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("recipe")
+        f.write_str("journalled")
     }
 }
 
 impl Step {
     /// The steps that it runs itself: a group's or a flow's.
     pub fn children(&self) -> impl Iterator<Item = &Step> {
-        let (steps, finally): (&[Step], &[Step]) = match &self.body {
-            Body::Group { steps, finally } => (steps, finally.as_ref().map_or(&[], |finally| &finally.steps)),
-            Body::Use { flow, .. } => (&flow.steps, &[]),
-            _ => (&[], &[]),
+        let steps: &[Step] = match &self.body {
+            Body::Group { steps, .. } => steps,
+            Body::Use { flow, .. } => &flow.steps,
+            _ => &[],
+        };
+        let finally = match &self.body {
+            Body::Group { finally: Some(finally), .. } => finally.steps.as_slice(),
+            _ => &[],
         };
         steps.iter().chain(finally)
     }

@@ -14,7 +14,7 @@ use jaunt_spec::{
 };
 
 use crate::plan::{Assignments, Flow};
-use crate::{BUILT_IN, Checker, Provided, objection};
+use crate::{BUILT_IN, Checker, OuterScope, objection};
 
 pub const FILE_NAME: &str = "jaunt.toml";
 
@@ -155,24 +155,24 @@ impl Project {
     }
 
     /// The variables and secrets that files have in `environment`, with those of `--var`.
-    pub fn provided(&self, environment: &Environment, flags: &[(Text, Value)]) -> Provided {
+    pub fn outer_scope(&self, environment: &Environment, flags: &[(Text, Value)]) -> OuterScope {
         let outputs = environment.setup.iter().flat_map(|flow| &flow.outputs);
         let variables = self.vars.iter().chain(&environment.vars).chain(outputs).map(|(name, _)| name);
-        Provided {
+        OuterScope {
             variables: variables.chain(flags.iter().map(|(name, _)| name)).cloned().collect(),
             secrets: self.secrets.keys().chain(environment.secrets.iter().map(|(name, _)| name)).cloned().collect(),
-            ..Provided::default()
+            ..OuterScope::default()
         }
     }
 
     /// Checks what the project's own expressions and the setup flow read in `environment`.
-    pub fn settle(&self, environment: &Environment, provided: &Provided, problems: &mut Problems) {
+    pub fn check_against(&self, environment: &Environment, outer_scope: &OuterScope, problems: &mut Problems) {
         for Use { read, place } in self.reads.iter().chain(&environment.reads).filter(|used| !used.read.guarded) {
             let (name, known) = match (read.root().as_str(), read.path.get(1)) {
-                ("secrets", Some(name)) => (name, &provided.secrets),
-                ("vars", Some(name)) => (name, &provided.variables),
+                ("secrets", Some(name)) => (name, &outer_scope.secrets),
+                ("vars", Some(name)) => (name, &outer_scope.variables),
                 (root, _) if BUILT_IN.iter().any(|(built_in, _)| *built_in == root) => continue,
-                _ => (read.root(), &provided.variables),
+                _ => (read.root(), &outer_scope.variables),
             };
             if !known.contains(name) {
                 let message = format!("`{name}` has no value in the environment `{}`", environment.name);
@@ -181,9 +181,10 @@ impl Project {
         }
         if let Some(setup) = &environment.setup {
             problems.append(setup.problems.clone());
-            setup
-                .needs
-                .settle(&Provided { in_mock: Some(false), defaults: Some(Vec::new()), ..provided.clone() }, problems);
+            setup.needs.check_against(
+                &OuterScope { in_mock: Some(false), defaults: Some(Vec::new()), ..outer_scope.clone() },
+                problems,
+            );
             for (input, _) in setup.inputs.iter().filter(|(_, default)| default.is_none()) {
                 problems.error(
                     setup.place.clone(),

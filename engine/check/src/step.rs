@@ -3,27 +3,17 @@
 use std::sync::{Arc, LazyLock};
 
 use jaunt_eval::{Template, Text};
-use jaunt_spec::model::{Modifiers, OnFail, Stopwatch};
+use jaunt_spec::model::{CONTROL_ACTIONS, Modifiers, OnFail, Stopwatch};
 use jaunt_spec::syntax::{self, Key, Part, Role};
 use jaunt_spec::{Entry, Format, Kind, Node, Shape, did_you_mean, quoted_list};
 
-use crate::Unit;
-use crate::names::Fields;
-use crate::plan::{Body, Check, Cleanup, Flow, Inputs, JournalledSteps, Step};
+use crate::fields::ResultFields;
+use crate::file_checker::FileChecker;
+use crate::plan::{Body, Check, Cleanup, Flow, Inputs, JournalledSteps, Needs, Step};
 
 static MODIFIERS: LazyLock<Shape> = LazyLock::new(Shape::of::<Modifiers>);
 
-/// The actions that the interpreter performs itself, with what they do.
-pub const CONTROL: [(&str, &str); 6] = [
-    ("steps", "A group of steps, which may have `finally`."),
-    ("use", "Runs the flow at this path with the inputs in `with`. Its outputs are the step's result."),
-    ("set", "Sets variables, in order."),
-    ("sleep", "Waits this long. To wait for something, `poll` for it instead."),
-    ("fail", "Fails with this message."),
-    ("skip", "Ends the scenario, or the enclosing `report`, as skipped for this reason. Failures and clean-ups stand."),
-];
-
-impl Unit<'_> {
+impl FileChecker<'_> {
     /// Compiles the steps that a part holds. A part that is absent holds none.
     pub(crate) fn block(&mut self, part: Option<&Part>) -> Vec<Step> {
         part.map(|part| self.steps(part.value(), &part.steps, part.key)).unwrap_or_default()
@@ -66,19 +56,19 @@ impl Unit<'_> {
         let report = self.text(step, Key::Report).map(Arc::new);
         self.needs.reports.extend(report.clone());
         let timing = self.poll_timing(step);
-        self.settle(None);
+        self.resolve_reads(None);
 
         let (body, fields) = match action {
             Some(action) => self.body(action, step),
-            None => (Body::Check, if misspelt { Fields::Unknown } else { Fields::None }),
+            None => (Body::Check, if misspelt { ResultFields::Unknown } else { ResultFields::None }),
         };
         let id = self.id(step, &fields);
         let capture = self.captures(step.value(Key::Capture), &fields);
         let expect = step.value(Key::Expect).map(|expect| self.compiler.expectations(expect));
         let poll = timing.map(|timing| self.poll(timing, step));
         let detail = self.text(step, Key::Detail);
-        self.settle(Some(&fields));
-        if files_may_appear && !matches!(fields, Fields::Unknown) && !matches!(body, Body::Group { .. }) {
+        self.resolve_reads(Some(&fields));
+        if files_may_appear && !matches!(fields, ResultFields::Unknown) && !matches!(body, Body::Group { .. }) {
             self.compiler.problems.excuse_absent_files(errors);
         }
         let renew = renews.then(|| Arc::new(self.finish_journalled(&step.for_renewal(), first_flow)));
@@ -175,7 +165,7 @@ impl Unit<'_> {
         let keys = actions
             .iter()
             .map(|action| action.description.name)
-            .chain(CONTROL.map(|(name, _)| name))
+            .chain(CONTROL_ACTIONS.map(|(name, _)| name))
             .chain(MODIFIERS.keys());
         did_you_mean(known_elsewhere, keys)
     }
@@ -209,7 +199,7 @@ impl Unit<'_> {
         }
     }
 
-    fn body(&mut self, action: &Entry, step: &syntax::Step) -> (Body, Fields) {
+    fn body(&mut self, action: &Entry, step: &syntax::Step) -> (Body, ResultFields) {
         let value = &action.value;
         let mut text = |format| {
             let shape = Shape::Text(format);
@@ -217,30 +207,34 @@ impl Unit<'_> {
             self.compiler.template_as(value, &shape)
         };
         let (body, fields) = match Key::in_step(&action.key) {
-            Key::Sleep => (Body::Sleep(text(Format::Duration)), Fields::None),
-            Key::Fail => (Body::Fail(text(Format::Plain)), Fields::None),
-            Key::Skip => (Body::Skip(text(Format::Plain)), Fields::None),
+            Key::Sleep => (Body::Sleep(text(Format::Duration)), ResultFields::None),
+            Key::Fail => (Body::Fail(text(Format::Plain)), ResultFields::None),
+            Key::Skip => (Body::Skip(text(Format::Plain)), ResultFields::None),
             Key::Steps => {
                 let steps = self.block(step.part(Key::Steps));
                 let finally = step.part(Key::Finally).map(|part| Box::new(self.cleanup(part)));
-                (Body::Group { steps, finally }, Fields::None)
+                (Body::Group { steps, finally }, ResultFields::None)
             }
             Key::Set => {
                 if value.entries().is_empty() && !value.is_computed() {
                     self.error(value, "`set` takes a map of variable to value");
                 }
-                (Body::Set(self.assignments(value)), Fields::None)
+                (Body::Set(self.assignments(value)), ResultFields::None)
             }
             Key::Use => {
                 let with = step.value(Key::With).map(|with| self.values(with)).unwrap_or_default();
                 match self.used_flow(step, action) {
-                    Some(flow) => (Body::Use { flow: flow.clone(), with }, Fields::Outputs(flow)),
-                    None => (Body::Check, Fields::Unknown),
+                    Some(flow) => {
+                        let names = flow.outputs.iter().map(|(name, _)| name.clone()).collect();
+                        let fields = ResultFields::Outputs { flow: flow.name.clone(), names };
+                        (Body::Use { flow, with }, fields)
+                    }
+                    None => (Body::Check, ResultFields::Unknown),
                 }
             }
             _ => self.invocation(action),
         };
-        self.settle(None);
+        self.resolve_reads(None);
         (body, fields)
     }
 
@@ -283,7 +277,7 @@ impl Unit<'_> {
         Some(flow)
     }
 
-    fn id(&mut self, step: &syntax::Step, fields: &Fields) -> Option<Text> {
+    fn id(&mut self, step: &syntax::Step, fields: &ResultFields) -> Option<Text> {
         let id = self.word(step.entry(Key::Id))?;
         let place = self.place(step.value(Key::Id)?);
         let earlier = self.names.ids.get(id.as_str()).cloned();
@@ -315,8 +309,8 @@ impl Unit<'_> {
     }
 
     fn finish_journalled(&mut self, steps: &Node, first_flow: usize) -> JournalledSteps {
-        let mut through = crate::Needs::default();
-        self.recorded_flows[first_flow..].iter().for_each(|flow| through.add_flow(flow));
+        let mut of_flows = Needs::default();
+        self.recorded_flows[first_flow..].iter().for_each(|flow| of_flows.add_flow(flow));
         let reads = self.names.recording.pop().unwrap_or_default();
         let inputs = Inputs::of(&reads);
         JournalledSteps {
@@ -324,7 +318,7 @@ impl Unit<'_> {
             source: self.compiler.source.clone(),
             reads,
             inputs,
-            flows: through.flows,
+            flows: of_flows.flows,
         }
     }
 }

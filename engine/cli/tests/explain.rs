@@ -329,3 +329,56 @@ fn bad_input_gets_a_clear_error() {
     let ran = Completed::from(outside.env("GIT_CEILING_DIRECTORIES", sandbox.path("..")).output().unwrap());
     ran.exits(2).says("not a git repository");
 }
+
+#[test]
+fn a_regex_is_no_host() {
+    let sandbox = Sandbox::new();
+    let scenario = r#"name: a
+vars: {pattern: 'https://([a-z]+)\.example\.com'}
+steps:
+- get: https://a.example.com
+  capture:
+    first: body | regex('https://[^/]+/claim')
+    second: body | regex('https://shop\\.example\\.com/\\S+')
+    third: body | regex(pattern) | default('http://[::1]:8080/')
+- get: ${{ first }}
+- get: ${{ second }}
+- get: ${{ third }}
+- get: ${{ first | regex('https://.*') }}
+"#;
+    sandbox.write("a.yaml", scenario);
+    let hosts = "Hosts reached
+  http://[::1]:8080
+  https://a.example.com
+  wherever ${{ first | regex(…) }} leads
+  wherever ${{ first }} leads
+  wherever ${{ second }} leads
+  wherever ${{ third }} leads
+
+";
+    sandbox.jaunt(&["explain", "."]).exits(0).says(hosts);
+}
+
+#[test]
+fn each_action_says_what_it_reaches_and_whether_it_writes() {
+    let sandbox = Sandbox::new();
+    let scenario = "name: a
+defaults: {http: {method: purge}}
+steps:
+- request: {url: 'https://a.example.com/read', method: get}
+- request: https://a.example.com/cache
+- cardano_tip: https://node.example.com
+- write: {path: out.txt, text: a}
+- steps: [{read: out.txt}, {click: Delete}]
+  cleanup: [{name: Restore it, click: Undo}]
+";
+    sandbox.write("a.yaml", scenario);
+    let writes = "What may change something
+  PURGE https://a.example.com/cache  →  no clean-up
+  click text \"Delete\"  →  undone by: Restore it
+  write out.txt  →  no clean-up
+
+";
+    let ran = sandbox.jaunt(&["explain", "."]);
+    ran.exits(0).says(writes).says("Hosts reached\n  https://a.example.com\n  https://node.example.com\n");
+}

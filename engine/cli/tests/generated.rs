@@ -2,11 +2,10 @@
 
 mod support;
 
-use jaunt_check::CONTROL;
 use jaunt_eval::About;
 use jaunt_reference::SCHEMAS;
 use jaunt_spec::Shape;
-use jaunt_spec::model::Modifiers;
+use jaunt_spec::model::{CONTROL_ACTIONS, Modifiers};
 use jaunt_suite::Engine;
 
 #[track_caller]
@@ -42,7 +41,8 @@ fn no_plugin_takes_a_name_that_the_language_has() {
     let checker = Engine::default().checker;
     let names = |all: Vec<About>| all.iter().map(|about| about.name).collect::<Vec<_>>();
     let modifiers = Shape::of::<Modifiers>();
-    let actions = checker.actions.iter().map(|action| action.description.name).chain(CONTROL.map(|(name, _)| name));
+    let actions =
+        checker.actions.iter().map(|action| action.description.name).chain(CONTROL_ACTIONS.map(|(name, _)| name));
     let step_keys = actions.chain(modifiers.keys()).collect();
     for mut names in [step_keys, names(checker.library.filters()), names(checker.library.operators())] {
         names.sort_unstable();

@@ -9,9 +9,8 @@ use serde_json::Value as Json;
 
 use crate::display::{exact, regex};
 use crate::markdown::{LONGEST, differing_part, span};
-use crate::outline::{FAILS, Outline, Step, label_of};
+use crate::outline::{Caveat, FAILS, Outline, Step, label_of};
 use crate::pairing::{paired, successors};
-use crate::summary::START_OF_SKIP;
 use crate::version::Version;
 
 /// A project's keys that decide where requests and secrets may go.
@@ -192,7 +191,7 @@ impl Changes<'_> {
         }
         let kept: BTreeSet<_> = became.iter().flatten().collect();
         for (_, step) in after.iter().enumerate().filter(|(at, _)| !kept.contains(at)) {
-            let skips = step.summary.starts_with(START_OF_SKIP);
+            let skips = step.is_skip;
             self.add(
                 skips,
                 format!(
@@ -203,7 +202,7 @@ impl Changes<'_> {
             );
         }
         if !became.iter().flatten().is_sorted() {
-            let can_skip = after.iter().any(|step| step.summary.starts_with(START_OF_SKIP));
+            let can_skip = after.iter().any(|step| step.is_skip);
             self.add(can_skip, "its steps run in another order".into());
         }
         self.reach(old, new);
@@ -226,19 +225,23 @@ impl Changes<'_> {
             });
         }
         // The `if` of a `fail` has been told above.
-        let is_told = |caveat: &&String| new.checks.get(FAILS).is_some_and(|when| **caveat == format!("only {when}"));
+        let is_told =
+            |caveat: &&Caveat| new.checks.get(FAILS).is_some_and(|when| caveat.to_string() == format!("only {when}"));
         for caveat in new.caveats.difference(&old.caveats).filter(|caveat| !is_told(caveat)) {
-            let lead = if caveat.starts_with("only if") { "may now be skipped" } else { "now ignored" };
-            self.add(true, format!("**{lead}**: {label}, {}", self.whole(caveat)));
+            let lead = match caveat {
+                Caveat::OnlyIf(_) => "may now be skipped",
+                Caveat::FailureIgnored => "now ignored",
+            };
+            self.add(true, format!("**{lead}**: {label}, {}", self.whole(&caveat.to_string())));
         }
         for caveat in old.caveats.difference(&new.caveats) {
-            self.add(false, format!("in {label}, no longer {}", self.code(caveat)));
+            self.add(false, format!("in {label}, no longer {}", self.code(&caveat.to_string())));
         }
         if old.is_cleanup && !new.is_cleanup {
             self.add(true, format!("**clean-up dropped**: {label} is now an ordinary step"));
         }
         // What `see` looks for is an assertion, and so is the list that a loop goes through.
-        let is_assertion = old.summary.starts_with("see ");
+        let is_assertion = old.is_lookup;
         let own = [("name", old.name.as_ref(), new.name.as_ref()), ("does", Some(&old.summary), Some(&new.summary))];
         for (key, before, after) in own
             .into_iter()

@@ -26,6 +26,23 @@ pub struct Outline {
     pub(crate) secrets: BTreeSet<(String, String)>,
 }
 
+/// A reason why a step's checks may not count.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Caveat {
+    FailureIgnored,
+    /// The condition, in words.
+    OnlyIf(String),
+}
+
+impl std::fmt::Display for Caveat {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::FailureIgnored => f.write_str("a failure is ignored"),
+            Self::OnlyIf(condition) => write!(f, "only if {condition}"),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Step {
     pub depth: usize,
@@ -39,11 +56,15 @@ pub(crate) struct Step {
     /// Subjects and their matchers.
     pub checks: BTreeMap<String, String>,
     /// Its own `if` and `on_fail`, and those of the steps that it is in.
-    pub caveats: BTreeSet<String>,
+    pub caveats: BTreeSet<Caveat>,
     /// In a `cleanup` or a `finally`.
     pub is_cleanup: bool,
     /// It only holds other steps.
     pub is_container: bool,
+    /// Its action only looks for an element, so its arguments are what it checks.
+    pub is_lookup: bool,
+    /// It skips the rest of the scenario.
+    pub is_skip: bool,
 }
 
 impl Step {

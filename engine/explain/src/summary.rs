@@ -12,7 +12,6 @@ use crate::variables::Variables;
 
 pub const OF_GROUP: &str = "do these steps";
 pub const WITHOUT_ACTION: &str = "check";
-pub const START_OF_SKIP: &str = "skip the rest";
 
 /// An action as one step calls it.
 pub struct Call<'a> {
@@ -52,7 +51,7 @@ impl<'a> Call<'a> {
     }
 
     /// The arguments that find an element of a page. Empty for an action that reaches none.
-    fn locator(&self) -> &'static [&'static str] {
+    pub fn locator(&self) -> &'static [&'static str] {
         let locator = self.action.effects.reaches.iter().find_map(|target| match target {
             Target::Element(arguments) => Some(*arguments),
             _ => None,
@@ -114,7 +113,7 @@ fn of_control_action(part: &Part, variables: &Variables) -> String {
         Key::Use => format!("use the flow {}", Path::new(&text()).with_extension("").display()),
         Key::Sleep => format!("wait {}", text()),
         Key::Fail => format!("fail: {}", text().trim_end()),
-        Key::Skip => format!("{START_OF_SKIP}: {}", text().trim_end()),
+        Key::Skip => format!("skip the rest: {}", text().trim_end()),
         other => format!("{} {}", other.name(), text()),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::outline::{FAILS, Outline};
+use crate::outline::{Caveat, FAILS, Outline};
 use crate::summary;
 
 /// A body or a script is recognised by its start.
@@ -22,7 +22,7 @@ pub fn describe(outline: &Outline, clean: &dyn Fn(&str, usize) -> String) -> Vec
     );
     lines.extend([String::new(), "Steps".into()]);
     // What holds of a step holds of those in it, and is said once.
-    let mut said: Vec<&BTreeSet<String>> = Vec::new();
+    let mut said: Vec<&BTreeSet<Caveat>> = Vec::new();
     let mut number = 0;
     for step in &outline.steps {
         let margin = " ".repeat(2 + 4 * step.depth);
@@ -36,7 +36,11 @@ pub fn describe(outline: &Outline, clean: &dyn Fn(&str, usize) -> String) -> Vec
         };
         lines.push(format!("{margin}{mark}{}", step.name.as_ref().unwrap_or(&summary)));
         said.truncate(step.depth);
-        let caveats = step.caveats.iter().filter(|caveat| said.iter().all(|outer| !outer.contains(*caveat))).cloned();
+        let caveats = step
+            .caveats
+            .iter()
+            .filter(|caveat| said.iter().all(|outer| !outer.contains(*caveat)))
+            .map(Caveat::to_string);
         let keys = step
             .keys
             .iter()

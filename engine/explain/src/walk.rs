@@ -11,7 +11,7 @@ use crate::checks::{checks, condition};
 use crate::display::{names, shown, tidy};
 use crate::effects;
 use crate::files::ProjectFiles;
-use crate::outline::{self, FAILS, Outline, label_of};
+use crate::outline::{self, Caveat, FAILS, Outline, label_of};
 use crate::summary::{self, Call};
 use crate::variables::Variables;
 
@@ -38,14 +38,14 @@ pub struct OutlineBuilder<'a> {
 struct Enclosing {
     depth: usize,
     names: Vec<String>,
-    caveats: BTreeSet<String>,
+    caveats: BTreeSet<Caveat>,
     is_cleanup: bool,
     /// The clean-up of the nearest step that has one.
     undo: Option<String>,
     /// A condition or a loop decides how often the part runs, if at all.
     is_conditional: bool,
     /// The caveat that the innermost step's `if` added.
-    guard: Option<String>,
+    guard: Option<Caveat>,
     /// The variables with the outputs of the innermost step's flow, which its subjects read.
     with_outputs: Option<Variables>,
 }
@@ -98,10 +98,10 @@ impl<'a> OutlineBuilder<'a> {
             self.enclosing.undo = Some(name.unwrap_or_else(|| self.summary(undo)));
         }
         let guards: Vec<_> = guards(step).map(|part| condition(&part.value().to_json(), &self.variables)).collect();
-        self.enclosing.guard = (!guards.is_empty()).then(|| format!("only if {}", guards.join(" and ")));
+        self.enclosing.guard = (!guards.is_empty()).then(|| Caveat::OnlyIf(guards.join(" and ")));
         self.enclosing.caveats.extend(self.enclosing.guard.clone());
         if step.value(Key::OnFail).is_some_and(|word| word.text() == Some("ignore")) {
-            self.enclosing.caveats.insert("a failure is ignored".into());
+            self.enclosing.caveats.insert(Caveat::FailureIgnored);
         }
         self.enclosing.is_conditional |= !guards.is_empty() || step.looping().is_some();
         self.enclosing.with_outputs = None;
@@ -115,6 +115,7 @@ impl<'a> OutlineBuilder<'a> {
             caveats: self.enclosing.caveats.clone(),
             is_cleanup: self.enclosing.is_cleanup,
             is_container: (step.has(Key::Steps) || step.has(Key::Use)) && !has_checks,
+            is_skip: step.has(Key::Skip),
             summary: self.summary(step),
             ..outline::Step::default()
         };
@@ -129,13 +130,17 @@ impl<'a> OutlineBuilder<'a> {
         }
         // A `fail` is an assertion, written the other way round.
         if step.has(Key::Fail) {
-            let when = self.enclosing.guard.as_deref().and_then(|guard| guard.strip_prefix("only "));
-            described.checks.insert(FAILS.into(), when.unwrap_or("always").into());
+            let when = match &self.enclosing.guard {
+                Some(Caveat::OnlyIf(condition)) => format!("if {condition}"),
+                _ => "always".into(),
+            };
+            described.checks.insert(FAILS.into(), when);
         }
         described
     }
 
     fn describe_call(&mut self, call: &Call, described: &mut outline::Step) {
+        described.is_lookup = call.action.effects.only_reads() && !call.locator().is_empty();
         described.keys.extend(call.other_arguments());
         effects::add_targets(call, &self.variables, &mut self.page, &mut self.outline);
         let undo = &self.enclosing.undo;

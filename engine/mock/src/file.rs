@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use jaunt_check::plan::Routine;
-use jaunt_check::{Checker, Provided};
+use jaunt_check::{Checker, OuterScope};
 use jaunt_eval::{Compiler, Template, Text};
 use jaunt_net::HostPattern;
 use jaunt_spec::model::{OneOrMany, Respond, Steps, Variables};
@@ -167,12 +167,12 @@ impl Mock {
     }
 
     /// Reports what is wrong in the file, and what it needs that the project does not provide.
-    pub fn settle(&self, surroundings: &Provided, problems: &mut Problems) {
+    pub fn check_against(&self, outer: &OuterScope, problems: &mut Problems) {
         problems.append(self.problems.clone());
-        let mut provided = Provided { in_mock: Some(true), defaults: Some(Vec::new()), ..surroundings.clone() };
-        self.state_needs.iter().for_each(|state| state.needs.settle(&provided, problems));
-        provided.variables.extend(GIVEN.map(Text::from));
-        self.routes.iter().for_each(|route| route.routine.needs.settle(&provided, problems));
+        let mut outer_scope = OuterScope { in_mock: Some(true), defaults: Some(Vec::new()), ..outer.clone() };
+        self.state_needs.iter().for_each(|state| state.needs.check_against(&outer_scope, problems));
+        outer_scope.variables.extend(GIVEN.map(Text::from));
+        self.routes.iter().for_each(|route| route.routine.needs.check_against(&outer_scope, problems));
     }
 
     /// What each of its routes reads and uses.

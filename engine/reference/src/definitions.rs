@@ -1,10 +1,9 @@
 //! The parts of a schema that depend on the registered actions and plugins: steps, matchers, defaults.
 
 use jaunt_action::Actions;
-use jaunt_check::CONTROL;
 use jaunt_eval::Library;
 use jaunt_spec::Shape;
-use jaunt_spec::model::Modifiers;
+use jaunt_spec::model::{CONTROL_ACTIONS, Modifiers};
 use serde_json::{Map, Value, json};
 
 fn reference(name: &str) -> Value {
@@ -32,7 +31,7 @@ pub fn definitions(actions: &Actions, library: &Library) -> Map<String, Value> {
         all.extend(description.only_in_mocks.then(|| (description.name.to_owned(), written.clone())));
         keys.insert(description.name.into(), written);
     }
-    for (name, doc) in CONTROL {
+    for (name, doc) in CONTROL_ACTIONS {
         let mut schema = match name {
             "steps" => reference("steps"),
             "set" => json!({"type": "object", "minProperties": 1}),

@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use jaunt_check::{BUILT_IN, CONTROL};
+use jaunt_check::BUILT_IN;
 use jaunt_eval::About;
 use jaunt_mock::{FaultKeys, MockFile};
 use jaunt_spec::Shape;
-use jaunt_spec::model::{DrillsFile, FlowFile, Modifiers, ProjectFile, ScenarioFile};
+use jaunt_spec::model::{CONTROL_ACTIONS, DrillsFile, FlowFile, Modifiers, ProjectFile, ScenarioFile};
 use jaunt_suite::Engine;
 use serde_json::Value;
 
@@ -29,7 +29,12 @@ pub fn keys_page(engine: &Engine) -> String {
     for (title, schema) in files {
         table(&mut page, &format!("## {title}"), "Key", keys(&schema, ""));
     }
-    table(&mut page, "## Actions that steer", "Action", CONTROL.map(|(name, doc)| (name.to_owned(), doc.to_owned())));
+    table(
+        &mut page,
+        "## Actions that steer",
+        "Action",
+        CONTROL_ACTIONS.map(|(name, doc)| (name.to_owned(), doc.to_owned())),
+    );
     let actions: Vec<_> = engine.checker.actions.iter().map(|action| (&action.description, action.schema())).collect();
     for alike in actions.chunk_by(|(a, a_schema), (b, b_schema)| a_schema == b_schema && a.fields == b.fields) {
         let (first, schema) = &alike[0];

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use jaunt_action::Run;
-use jaunt_check::{Environment, Project, Provided};
+use jaunt_check::{Environment, OuterScope, Project};
 use jaunt_environment::{NetworkSetup, ResolvedEnvironment};
 use jaunt_eval::{Text, Value};
 use jaunt_mock::{Mock, Mocks, Preset};
@@ -18,11 +18,11 @@ pub struct CheckedEnvironment {
     pub project: Arc<Project>,
     pub environment: Arc<Environment>,
     pub mocks: Arc<[Arc<Mock>]>,
-    pub provided: Provided,
+    pub outer_scope: OuterScope,
     flags: Vec<(Text, Value)>,
 }
 
-/// The sites that have been asked for. Each is checked once.
+/// The environments that have been asked for. Each is checked once.
 pub struct CheckedEnvironments<'a> {
     pub(crate) engine: &'a Engine,
     /// Those of `--var`.
@@ -38,13 +38,13 @@ impl<'a> CheckedEnvironments<'a> {
         Self { engine, flags, known: Vec::new(), name_of_mock: None }
     }
 
-    /// Sites to check scenarios and flows against, and not to run: they have no mocks, only the names that `name_of`
+    /// Environments to check scenarios and flows against, and not to run: they have no mocks, only the names that `name_of`
     /// gives. Where it cannot name one, the mocks are read as usual, which says why.
     pub fn naming_mocks(self, name_of: NameOfMock<'a>) -> Self {
         Self { name_of_mock: Some(name_of), ..self }
     }
 
-    /// The site that `--env` names, or the project's default one.
+    /// The environment that `--env` names, or the project's default one.
     pub fn named(
         &mut self,
         project: &Arc<Project>,
@@ -54,8 +54,14 @@ impl<'a> CheckedEnvironments<'a> {
         match project.environment(env) {
             Ok(environment) => Some(self.of(project, environment, problems)),
             // What is wrong with the project may be why it lacks the environment.
-            Err(_) if project.problems.errors() > 0 => (problems.append(project.problems.clone()), None).1,
-            Err(problem) => (problems.push(problem), None).1,
+            Err(_) if project.problems.errors() > 0 => {
+                problems.append(project.problems.clone());
+                None
+            }
+            Err(problem) => {
+                problems.push(problem);
+                None
+            }
         }
     }
 
@@ -75,16 +81,16 @@ impl<'a> CheckedEnvironments<'a> {
             .name_of_mock
             .and_then(|name_of| environment.mocks.iter().map(|(path, _)| name_of(path, project)).collect());
         let mocks = if names.is_some() { Vec::new() } else { self.read_mocks(project, environment, problems) };
-        let mut provided = project.provided(environment, self.flags);
-        provided.mocks.extend(mocks.iter().map(|mock| mock.name.clone()).chain(names.into_iter().flatten()));
-        project.settle(environment, &provided, problems);
+        let mut outer_scope = project.outer_scope(environment, self.flags);
+        outer_scope.mocks.extend(mocks.iter().map(|mock| mock.name.clone()).chain(names.into_iter().flatten()));
+        project.check_against(environment, &outer_scope, problems);
         network::check_patterns(project, environment, problems);
-        mocks.iter().for_each(|mock| mock.settle(&provided, problems));
+        mocks.iter().for_each(|mock| mock.check_against(&outer_scope, problems));
         let checked_env = CheckedEnvironment {
             project: project.clone(),
             environment: environment.clone(),
             mocks: mocks.into(),
-            provided,
+            outer_scope,
             flags: self.flags.to_vec(),
         };
         self.known.push_mut(Arc::new(checked_env)).clone()

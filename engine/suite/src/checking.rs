@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use jaunt_check::plan::Scenario;
-use jaunt_check::{Project, Provided};
+use jaunt_check::{OuterScope, Project};
 use jaunt_eval::Text;
 use jaunt_spec::{Diagnostic, Place, Problems, did_you_mean, quoted_list};
 
@@ -50,14 +50,14 @@ impl Files {
 fn check_file(file: &File, checked_envs: &[Arc<CheckedEnvironment>], env: Option<&str>, problems: &mut Problems) {
     // A flow or a mock on its own may be meant for any one of the environments.
     let anywhere = || {
-        let mut provided = Provided::default();
+        let mut outer_scope = OuterScope::default();
         for checked_env in checked_envs {
-            provided.variables.extend(checked_env.provided.variables.iter().cloned());
-            provided.secrets.extend(checked_env.provided.secrets.iter().cloned());
-            provided.mocks.extend(checked_env.provided.mocks.iter().cloned());
+            outer_scope.variables.extend(checked_env.outer_scope.variables.iter().cloned());
+            outer_scope.secrets.extend(checked_env.outer_scope.secrets.iter().cloned());
+            outer_scope.mocks.extend(checked_env.outer_scope.mocks.iter().cloned());
         }
         // One that lies outside any project gets its variables from the projects that use it, and is checked with them.
-        Provided { is_open: file.project.source.is_none(), ..provided }
+        OuterScope { is_open: file.project.source.is_none(), ..outer_scope }
     };
     match &file.content {
         Content::Scenario(scenario) => {
@@ -71,15 +71,15 @@ fn check_file(file: &File, checked_envs: &[Arc<CheckedEnvironment>], env: Option
             checked_envs
                 .iter()
                 .filter(is_meant)
-                .for_each(|checked_env| scenario.settle(&checked_env.provided, problems));
+                .for_each(|checked_env| scenario.check_against(&checked_env.outer_scope, problems));
         }
         Content::Flow(flow) => {
             problems.append(flow.problems.clone());
-            let mut provided = anywhere();
-            provided.variables.extend(jaunt_mock::GIVEN.map(Text::from));
-            flow.needs.settle(&provided, problems);
+            let mut outer_scope = anywhere();
+            outer_scope.variables.extend(jaunt_mock::GIVEN.map(Text::from));
+            flow.needs.check_against(&outer_scope, problems);
         }
-        Content::Mock(mock) => mock.settle(&anywhere(), problems),
+        Content::Mock(mock) => mock.check_against(&anywhere(), problems),
         Content::Drills(_) | Content::Project | Content::Data => {}
     }
 }

@@ -57,9 +57,9 @@ impl Files {
                 if !checked.contains(&Arc::as_ptr(scenario)) {
                     checked.push(Arc::as_ptr(scenario));
                     problems.append(owner.problems.clone());
-                    let mut provided = checked_env.provided.clone();
-                    provided.variables.extend(drill.vars.iter().flat_map(Template::keys));
-                    scenario.settle(&provided, problems);
+                    let mut outer_scope = checked_env.outer_scope.clone();
+                    outer_scope.variables.extend(drill.vars.iter().flat_map(Template::keys));
+                    scenario.check_against(&outer_scope, problems);
                 }
                 if let Some(first) = targeted.iter().find(|earlier| earlier.drill.name.0 == drill.name.0) {
                     let message = format!("two drills are named `{}`", drill.name.0);
@@ -128,7 +128,7 @@ impl Drill {
         problems: &mut Problems,
     ) {
         let is_known = |name: &Text| {
-            checked_env.provided.variables.contains(name) || BUILT_IN.iter().any(|(built_in, _)| built_in == name)
+            checked_env.outer_scope.variables.contains(name) || BUILT_IN.iter().any(|(built_in, _)| built_in == name)
         };
         for used in self.uses.iter().filter(|used| !used.read.guarded && !is_known(used.read.root())) {
             problems.error(

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jaunt_check::plan::{Flow, Scenario};
-use jaunt_check::{Found, PROJECT_FILE, Project, discover};
+use jaunt_check::{DiscoveredFile, PROJECT_FILE, Project, discover};
 use jaunt_mock::Mock;
 use jaunt_spec::{Diagnostic, FileKind, Problems, display_path};
 use rayon::prelude::*;
@@ -53,7 +53,11 @@ impl Engine {
             ..8 => found.iter().map(|found| self.load_one(found)).collect(),
             _ => found.par_iter().map(|found| self.load_one(found)).collect(),
         };
-        let files = loaded.into_iter().map(|(file, unclear)| (problems.append(unclear), file).1).collect();
+        let mut files = Vec::with_capacity(loaded.len());
+        for (file, unclear) in loaded {
+            files.push(file);
+            problems.append(unclear);
+        }
         Files {
             files,
             problems,
@@ -63,11 +67,11 @@ impl Engine {
 
     /// One file of the overlay, which need not be on disk and may be data.
     pub fn load_unsaved(&self, path: &Path) -> Files {
-        let (file, problems) = self.load_one(&Found { path: path.into(), is_named: false });
+        let (file, problems) = self.load_one(&DiscoveredFile { path: path.into(), is_named: false });
         Files { files: vec![file], problems, paths: display_path(path) }
     }
 
-    fn load_one(&self, Found { path, is_named }: &Found) -> (File, Problems) {
+    fn load_one(&self, DiscoveredFile { path, is_named }: &DiscoveredFile) -> (File, Problems) {
         let project = self.projects.of(path.parent().unwrap_or(Path::new("")), &self.checker);
         let mut unclear = Problems::default();
         let mut problems = Problems::default();
@@ -75,7 +79,10 @@ impl Engine {
         let document = (!path.ends_with(PROJECT_FILE)).then(|| self.checker.read(path, limits));
         let content = match document {
             None => Content::Project,
-            Some(Err(problem)) => (unclear.push(problem), Content::Data).1,
+            Some(Err(problem)) => {
+                unclear.push(problem);
+                Content::Data
+            }
             Some(Ok(document)) => match document.classify(&mut unclear) {
                 FileKind::Scenario => Content::Scenario(self.checker.scenario(&document, limits, &mut problems).into()),
                 FileKind::Flow => Content::Flow(self.checker.flow(&document, limits).into()),

@@ -49,7 +49,7 @@ impl Files {
                 continue;
             }
             problems.append(file.problems.clone());
-            scenario.settle(&checked_env.provided, problems);
+            scenario.check_against(&checked_env.outer_scope, problems);
             selected.extend(instances.into_iter().map(|(row, name)| SelectedScenario {
                 scenario: scenario.clone(),
                 row,

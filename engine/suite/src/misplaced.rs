@@ -6,12 +6,11 @@
 use std::sync::LazyLock;
 
 use jaunt_action::Actions;
-use jaunt_check::CONTROL;
-use jaunt_spec::model::{Modifiers, ScenarioFile};
+use jaunt_spec::model::ScenarioFile;
+use jaunt_spec::syntax::Key;
 use jaunt_spec::{Document, Entry, Node, Problems, Shape, Span, nearest};
 
 static SCENARIO: LazyLock<Shape> = LazyLock::new(Shape::of::<ScenarioFile>);
-static MODIFIERS: LazyLock<Shape> = LazyLock::new(Shape::of::<Modifiers>);
 
 /// Actions whose names are unlikely as the fields of a record, unlike `page`, `post` or `start`.
 const TELLING_ACTIONS: [&str; 8] = ["click", "exec", "fail", "fill", "grpc", "see", "sleep", "use"];
@@ -110,11 +109,12 @@ impl Finder<'_> {
     }
 
     fn is_action(&self, key: &str) -> bool {
-        key == "expect" || self.actions.get(key).is_some() || CONTROL.iter().any(|(name, _)| *name == key)
+        let known = Key::in_step(key);
+        known == Key::Expect || known.is_control_action() || self.actions.get(key).is_some()
     }
 
     fn is_step_key(&self, key: &str) -> bool {
-        self.is_action(key) || MODIFIERS.keys().any(|known| known == key)
+        self.is_action(key) || Key::in_step(key) != Key::Other
     }
 
     fn is_step(&self, node: &Node) -> bool {

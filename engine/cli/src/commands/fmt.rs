@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use jaunt_check::{Found, PROJECT_FILE, discover_with_projects};
+use jaunt_check::{DiscoveredFile, PROJECT_FILE, discover_with_projects};
 use jaunt_report::terminal::print;
 use jaunt_report::terminal::text::counted;
 use jaunt_spec::{Diagnostic, Document, FileKind, Problems, Syntax, display_path};
@@ -57,7 +57,7 @@ pub fn run(arguments: &Fmt, app: &App) -> Result<(), Exit> {
 
 /// The file as it is and its text as it should be; nothing if it has a problem, or is data that nobody named.
 fn formatted(
-    Found { path, is_named }: &Found,
+    DiscoveredFile { path, is_named }: &DiscoveredFile,
     app: &App,
     problems: &mut Problems,
 ) -> Result<Option<(Document, String)>, Diagnostic> {

@@ -42,3 +42,38 @@ fn definitions_lead_to_the_latest_setter_and_to_flows() {
         assert_eq!((&found["uri"], &found["range"]["start"]), wanted, "{rest}");
     }
 }
+
+#[test]
+fn a_uri_works_however_the_editor_escapes_it_and_comes_back_as_it_was_sent() {
+    let mut editor = Editor::start();
+    let root = editor.uri("");
+    for (folder, spelling) in [
+        ("[id]", "[id]"),
+        ("[id]", "%5bid%5D"),
+        ("café", "café"),
+        ("café", "caf%C3%A9"),
+        ("a b", "a b"),
+        ("c#", "c#"),
+        ("why?", "why?"),
+        ("100%", "100%"),
+        ("{a|b}^", "{a|b}^"),
+    ] {
+        editor.sandbox.write(&format!("{folder}/flow.yaml"), crate::FLOW);
+        let uri = format!("{root}/{spelling}/a.yaml");
+        let text = "name: a\nvars: {me: ada}\nsteps:\n- use: flow.yaml\n  with: {user: '${{ me }}'}\n- gett: x\n";
+        let document = json!({"uri": uri, "version": 1, "languageId": "yaml", "text": text});
+        editor.tell("textDocument/didOpen", json!({"textDocument": document}));
+        let published = loop {
+            match editor.next() {
+                lsp_server::Message::Notification(told) if told.params["uri"] == uri => break told.params,
+                _ => {}
+            }
+        };
+        // The flow beside it was found, so the path is right.
+        let found = published["diagnostics"].as_array().unwrap();
+        assert!(found.len() == 1 && found[0]["message"].as_str().unwrap().contains("gett"), "{uri}: {published}");
+        let at = json!({"textDocument": {"uri": uri}, "position": {"line": 4, "character": 21}});
+        assert_eq!(editor.request("textDocument/definition", at).unwrap()["uri"], uri);
+        editor.tell("textDocument/didClose", json!({"textDocument": {"uri": uri}}));
+    }
+}

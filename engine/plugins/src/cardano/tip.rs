@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jaunt_action::{Action, ActionError, Context, Description, Observation, Outcome};
+use jaunt_action::{Action, ActionError, Context, Description, Effects, Observation, Outcome, Target, Writes};
 use jaunt_eval::{Binding, Record, Text, Value, map};
 use jaunt_message::{Tls, parse_url};
 use jaunt_net::{NoAnswer, NoAnswerKind, Stream, shown};
@@ -43,7 +43,7 @@ impl Action for CardanoTip {
                 ("error.message", "The same, in words."),
             ],
             timeout: Duration::from_secs(15),
-            only_reads: true,
+            effects: Effects { reaches: &[Target::Url("url")], writes: Writes::No },
             ..Description::new(
                 "cardano_tip",
                 "url",

@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 pub use files::{Drill, DrillsFile, FlowFile, Inputs, ScenarioFile};
 pub use project::{Alert, Environment, ProjectFile, Secret};
-pub use step::{LOOP_VARIABLE, LOOPS, Modifiers, OnFail, POLL_CONDITIONS, Poll, Stopwatch};
+pub use step::{CONTROL_ACTIONS, LOOP_VARIABLE, Modifiers, OnFail, Poll, Stopwatch};
 
 /// Any value.
 pub type Anything = serde_json::Value;

@@ -6,14 +6,18 @@ use schemars::JsonSchema;
 use super::{Anything, Condition, Expectations, OneOrMany, Steps, Variables};
 use crate::Period;
 
-/// The modifiers that make a step a loop. A step has at most one.
-pub const LOOPS: &[&str] = &["for_each", "repeat", "while"];
+/// The actions that the interpreter performs itself, with what they do.
+pub const CONTROL_ACTIONS: [(&str, &str); 6] = [
+    ("steps", "A group of steps, which may have `finally`."),
+    ("use", "Runs the flow at this path with the inputs in `with`. Its outputs are the step's result."),
+    ("set", "Sets variables, in order."),
+    ("sleep", "Waits this long. To wait for something, `poll` for it instead."),
+    ("fail", "Fails with this message."),
+    ("skip", "Ends the scenario, or the enclosing `report`, as skipped for this reason. Failures and clean-ups stand."),
+];
 
 /// A loop's variable, unless `as` names another.
 pub const LOOP_VARIABLE: &str = "item";
-
-/// The keys of a poll that are judged after each try. The others are worked out before the first.
-pub const POLL_CONDITIONS: [&str; 2] = ["abort_on", "until"];
 
 /// A step: one action and its modifiers, which nest as loop, `if`, `poll`, action.
 #[derive(JsonSchema)]

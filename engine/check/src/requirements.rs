@@ -1,56 +1,19 @@
-//! What a file expects from outside, and whether it gets it.
+//! Whether a file gets what it expects from outside.
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
-use jaunt_eval::{Template, Text, Use};
+use foldhash::HashSet;
+use jaunt_eval::{Text, Use};
 use jaunt_spec::{Place, Problems, Source, did_you_mean, quoted_list};
 
-use crate::names::{BUILT_IN, Fields};
-use crate::plan::Flow;
+use crate::fields::ResultFields;
+use crate::names::BUILT_IN;
+use crate::plan::{Flow, Needs};
+use crate::usage::UnsetRead;
 
-#[derive(Default)]
-pub struct Needs {
-    /// Variables that are read before the file sets them.
-    pub(crate) free: Vec<Free>,
-    /// Reads of what is given from outside, such as a mock's `request`, for the giver to check.
-    pub given: Vec<Use>,
-    /// Reads of `secrets.NAME` and `mocks.NAME`.
-    pub(crate) declared: Vec<Use>,
-    /// Required arguments that are left to `defaults`: the family, the key and the action.
-    pub(crate) defaults: Vec<(&'static str, Text, Place)>,
-    /// Keys that work only in a mock's route.
-    pub(crate) only_in_mocks: Vec<Place>,
-    /// Keys that work only in a scenario.
-    pub(crate) only_in_scenarios: Vec<Place>,
-    pub(crate) assigned: HashMap<Text, Place>,
-    pub(crate) usage: crate::usage::Usage,
-    /// Whether one of its actions so far may have made a file.
-    pub(crate) makes_files: bool,
-    pub is_heavy: bool,
-    /// Every flow that it uses, directly or not.
-    pub flows: Vec<Arc<Flow>>,
-    /// The names of its `report` steps, those in flows too.
-    pub reports: Vec<Arc<Template>>,
-}
-
-impl std::fmt::Debug for Needs {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("needs")
-    }
-}
-
-pub(crate) struct Free {
-    pub name: Text,
-    /// It is asked whether it has a value, so it may have none.
-    pub optional: bool,
-    pub used: Use,
-    pub fields: Option<Fields>,
-}
-
-/// What the surroundings have to offer.
+/// The names and defaults that a file gets from outside itself.
 #[derive(Debug, Clone, Default)]
-pub struct Provided {
+pub struct OuterScope {
     pub variables: HashSet<Text>,
     pub secrets: HashSet<Text>,
     pub mocks: HashSet<Text>,
@@ -82,9 +45,9 @@ impl Needs {
     /// The variables that must come from the project or `--var`, with where each is read.
     pub fn variables(&self) -> impl Iterator<Item = (&Text, &Place)> {
         self.with_flows()
-            .flat_map(|(needs, _)| &needs.free)
-            .filter(|free| !free.optional)
-            .map(|free| (&free.name, &free.used.place))
+            .flat_map(|(needs, _)| &needs.unset_reads)
+            .filter(|unset| !unset.optional)
+            .map(|unset| (&unset.name, &unset.used.place))
     }
 
     /// The secrets that must have a value, with where each is read.
@@ -100,17 +63,20 @@ impl Needs {
     }
 
     /// Reports what is needed and not provided, and what is wrong in the flows.
-    pub fn settle(&self, provided: &Provided, problems: &mut Problems) {
+    pub fn check_against(&self, outer_scope: &OuterScope, problems: &mut Problems) {
         self.flows.iter().for_each(|flow| problems.append(flow.problems.clone()));
-        for (needs, in_flow) in self.with_flows().filter(|_| !provided.is_open) {
-            let unset = needs.free.iter().filter(|free| !free.optional && !provided.variables.contains(&free.name));
-            for (at, free) in unset.enumerate() {
-                let callers = self.assigned.get(&free.name).filter(|_| in_flow);
-                needs.report_unset(free, provided, callers, at < MOST_GUESSES, problems);
+        for (needs, in_flow) in self.with_flows().filter(|_| !outer_scope.is_open) {
+            let missing = needs
+                .unset_reads
+                .iter()
+                .filter(|unset| !unset.optional && !outer_scope.variables.contains(&unset.name));
+            for (at, unset) in missing.enumerate() {
+                let callers = self.assigned.get(&unset.name).filter(|_| in_flow);
+                needs.report_unset(unset, outer_scope, callers, at < MOST_GUESSES, problems);
             }
-            needs.declared.iter().for_each(|used| check_declared(used, provided, problems));
+            needs.declared.iter().for_each(|used| check_declared(used, outer_scope, problems));
             for (family, key, place) in &needs.defaults {
-                if provided
+                if outer_scope
                     .defaults
                     .as_ref()
                     .is_some_and(|given| !given.iter().any(|(of, name)| of == family && name == key))
@@ -118,7 +84,7 @@ impl Needs {
                     problems.error(place.clone(), format!("`{}` needs `{key}`", place.text()));
                 }
             }
-            let (misplaced, there) = match provided.in_mock {
+            let (misplaced, there) = match outer_scope.in_mock {
                 Some(true) => (&needs.only_in_scenarios[..], "a scenario"),
                 Some(false) => (&needs.only_in_mocks[..], "a mock's route"),
                 None => (&[][..], ""),
@@ -131,48 +97,49 @@ impl Needs {
 
     fn report_unset(
         &self,
-        free: &Free,
-        provided: &Provided,
+        unset: &UnsetRead,
+        outer_scope: &OuterScope,
         callers: Option<&Place>,
         may_guess: bool,
         problems: &mut Problems,
     ) {
-        let name = &free.name;
-        let subject = free.used.read.subject;
-        let fields = free.fields.as_ref().filter(|fields| !matches!(fields, Fields::None));
+        let name = &unset.name;
+        let subject = unset.used.read.subject;
+        let fields = unset.fields.as_ref().filter(|fields| !matches!(fields, ResultFields::None));
         let variables =
-            self.assigned.keys().chain(&provided.variables).map(Text::as_str).chain(BUILT_IN.map(|(name, _)| name));
-        let candidates = fields.filter(|_| subject).map(Fields::names).unwrap_or_default().into_iter().chain(variables);
+            self.assigned.keys().chain(&outer_scope.variables).map(Text::as_str).chain(BUILT_IN.map(|(name, _)| name));
+        let candidates =
+            fields.filter(|_| subject).map(ResultFields::names).unwrap_or_default().into_iter().chain(variables);
         let hint = if fields.is_some_and(|fields| fields.has(name)) {
             format!("in an expression, a field of the step's result is `result.{name}`")
         } else if let Some(set) = self.assigned.get(name) {
             format!("it is set at line {}, which is too late or out of reach", set.position().line)
         } else if let Some(set) = callers {
             format!("{set} sets it, but a flow sees only its `inputs` and the project's variables")
-        } else if provided.secrets.contains(name) {
+        } else if outer_scope.secrets.contains(name) {
             format!("did you mean `secrets.{name}`?")
         } else {
             may_guess
                 .then(|| did_you_mean(name, candidates))
                 .flatten()
-                .or_else(|| fields.filter(|_| subject).and_then(Fields::listing))
+                .or_else(|| fields.filter(|_| subject).and_then(ResultFields::listing))
                 .unwrap_or_else(|| "set it under `vars`, with `capture` or `set`, or with `--var`".to_owned())
         };
         let message = match fields.filter(|_| subject) {
             Some(fields) => format!("there is no `{name}` in {}, and no variable of that name is set", fields.owner()),
             None => format!("`{name}` is used before anything sets it"),
         };
-        problems.error(free.used.place.narrowed(name), message).hint(hint);
+        problems.error(unset.used.place.narrowed(name), message).hint(hint);
     }
 }
 
 /// How many unset names of a file get a "did you mean", each of which looks at every variable.
 const MOST_GUESSES: usize = 100;
 
-fn check_declared(used: &Use, provided: &Provided, problems: &mut Problems) {
+fn check_declared(used: &Use, outer_scope: &OuterScope, problems: &mut Problems) {
     let name = &used.read.path[1];
     let is_secret = used.read.root() == "secrets";
-    let known = if is_secret { &provided.secrets } else { &provided.mocks };
+    let known = if is_secret { &outer_scope.secrets } else { &outer_scope.mocks };
     if known.contains(name) || used.read.guarded {
         return;
     }
