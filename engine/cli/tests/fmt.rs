@@ -4,14 +4,12 @@ mod support;
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::sync::LazyLock;
 
 use jaunt_spec::{Document, Limits, Problems, Source, Syntax};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use regex::Regex;
 use similar_asserts::assert_eq;
 
 use support::Sandbox;
@@ -216,9 +214,7 @@ fn plan(document: &Document) -> String {
     let mut problems = Problems::default();
     let plan = jaunt_suite::Engine::default().checker.scenario(document, &Limits::default(), &mut problems);
     assert_eq!(problems.errors(), 0, "{problems:?}");
-    // Formatting moves things, so where they stand does not count.
-    static SPAN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"Span \{ start: \d+, end: \d+ \}").unwrap());
-    SPAN.replace_all(&format!("{plan:?}"), "Span").into_owned()
+    support::without_positions(&plan)
 }
 
 proptest! {

@@ -1,5 +1,7 @@
 //! Seeded properties of the loader and the evaluator. `PROPTEST_CASES` runs more of them.
 
+#[path = "support/plans.rs"]
+mod plans;
 #[path = "support/scope.rs"]
 mod scope;
 
@@ -30,7 +32,7 @@ fn plan(text: &str, syntax: Syntax) -> (String, Vec<String>) {
         Err(problem) => _ = problems.push(problem),
         Ok(document) => {
             document.classify(&mut problems);
-            plan = format!("{:?}", ENGINE.checker.scenario(&document, &Limits::default(), &mut problems));
+            plan = plans::without_positions(&ENGINE.checker.scenario(&document, &Limits::default(), &mut problems));
             ENGINE.checker.flow(&document, &Limits::default());
         }
     }

@@ -94,7 +94,8 @@ impl<'s> UrlWriter<'s> {
     pub fn value(&mut self, text: &str, joins: &[Joined], expression: &'s str) {
         let start = self.url.len();
         if self.in_query {
-            return self.url.extend(encode(text));
+            self.url.extend(encode(text));
+            return;
         }
         let inner = joins.iter().rfind(|joined| joined.text == text).into_iter().flat_map(|joined| &joined.values);
         let written = |part: &str| match self.purpose {

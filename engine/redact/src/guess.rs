@@ -42,10 +42,14 @@ impl Secrets {
             return;
         }
         if self.is_exempt(name) {
-            return self.note_harmless(value);
+            self.note_harmless(value);
+            return;
         }
         match names::meaning(name) {
-            names::Meaning::Cursor => return self.note_harmless(value),
+            names::Meaning::Cursor => {
+                self.note_harmless(value);
+                return;
+            }
             names::Meaning::Token if self.is_harmless(value) => {}
             names::Meaning::Session if is_plain_phrase(value) => {}
             names::Meaning::Ordinary => {}

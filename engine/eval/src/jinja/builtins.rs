@@ -167,7 +167,7 @@ fn as_printed<'k>(name: &str, arguments: &[(Option<&'k str>, Value)]) -> Result<
     arguments.iter().map(|(keyword, value)| Ok((*keyword, printed(value)?))).collect()
 }
 
-/// minijinja passes over items that lack the attribute, so a slip in its name would go unnoticed.
+/// minijinja passes over items that lack the attribute, so a mistake in its name would go unnoticed.
 fn check_attribute(name: &str, input: &Value, arguments: &[(Option<&str>, Value)]) -> Result<()> {
     let asks_if_defined = matches!(arguments.get(1).and_then(|test| test.1.as_str()), Some("defined" | "undefined"));
     if !matches!(name, "selectattr" | "rejectattr") || asks_if_defined {

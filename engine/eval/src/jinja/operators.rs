@@ -1,6 +1,6 @@
-//! Exact numbers in pages.
+//! Exact numbers in templates.
 //!
-//! minijinja calculates in floats, and its operators cannot be replaced. So a page is rewritten as it is loaded:
+//! minijinja calculates in floats, and its operators cannot be replaced. So a template is rewritten as it is loaded:
 //! `a + b` becomes `a|__operate('+', b)`, and `1.50` becomes `('1.50'|__number)`. Every line keeps its number.
 
 use std::ops::Range;
@@ -82,14 +82,14 @@ fn operate(
     };
     let operands = minijinja::context! { left => operand(left)?, right => operand(right)? };
     let result = state.env().compile_expression_owned(format!("left {symbol} right"))?.eval(operands);
-    // A new error gets the page's name and line, instead of that expression's.
+    // A new error gets the template's name and line, instead of that expression's.
     result.map_err(|error| match error.detail() {
         Some(detail) => minijinja::Error::new(error.kind(), detail.to_owned()),
         None => error.kind().into(),
     })
 }
 
-/// The page with its operators as filters. One that does not parse is left for minijinja to report.
+/// The template with its operators as filters. One that does not parse is left for minijinja to report.
 pub fn as_filters(page: &str) -> String {
     let mut rewriter = Rewriter { page, edits: Vec::new() };
     if let Ok(tree) = minijinja::machinery::parse(page, "", Default::default()) {

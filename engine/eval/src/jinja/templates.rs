@@ -16,7 +16,7 @@ use crate::syntax::Form;
 use crate::values::work::check_work;
 use crate::{About, Binding, Call, Error, Layout, Library, Matcher, Result, Scope, Template, Text, Value};
 
-/// The argument of a page's `where`. As in an expression, a variable inside a written map is only a value.
+/// The argument of a template's `where`. As in an expression, a variable inside a written map is only a value.
 fn as_written(given: &Jinja, place: &Place) -> Result<Template> {
     let parts = || given.try_iter().map_err(|error| explain("where", &error));
     let form = match given.kind() {
@@ -136,7 +136,7 @@ impl JinjaTemplates {
                 })
             };
             match about.name {
-                // A page's own know which text is already escaped.
+                // A template's own know which text is already escaped.
                 "join" | "tojson" | "string" => {}
                 name if takes_input => environment.add_filter(name, call),
                 name => environment.add_function(name, call),
@@ -172,7 +172,7 @@ impl JinjaTemplates {
     }
 }
 
-/// Puts the positional and named arguments that a page gave a reader in the order of its parameters.
+/// Puts the positional and named arguments that a template gave a reader in the order of its parameters.
 fn bind(about: About, given: &[ValueOrKwargs]) -> Result<Vec<Option<Value>>> {
     let (named, positional): (Vec<_>, Vec<_>) = given.iter().partition(|argument| argument.is_kwargs());
     let mut bound =

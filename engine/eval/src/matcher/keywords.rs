@@ -1,4 +1,4 @@
-//! Finds the keys of a JSON Schema that are no keywords. A validator ignores them, so a slip would check nothing.
+//! Finds the keys of a JSON Schema that are no keywords. A validator ignores them, so a mistake would check nothing.
 
 use jaunt_spec::{Place, did_you_mean};
 

@@ -65,7 +65,7 @@ fn translate_bound(schema: &mut Map<String, Json>, exclusive: &str, inclusive: &
         Some(Json::Bool(false)) => {
             schema.remove(exclusive);
         }
-        // Without a bound the flag stays, and is refused as the slip that it is.
+        // Without a bound the flag stays, and is refused as the mistake that it is.
         Some(Json::Bool(true)) => {
             if let Some(bound) = schema.remove(inclusive) {
                 schema.insert(exclusive.into(), bound);

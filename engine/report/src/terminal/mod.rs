@@ -181,7 +181,8 @@ impl Terminal {
     fn show_result(&mut self, result: &RunResult) {
         let steps = if self.verbose { render::steps(result, self.palette) } else { String::new() };
         if result.ok {
-            return self.line(&(render::passed(result, self.palette) + &steps));
+            self.line(&(render::passed(result, self.palette) + &steps));
+            return;
         }
         if self.verbose {
             self.line(&format!("{} {}\n{steps}", self.palette.bad("✗"), inert(&result.name)));
