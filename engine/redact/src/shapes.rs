@@ -5,6 +5,9 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+/// A guess shorter than this would be found in other text by chance.
+pub(crate) const SHORTEST_GUESS: usize = 8;
+
 /// How far into a URL its password is looked for.
 const LONGEST_USER_INFO: usize = 2_048;
 
@@ -96,6 +99,11 @@ pub fn token_like(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+/// Whether a guess is particular enough to be hidden wherever it shows, and not only beside its name.
+pub(crate) fn is_distinctive(value: &str) -> bool {
+    value.chars().nth(SHORTEST_GUESS - 1).is_some() && !is_plain_word(value.trim())
+}
+
 #[cfg(test)]
 mod tests {
     use super::url_passwords;
@@ -116,12 +124,4 @@ mod tests {
             assert_eq!(url_passwords(text.as_bytes()).next().map(|range| &text[range]), password, "{text}");
         }
     }
-}
-
-/// A guess shorter than this would be found in other text by chance.
-pub(crate) const SHORTEST_GUESS: usize = 8;
-
-/// Whether a guess is particular enough to be hidden wherever it shows, and not only beside its name.
-pub(crate) fn is_distinctive(value: &str) -> bool {
-    value.chars().nth(SHORTEST_GUESS - 1).is_some() && !is_plain_word(value.trim())
 }
