@@ -12,11 +12,11 @@ impl FileChecker<'_> {
         let description = &action.description;
         let shape = action.shape();
         let place = self.compiler.place(entry.key_span);
-        self.needs.makes_files |= description.effects.makes_files();
-        self.needs.is_heavy |= description.is_heavy;
+        self.requirements.makes_files |= description.effects.makes_files();
+        self.requirements.is_heavy |= description.is_heavy;
         if description.only_in_mocks {
-            self.needs.only_in_mocks.push(place.clone());
-            self.needs.usage.reads_any |= entry.value.get("template").is_some() || entry.value.is_computed();
+            self.requirements.only_in_mocks.push(place.clone());
+            self.requirements.usage.reads_any |= entry.value.get("template").is_some() || entry.value.is_computed();
         }
         let Entry { value, key_span, .. } = entry;
         let wrapped;
@@ -62,7 +62,7 @@ impl FileChecker<'_> {
             shape.required().iter().filter(|key| all_known && !arguments.is_expression() && map.get(key).is_none())
         {
             match description.family {
-                Some(family) => self.needs.defaults.push((family, key.into(), place.clone())),
+                Some(family) => self.requirements.defaults.push((family, key.into(), place.clone())),
                 None => {
                     _ = self.compiler.problems.error(place.clone(), format!("`{}` needs `{key}`", description.name))
                 }

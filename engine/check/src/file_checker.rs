@@ -8,7 +8,7 @@ use jaunt_spec::{Diagnostic, Limits, Node, Place, Problems, Source};
 
 use crate::checker::Checker;
 use crate::names::Names;
-use crate::plan::{Flow, Needs};
+use crate::plan::{Flow, Requirements};
 
 /// The state of checking one scenario, flow or routine.
 pub(crate) struct FileChecker<'a> {
@@ -18,7 +18,7 @@ pub(crate) struct FileChecker<'a> {
     /// The files that lead here through `use`, and this one.
     pub users: Vec<PathBuf>,
     pub names: Names,
-    pub needs: Needs,
+    pub requirements: Requirements,
     /// The scenario's, so that an action can be checked with the arguments that it will really have.
     pub defaults: Option<&'a Node>,
     /// The flows used inside clean-ups and `renew` steps, in order.
@@ -33,7 +33,7 @@ impl<'a> FileChecker<'a> {
             limits,
             users: users.iter().chain([&source.path]).cloned().collect(),
             names: Names::default(),
-            needs: Needs::default(),
+            requirements: Requirements::default(),
             defaults: None,
             recorded_flows: Vec::new(),
         }
@@ -47,10 +47,10 @@ impl<'a> FileChecker<'a> {
         self.compiler.problems.error(self.compiler.place(node.span), message)
     }
 
-    pub fn finish(mut self, problems: &mut Problems) -> Needs {
-        self.names.finish_retention(self.needs.usage.reads_any);
-        self.needs.assigned = self.names.assigned;
+    pub fn finish(mut self, problems: &mut Problems) -> Requirements {
+        self.names.finish_retention(self.requirements.usage.reads_any);
+        self.requirements.assigned = self.names.assigned;
         problems.append(self.compiler.problems);
-        self.needs
+        self.requirements
     }
 }

@@ -53,7 +53,7 @@ impl Checker {
             steps,
             after_each,
             finally,
-            needs: file_checker.finish(problems),
+            requirements: file_checker.finish(problems),
         }
     }
 
@@ -75,7 +75,7 @@ impl Checker {
         let mut file_checker = FileChecker::new(self, source, limits, &[]);
         file_checker.names.reserved = given.iter().map(|name| (*name).into()).collect();
         let steps = file_checker.steps(steps, &parse_steps(steps, first_id), Key::Steps);
-        Routine { steps, needs: file_checker.finish(problems) }
+        Routine { steps, requirements: file_checker.finish(problems) }
     }
 
     /// Compiles steps that were taken out of their scenario, and may refer to steps and loops around them.
@@ -84,7 +84,7 @@ impl Checker {
         file_checker.names.is_resumed = true;
         file_checker.names.loops = 1;
         let steps = file_checker.steps(steps, &parse_steps(steps, StepId::default()), Key::Steps);
-        Routine { steps, needs: file_checker.finish(problems) }
+        Routine { steps, requirements: file_checker.finish(problems) }
     }
 }
 
@@ -99,7 +99,7 @@ impl Scenario {
             defaults: Some(self.defaults.iter().flat_map(keys).collect()),
             ..outer.clone()
         };
-        self.needs.check_against(&outer_scope, problems);
+        self.requirements.check_against(&outer_scope, problems);
     }
 }
 
@@ -126,7 +126,7 @@ pub(crate) fn flow(checker: &Checker, document: &Document, limits: &Limits, user
     file_checker.resolve_reads(None);
     let mut problems = Problems::default();
     let reads = file_checker.names.recording.pop().unwrap_or_default();
-    Flow { name, place, inputs, steps, outputs, reads, needs: file_checker.finish(&mut problems), problems }
+    Flow { name, place, inputs, steps, outputs, reads, requirements: file_checker.finish(&mut problems), problems }
 }
 
 impl FileChecker<'_> {

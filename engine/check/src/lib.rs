@@ -1,7 +1,7 @@
 //! Checks files and compiles them into a plan, finding every mistake that it can in one pass.
 //!
 //! Compiling does not depend on the environment: what a file expects from outside is gathered in its
-//! [`Needs`], and checked afterwards against an [`OuterScope`].
+//! [`Requirements`], and checked afterwards against an [`OuterScope`].
 
 mod action;
 mod checker;
@@ -23,8 +23,8 @@ mod usage;
 
 pub use checker::{Checker, identity};
 pub use discover::{DiscoveredFile, discover, discover_with_projects};
-pub use names::{BUILT_IN, RUN_FIELDS, objection};
-pub use plan::Needs;
+pub use names::{BUILT_IN, RUN_FIELDS, variable_name_error};
+pub use plan::Requirements;
 pub use project::{Environment, FILE_NAME as PROJECT_FILE, Project, Projects, SecretSource};
 pub use requirements::OuterScope;
 pub use unread::warn_of_unread;

@@ -91,7 +91,7 @@ impl FileChecker<'_> {
             self.resolve_reads(Some(fields));
             self.assign(&entry.key, self.compiler.place(entry.key_span));
             let noted = (entry.key.clone(), self.compiler.place(entry.key_span), self.place(&entry.value));
-            self.needs.usage.captures.push(noted);
+            self.requirements.usage.captures.push(noted);
             Some(Capture { name: entry.key.clone(), subject: subject?, replaces })
         };
         map.entries().iter().filter_map(capture).collect()

@@ -107,7 +107,7 @@ pub fn is_identifier(name: &str) -> bool {
 }
 
 /// Why `name` cannot be a variable.
-pub fn objection(name: &str) -> Option<String> {
+pub fn variable_name_error(name: &str) -> Option<String> {
     const WORDS: [&str; 11] = ["true", "false", "none", "null", "and", "or", "not", "in", "is", "if", "else"];
     if BUILT_IN.iter().any(|(built_in, _)| *built_in == name) || WORDS.contains(&name) {
         return Some(format!("`{name}` is built in and cannot be set; choose another name"));

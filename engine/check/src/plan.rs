@@ -37,7 +37,7 @@ pub struct Scenario {
     pub steps: Vec<Step>,
     pub after_each: Vec<Step>,
     pub finally: Option<Cleanup>,
-    pub needs: Needs,
+    pub requirements: Requirements,
 }
 
 #[derive(Debug)]
@@ -50,7 +50,7 @@ pub struct Flow {
     pub outputs: Assignments,
     /// Everything that its own steps read, for the journal.
     pub reads: Vec<Arc<Read>>,
-    pub needs: Needs,
+    pub requirements: Requirements,
     /// A flow is checked once, and each of its users reports these.
     pub problems: Problems,
 }
@@ -59,12 +59,12 @@ pub struct Flow {
 #[derive(Debug)]
 pub struct Routine {
     pub steps: Vec<Step>,
-    pub needs: Needs,
+    pub requirements: Requirements,
 }
 
 /// What a file expects from its project, its environment and its callers.
 #[derive(Default)]
-pub struct Needs {
+pub struct Requirements {
     /// Variables that are read before the file sets them.
     pub(crate) unset_reads: Vec<UnsetRead>,
     /// Reads of what is given from outside, such as a mock's `request`, for the giver to check.
@@ -88,9 +88,9 @@ pub struct Needs {
     pub reports: Vec<Arc<Template>>,
 }
 
-impl std::fmt::Debug for Needs {
+impl std::fmt::Debug for Requirements {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("needs")
+        f.write_str("requirements")
     }
 }
 
@@ -304,7 +304,7 @@ impl Scenario {
 
     /// The names of its `report` steps that are written out.
     pub fn report_names(&self, row: Option<usize>) -> impl Iterator<Item = (Text, &Place)> {
-        self.needs
+        self.requirements
             .reports
             .iter()
             .filter_map(move |name| Some((Self::of_row(name.as_constant()?.as_str()?, row), &name.place)))

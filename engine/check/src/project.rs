@@ -14,7 +14,7 @@ use jaunt_spec::{
 };
 
 use crate::plan::{Assignments, Flow};
-use crate::{BUILT_IN, Checker, OuterScope, objection};
+use crate::{BUILT_IN, Checker, OuterScope, variable_name_error};
 
 pub const FILE_NAME: &str = "jaunt.toml";
 
@@ -181,7 +181,7 @@ impl Project {
         }
         if let Some(setup) = &environment.setup {
             problems.append(setup.problems.clone());
-            setup.needs.check_against(
+            setup.requirements.check_against(
                 &OuterScope { in_mock: Some(false), defaults: Some(Vec::new()), ..outer_scope.clone() },
                 problems,
             );
@@ -234,8 +234,8 @@ fn not_secret(root: &Node, compiler: &mut Compiler) -> Vec<Text> {
 
 fn variables(owner: &Node, compiler: &mut Compiler) -> Assignments {
     let variable = |entry: &Entry| {
-        if let Some(objection) = objection(&entry.key) {
-            compiler.problems.error(compiler.place(entry.key_span), objection);
+        if let Some(message) = variable_name_error(&entry.key) {
+            compiler.problems.error(compiler.place(entry.key_span), message);
         }
         (entry.key.clone(), compiler.template(&entry.value))
     };

@@ -8,7 +8,7 @@ use jaunt_spec::{Place, Problems, Source, did_you_mean, quoted_list};
 
 use crate::fields::ResultFields;
 use crate::names::BUILT_IN;
-use crate::plan::{Flow, Needs};
+use crate::plan::{Flow, Requirements};
 use crate::usage::UnsetRead;
 
 /// The names and defaults that a file gets from outside itself.
@@ -25,18 +25,19 @@ pub struct OuterScope {
     pub defaults: Option<Vec<(Text, Text)>>,
 }
 
-impl Needs {
-    fn with_flows(&self) -> impl Iterator<Item = (&Needs, bool)> {
-        std::iter::once((self, false)).chain(self.flows.iter().map(|flow| (&flow.needs, true)))
+impl Requirements {
+    fn with_flows(&self) -> impl Iterator<Item = (&Requirements, bool)> {
+        std::iter::once((self, false)).chain(self.flows.iter().map(|flow| (&flow.requirements, true)))
     }
 
     pub(crate) fn add_flow(&mut self, flow: &Arc<Flow>) {
-        self.makes_files |= flow.needs.makes_files;
-        self.is_heavy |= flow.needs.is_heavy;
-        for flow in std::iter::once(flow).chain(&flow.needs.flows) {
+        self.makes_files |= flow.requirements.makes_files;
+        self.is_heavy |= flow.requirements.is_heavy;
+        for flow in std::iter::once(flow).chain(&flow.requirements.flows) {
             if !self.flows.iter().any(|known| Arc::ptr_eq(known, flow)) {
                 self.flows.push(flow.clone());
-                let own = flow.needs.reports.iter().filter(|name| Arc::ptr_eq(&name.place.source, &flow.place.source));
+                let own =
+                    flow.requirements.reports.iter().filter(|name| Arc::ptr_eq(&name.place.source, &flow.place.source));
                 self.reports.extend(own.cloned());
             }
         }
@@ -45,14 +46,14 @@ impl Needs {
     /// The variables that must come from the project or `--var`, with where each is read.
     pub fn variables(&self) -> impl Iterator<Item = (&Text, &Place)> {
         self.with_flows()
-            .flat_map(|(needs, _)| &needs.unset_reads)
+            .flat_map(|(requirements, _)| &requirements.unset_reads)
             .filter(|unset| !unset.optional)
             .map(|unset| (&unset.name, &unset.used.place))
     }
 
     /// The secrets that must have a value, with where each is read.
     pub fn secrets(&self) -> impl Iterator<Item = (&Text, &Place)> {
-        let named = self.with_flows().flat_map(|(needs, _)| &needs.declared);
+        let named = self.with_flows().flat_map(|(requirements, _)| &requirements.declared);
         named
             .filter(|used| used.read.root() == "secrets" && !used.read.guarded)
             .map(|used| (&used.read.path[1], &used.place))
@@ -65,17 +66,17 @@ impl Needs {
     /// Reports what is needed and not provided, and what is wrong in the flows.
     pub fn check_against(&self, outer_scope: &OuterScope, problems: &mut Problems) {
         self.flows.iter().for_each(|flow| problems.append(flow.problems.clone()));
-        for (needs, in_flow) in self.with_flows().filter(|_| !outer_scope.is_open) {
-            let missing = needs
+        for (requirements, in_flow) in self.with_flows().filter(|_| !outer_scope.is_open) {
+            let missing = requirements
                 .unset_reads
                 .iter()
                 .filter(|unset| !unset.optional && !outer_scope.variables.contains(&unset.name));
             for (at, unset) in missing.enumerate() {
                 let callers = self.assigned.get(&unset.name).filter(|_| in_flow);
-                needs.report_unset(unset, outer_scope, callers, at < MOST_GUESSES, problems);
+                requirements.report_unset(unset, outer_scope, callers, at < MOST_GUESSES, problems);
             }
-            needs.declared.iter().for_each(|used| check_declared(used, outer_scope, problems));
-            for (family, key, place) in &needs.defaults {
+            requirements.declared.iter().for_each(|used| check_declared(used, outer_scope, problems));
+            for (family, key, place) in &requirements.defaults {
                 if outer_scope
                     .defaults
                     .as_ref()
@@ -85,8 +86,8 @@ impl Needs {
                 }
             }
             let (misplaced, there) = match outer_scope.in_mock {
-                Some(true) => (&needs.only_in_scenarios[..], "a scenario"),
-                Some(false) => (&needs.only_in_mocks[..], "a mock's route"),
+                Some(true) => (&requirements.only_in_scenarios[..], "a scenario"),
+                Some(false) => (&requirements.only_in_mocks[..], "a mock's route"),
                 None => (&[][..], ""),
             };
             for place in misplaced {

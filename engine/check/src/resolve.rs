@@ -5,7 +5,7 @@ use jaunt_spec::{Place, did_you_mean, quoted_list};
 
 use crate::fields::ResultFields;
 use crate::file_checker::FileChecker;
-use crate::names::{RUN_FIELDS, objection};
+use crate::names::{RUN_FIELDS, variable_name_error};
 use crate::usage::UnsetRead;
 
 impl FileChecker<'_> {
@@ -18,8 +18,8 @@ impl FileChecker<'_> {
         let reserved = || {
             self.names.reserved.contains(name).then(|| format!("`{name}` is given to these steps and cannot be set"))
         };
-        if let Some(objection) = objection(name).or_else(reserved) {
-            self.compiler.problems.error(place.clone(), objection);
+        if let Some(message) = variable_name_error(name).or_else(reserved) {
+            self.compiler.problems.error(place.clone(), message);
         }
         self.names.assigned.entry(name.clone()).or_insert(place);
     }
@@ -52,7 +52,7 @@ impl FileChecker<'_> {
             }
             (root, Some(fields)) if read.subject && fields.has(root) => {
                 if self.names.knows(root) {
-                    self.needs.usage.hidden.push((root.into(), place.clone(), fields.clone()));
+                    self.requirements.usage.hidden.push((root.into(), place.clone(), fields.clone()));
                 }
                 self.check_fields(&read.path, fields, place, false)
             }
@@ -73,10 +73,10 @@ impl FileChecker<'_> {
             ("loop", _) if self.names.loops == 0 && !read.guarded => {
                 self.compiler.problems.error(place.narrowed("loop"), "`loop` has a value only inside a loop");
             }
-            ("secrets" | "mocks", _) if second.is_some() => self.needs.declared.push(used),
+            ("secrets" | "mocks", _) if second.is_some() => self.requirements.declared.push(used),
             ("env" | "loop" | "secrets" | "mocks", _) => {}
             ("vars", _) => {
-                self.needs.usage.reads_any |= second.is_none();
+                self.requirements.usage.reads_any |= second.is_none();
                 if let Some(name) = read.path.get(1).cloned() {
                     self.read_variable(name, used, None);
                 }
@@ -86,9 +86,9 @@ impl FileChecker<'_> {
     }
 
     fn read_variable(&mut self, name: Text, used: Use, result: Option<&ResultFields>) {
-        self.needs.usage.read.insert(name.clone());
+        self.requirements.usage.read.insert(name.clone());
         if self.names.reserved.contains(&name) {
-            return self.needs.given.push(used);
+            return self.requirements.given.push(used);
         }
         if self.names.knows(&name) {
             return;
@@ -97,7 +97,7 @@ impl FileChecker<'_> {
         let may_be_unset =
             used.read.guarded && (!used.read.subject || matches!(result, None | Some(ResultFields::None)));
         let optional = may_be_unset || self.names.assumed.contains(&name);
-        self.needs.unset_reads.push(UnsetRead { name, optional, used, fields: result.cloned() });
+        self.requirements.unset_reads.push(UnsetRead { name, optional, used, fields: result.cloned() });
     }
 
     fn check_step_id(&mut self, read: &Read, place: &Place) {

@@ -9,7 +9,7 @@ use jaunt_spec::{Entry, Format, Kind, Node, Shape, did_you_mean, quoted_list};
 
 use crate::fields::ResultFields;
 use crate::file_checker::FileChecker;
-use crate::plan::{Body, Check, Cleanup, Flow, Inputs, JournalledSteps, Needs, Step};
+use crate::plan::{Body, Check, Cleanup, Flow, Inputs, JournalledSteps, Requirements, Step};
 
 static MODIFIERS: LazyLock<Shape> = LazyLock::new(Shape::of::<Modifiers>);
 
@@ -40,7 +40,7 @@ impl FileChecker<'_> {
             return None;
         };
         let errors = self.compiler.problems.len();
-        let files_may_appear = self.needs.makes_files || step.has(Key::Poll);
+        let files_may_appear = self.requirements.makes_files || step.has(Key::Poll);
         let action = self.action_entry(node);
         let misspelt = action.is_none() && self.compiler.problems.len() > errors;
         self.check_companions(step, action, misspelt);
@@ -54,7 +54,7 @@ impl FileChecker<'_> {
         let name = self.text(step, Key::Name);
         let timeout = self.text(step, Key::Timeout);
         let report = self.text(step, Key::Report).map(Arc::new);
-        self.needs.reports.extend(report.clone());
+        self.requirements.reports.extend(report.clone());
         let timing = self.poll_timing(step);
         self.resolve_reads(None);
 
@@ -187,7 +187,7 @@ impl FileChecker<'_> {
             }
             has_loop |= key.is_loop();
             if key.is_only_in_scenarios() {
-                self.needs.only_in_scenarios.push(place());
+                self.requirements.only_in_scenarios.push(place());
             }
         }
         if action.is_none() && !misspelt && !step.parts.iter().any(|part| part.key.works_alone()) {
@@ -270,7 +270,7 @@ impl FileChecker<'_> {
                     .hint("give it under `with`".to_owned());
             }
         }
-        self.needs.add_flow(&flow);
+        self.requirements.add_flow(&flow);
         if !self.names.recording.is_empty() {
             self.recorded_flows.push(flow.clone());
         }
@@ -309,7 +309,7 @@ impl FileChecker<'_> {
     }
 
     fn finish_journalled(&mut self, steps: &Node, first_flow: usize) -> JournalledSteps {
-        let mut of_flows = Needs::default();
+        let mut of_flows = Requirements::default();
         self.recorded_flows[first_flow..].iter().for_each(|flow| of_flows.add_flow(flow));
         let reads = self.names.recording.pop().unwrap_or_default();
         let inputs = Inputs::of(&reads);

@@ -381,6 +381,6 @@ impl clap::builder::TypedValueParser for VariableParser {
             .to_str()
             .and_then(|given| given.split_once('='))
             .ok_or_else(|| refuse("write it as NAME=VALUE".into()))?;
-        jaunt_check::objection(name).map_or_else(|| Ok((name.into(), value.into())), |why| Err(refuse(why)))
+        jaunt_check::variable_name_error(name).map_or_else(|| Ok((name.into(), value.into())), |why| Err(refuse(why)))
     }
 }

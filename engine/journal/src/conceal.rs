@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use jaunt_environment::ResolvedEnvironment;
 use jaunt_eval::{Map, Record, Text, Value};
+use jaunt_spec::syntax::Key;
 use jaunt_spec::{Document, Kind, Limits, Node, Source, Syntax};
 
 use crate::format::Literal;
@@ -117,7 +118,7 @@ impl<'a> Concealer<'a> {
             }
             Kind::Map(entries) => {
                 // Under these keys, a name such as `token` is followed by a subject or a matcher, not by a secret.
-                let is_value = !matches!(key, "capture" | "collect" | "expect");
+                let is_value = !Key::in_step(key).role().holds_subjects();
                 let entry = |entry: &jaunt_spec::Entry| {
                     let key = if is_value && entry.key != "session" { entry.key.as_str() } else { "" };
                     format!("{}: {}", Value::from(entry.key.clone()).to_json(), self.node(key, &entry.value))

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use jaunt_check::{Environment, Needs, Project, warn_of_unread};
+use jaunt_check::{Environment, Project, Requirements, warn_of_unread};
 use jaunt_mock::Mock;
 use jaunt_redact::Secrets;
 use jaunt_spec::{Document, Node, Problems, Severity, Source, Syntax};
@@ -25,7 +25,7 @@ pub fn warn(
     let errors = problems.clone().into_sorted().into_iter().filter(|found| found.severity == Severity::Error);
     let broken: HashSet<_> = errors.filter_map(|found| Some(found.place?.source.path.clone())).collect();
     for file in files.files.iter().filter(|file| !broken.contains(&file.path)) {
-        warn_of_unread(&needs(file), problems);
+        warn_of_unread(&requirements(file), problems);
     }
     let mocks = mocks(files, checked_envs);
     if problems.errors() == 0 {
@@ -54,10 +54,10 @@ fn mocks(files: &Files, checked_envs: &mut CheckedEnvironments) -> Vec<Arc<Mock>
 fn warn_of_unused_flows(files: &Files, paths: &[PathBuf], mocks: &[Arc<Mock>], problems: &mut Problems) {
     let environments = projects(files).flat_map(|project| project.environments.values());
     let setups: Vec<_> = environments.filter_map(|environment| environment.setup.as_ref()).collect();
-    let users = (files.files.iter().flat_map(needs))
-        .chain(mocks.iter().flat_map(|mock| mock.needs()))
-        .chain(setups.iter().map(|setup| &setup.needs));
-    let flows = users.flat_map(|needs| &needs.flows).chain(setups.iter().copied());
+    let users = (files.files.iter().flat_map(requirements))
+        .chain(mocks.iter().flat_map(|mock| mock.requirements()))
+        .chain(setups.iter().map(|setup| &setup.requirements));
+    let flows = users.flat_map(|requirements| &requirements.flows).chain(setups.iter().copied());
     let used: HashSet<_> = flows.map(|flow| &flow.place.source.path).collect();
     let folders: Vec<_> =
         paths.iter().filter_map(|path| path.canonicalize().ok()).filter(|path| path.is_dir()).collect();
@@ -81,7 +81,9 @@ fn holds_users_of(files: &Files, flow: &File, folder: &Path) -> bool {
 
 fn warn_of_credentials(files: &Files, mocks: &[Arc<Mock>], secrets: &Secrets, problems: &mut Problems) {
     // Whatever a stand-in spells out is made up.
-    let of_mocks = mocks.iter().flat_map(|mock| mock.needs().flat_map(Needs::flow_sources).chain([&mock.place.source]));
+    let of_mocks = mocks
+        .iter()
+        .flat_map(|mock| mock.requirements().flat_map(Requirements::flow_sources).chain([&mock.place.source]));
     let of_mocks: Vec<_> = of_mocks.collect();
     let settings: Vec<_> = projects(files).filter_map(|project| stand_in_settings(project)).collect();
     let is_made_up = |value: &str| {
@@ -103,11 +105,11 @@ fn warn_of_credentials(files: &Files, mocks: &[Arc<Mock>], secrets: &Secrets, pr
     }
 }
 
-fn needs(file: &File) -> Vec<&Needs> {
+fn requirements(file: &File) -> Vec<&Requirements> {
     match &file.content {
-        Content::Scenario(scenario) => vec![&scenario.needs],
-        Content::Flow(flow) => vec![&flow.needs],
-        Content::Mock(mock) => mock.needs().collect(),
+        Content::Scenario(scenario) => vec![&scenario.requirements],
+        Content::Flow(flow) => vec![&flow.requirements],
+        Content::Mock(mock) => mock.requirements().collect(),
         Content::Drills(_) | Content::Project | Content::Data => Vec::new(),
     }
 }

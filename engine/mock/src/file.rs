@@ -78,7 +78,7 @@ pub struct Mock {
     /// The most exact first.
     pub(crate) routes: Vec<Route>,
     /// Stands for what `state` reads.
-    state_needs: Option<Routine>,
+    state_routine: Option<Routine>,
     problems: Problems,
 }
 
@@ -147,7 +147,7 @@ impl Mock {
             name: name.text().unwrap_or_default().into(),
             place: document.place(name.span),
             state: root.get("state").map(|state| Compiler::new(&checker.library, source.clone()).template(state)),
-            state_needs: root.entry("state").map(|state| {
+            state_routine: root.entry("state").map(|state| {
                 checker.routine(
                     &steps_of("set", &state.value, true),
                     StepId::default(),
@@ -170,14 +170,14 @@ impl Mock {
     pub fn check_against(&self, outer: &OuterScope, problems: &mut Problems) {
         problems.append(self.problems.clone());
         let mut outer_scope = OuterScope { in_mock: Some(true), defaults: Some(Vec::new()), ..outer.clone() };
-        self.state_needs.iter().for_each(|state| state.needs.check_against(&outer_scope, problems));
+        self.state_routine.iter().for_each(|state| state.requirements.check_against(&outer_scope, problems));
         outer_scope.variables.extend(GIVEN.map(Text::from));
-        self.routes.iter().for_each(|route| route.routine.needs.check_against(&outer_scope, problems));
+        self.routes.iter().for_each(|route| route.routine.requirements.check_against(&outer_scope, problems));
     }
 
     /// What each of its routes reads and uses.
-    pub fn needs(&self) -> impl Iterator<Item = &jaunt_check::Needs> {
-        self.routes.iter().map(|route| &route.routine.needs)
+    pub fn requirements(&self) -> impl Iterator<Item = &jaunt_check::Requirements> {
+        self.routes.iter().map(|route| &route.routine.requirements)
     }
 
     /// Whether one of its routes could take a request that `route` names.
@@ -261,7 +261,7 @@ fn route(
     let first = route.part(Key::Steps).and_then(|part| part.steps.first()).unwrap_or(route);
     let routine = checker.routine(&steps, first.id, &document.source, limits, &GIVEN, problems);
     let pattern: RoutePattern = written.text()?.parse().map_err(|why| _ = problems.error(place.clone(), why)).ok()?;
-    for used in routine.needs.given.iter().filter(|used| used.read.root() == "request") {
+    for used in routine.requirements.given.iter().filter(|used| used.read.root() == "request") {
         let (key, known, owner): (_, Vec<_>, _) = match &used.read.path[1..] {
             [params, name, ..] if params == "params" && !used.read.guarded => {
                 (name, pattern.parameters().collect(), "this route's path")

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::sync::Arc;
 
 use jaunt_action::{Note, Resources, locked};
-use jaunt_check::Needs;
+use jaunt_check::Requirements;
 use jaunt_check::plan::Flow;
 use jaunt_environment::{NetworkSetup, ResolvedEnvironment};
 use jaunt_eval::{Map, Text, Value};
@@ -24,7 +24,7 @@ pub(crate) struct ExecutionInfo<'a> {
     pub name: Text,
     pub place: &'a Place,
     pub tags: &'a [Text],
-    pub needs: &'a Needs,
+    pub requirements: &'a Requirements,
     pub locks: &'a [Text],
 }
 
@@ -50,14 +50,14 @@ impl<'a> Execution<'a> {
         let run = &resolved_env.run;
         let resources = Resources::default();
         run.sink.emit(Event::Started { id, name: run.secrets.redact_written(&info.name) });
-        let sources = || std::iter::once(&info.place.source).chain(info.needs.flow_sources());
+        let sources = || std::iter::once(&info.place.source).chain(info.requirements.flow_sources());
         sources().for_each(|source| run.secrets.add_public(source.clone()));
         state.journal = (!resolved_env.beside_mocks())
             .then(|| Journal::new(resolved_env.clone(), &info.name, info.locks, sources().cloned().collect()));
         let opening = async {
             let Some(network_setup) = network_setup else { return Ok((Vec::new(), Value::Null)) };
             let missing = |name: &Text| resolved_env.secrets.0.get(name)?.clone().err();
-            if let Some(error) = info.needs.secrets().find_map(|(name, place)| Some(missing(name)?.at(place))) {
+            if let Some(error) = info.requirements.secrets().find_map(|(name, place)| Some(missing(name)?.at(place))) {
                 return Err(error);
             }
             let waiting = |what: &str| {
@@ -74,7 +74,7 @@ impl<'a> Execution<'a> {
         };
         let interpreter = Interpreter::new(resolved_env.clone(), resources, mocks, Some(id));
         let error = error.or_else(|| {
-            info.needs
+            info.requirements
                 .variables()
                 .find_map(|(name, _)| interpreter.globals.get(name)?.clone().err())
                 .filter(|_| network_setup.is_some())
@@ -160,7 +160,7 @@ impl<'a> Execution<'a> {
     fn open_unreached_reports(&self) {
         let opened = |name| locked(&self.state.reports.opened).iter().any(|(written, _)| Arc::ptr_eq(written, name));
         let skipped = locked(&self.result_builder.details).skipped.clone();
-        for name in self.info.needs.reports.iter().filter(|name| !opened(name)) {
+        for name in self.info.requirements.reports.iter().filter(|name| !opened(name)) {
             let result_builder = self.context().open_report(name, name.sketch(&self.context().view(&Frame::default())));
             if skipped.is_some() && !self.is_ready {
                 locked(&result_builder.details).skipped.clone_from(&skipped);

@@ -36,10 +36,11 @@ impl Job {
             name: self.name.clone(),
             place: &scenario.place,
             tags: &scenario.tags,
-            needs: &scenario.needs,
+            requirements: &scenario.requirements,
             locks: &scenario.locks,
         };
-        let reports = Arc::new(interpret::Reports { written: scenario.needs.reports.clone(), ..Default::default() });
+        let reports =
+            Arc::new(interpret::Reports { written: scenario.requirements.reports.clone(), ..Default::default() });
         let state = ScenarioState {
             reports,
             row: self.row,
@@ -50,7 +51,7 @@ impl Job {
         };
         let network_setup = scenario.skip.is_none().then_some(&*self.network_setup);
         // Taken before the locks, so that whoever holds a lock can run.
-        let _slot = if scenario.needs.is_heavy { HeavySlots::take(&resolved_env.run).await } else { None };
+        let _slot = if scenario.requirements.is_heavy { HeavySlots::take(&resolved_env.run).await } else { None };
         let mut execution = Execution::start(info, state, resolved_env, network_setup, id).await;
         locked(&execution.result_builder.details).skipped = scenario.skip.clone();
         if execution.is_ready {

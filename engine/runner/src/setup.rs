@@ -24,7 +24,7 @@ impl<'a> Setup<'a> {
     ) -> Option<Self> {
         let flow = resolved_env.environment.setup.as_ref()?;
         let name = resolved_env.run.claim_name("setup").into();
-        let info = ExecutionInfo { name, place: &flow.place, tags: &[], needs: &flow.needs, locks: &[] };
+        let info = ExecutionInfo { name, place: &flow.place, tags: &[], requirements: &flow.requirements, locks: &[] };
         let mut execution =
             Execution::start(info, ScenarioState::default(), resolved_env, Some(network_setup), id).await;
         let ready = execution.run_flow(flow).await.map(|outputs| Arc::new(resolved_env.with_variables(&outputs)));

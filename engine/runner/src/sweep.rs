@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jaunt_action::locked;
 use jaunt_check::plan::Routine;
-use jaunt_check::{Checker, Needs};
+use jaunt_check::{Checker, Requirements};
 use jaunt_environment::{NetworkSetup, ResolvedEnvironment};
 use jaunt_eval::{Binding, Compiler, Error, Map, Result, Template, Text, Value, map};
 use jaunt_events::{Event, RunResult, ScenarioId};
@@ -45,13 +45,13 @@ async fn sweep_one(
     id: ScenarioId,
 ) {
     let header = journal.header.clone();
-    let needs = Needs::default();
+    let requirements = Requirements::default();
     let place = Source::new(&header.file, "").place(Span::default());
     let info = ExecutionInfo {
         name: header.scenario.as_str().into(),
         place: &place,
         tags: &[],
-        needs: &needs,
+        requirements: &requirements,
         locks: &header.locks,
     };
     let execution = Execution::start(info, ScenarioState::default(), resolved_env, Some(network_setup), id).await;
@@ -212,7 +212,7 @@ impl Sweeper<'_> {
         }
         // The scenario did not get to its end, so whatever is done only after a pass must not be done.
         given.merge(&map! {"run" => map! {"ok" => false}});
-        for name in snapshot.unfilled.iter().filter(|name| jaunt_check::objection(name).is_none()) {
+        for name in snapshot.unfilled.iter().filter(|name| jaunt_check::variable_name_error(name).is_none()) {
             frame.put(name, Slot::Unfilled { doubtful: true });
         }
         for (name, value) in variables.as_map().into_iter().flat_map(|map| map.iter()) {
@@ -224,7 +224,7 @@ impl Sweeper<'_> {
             .with_overlay(snapshot.flows.iter().map(|(path, text)| Source::new(path, text)), Some(Syntax::Yaml));
         let mut problems = Problems::default();
         let routine = checker.resumed(&steps.root, &steps.source, limits, &mut problems);
-        routine.needs.flows.iter().for_each(|flow| problems.append(flow.problems.clone()));
+        routine.requirements.flows.iter().for_each(|flow| problems.append(flow.problems.clone()));
         if let Some(problem) =
             problems.into_sorted().into_iter().find(|problem| problem.severity == jaunt_spec::Severity::Error)
         {

@@ -77,7 +77,7 @@ fn check_file(file: &File, checked_envs: &[Arc<CheckedEnvironment>], env: Option
             problems.append(flow.problems.clone());
             let mut outer_scope = anywhere();
             outer_scope.variables.extend(jaunt_mock::GIVEN.map(Text::from));
-            flow.needs.check_against(&outer_scope, problems);
+            flow.requirements.check_against(&outer_scope, problems);
         }
         Content::Mock(mock) => mock.check_against(&anywhere(), problems),
         Content::Drills(_) | Content::Project | Content::Data => {}

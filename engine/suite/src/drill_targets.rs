@@ -140,7 +140,7 @@ impl Drill {
         if let Some((name, place)) = self
             .report
             .as_ref()
-            .filter(|(name, _)| !reports.contains(name) && reports.len() == scenario.needs.reports.len())
+            .filter(|(name, _)| !reports.contains(name) && reports.len() == scenario.requirements.reports.len())
         {
             problems
                 .error(place.clone(), format!("`{}` has no report `{name}`", scenario.name))

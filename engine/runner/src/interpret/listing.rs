@@ -57,7 +57,7 @@ pub fn pass_over(step: &Step, frame: &mut Frame, context: StepContext, skipped: 
     let inner = StepContext { rows: context.rows.filter(|_| by_children), ..context };
     match &step.body {
         Body::Group { .. } => step.children().for_each(|child| pass_over(child, frame, inner, skipped)),
-        Body::Use { flow, .. } if inner.rows.is_some() || !flow.needs.reports.is_empty() => {
+        Body::Use { flow, .. } if inner.rows.is_some() || !flow.requirements.reports.is_empty() => {
             let mut unused = Frame::default();
             flow.steps.iter().for_each(|child| pass_over(child, &mut unused, inner, skipped));
         }
