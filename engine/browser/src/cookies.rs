@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jaunt_action::{Context, Session};
 use jaunt_eval::{Value, map};
-use jaunt_net::{BoxFuture, Jar};
+use jaunt_net::{BoxFuture, Jar, SetCookie};
 use jaunt_redact::Secrets;
 use serde_json::{Value as Json, json};
 use url::Url;
@@ -68,7 +68,7 @@ pub fn jar(context: &Context) -> Arc<dyn Jar> {
 struct BrowserJar(Arc<Session>);
 
 impl Jar for BrowserJar {
-    fn cookies_for<'a>(&'a self, url: &'a Url) -> BoxFuture<'a, Result<Vec<(String, String)>, String>> {
+    fn cookies_for<'a>(&'a self, url: &'a Url) -> BoxFuture<'a, Result<Vec<Vec<u8>>, String>> {
         Box::pin(async {
             let found = Window::of(&self.0).await?.send("Network.getCookies", json!({"urls": [url.as_str()]})).await?;
             let pairs = found["cookies"]
@@ -76,12 +76,12 @@ impl Jar for BrowserJar {
                 .into_iter()
                 .flatten()
                 .inspect(|cookie| notice(cookie, &self.0.run.secrets))
-                .map(|cookie| (text(cookie, "name").to_owned(), text(cookie, "value").to_owned()));
+                .map(|cookie| format!("{}={}", text(cookie, "name"), text(cookie, "value")).into_bytes());
             Ok(pairs.collect())
         })
     }
 
-    fn store<'a>(&'a self, url: &'a Url, headers: &'a [String]) -> BoxFuture<'a, Result<(), String>> {
+    fn store<'a>(&'a self, url: &'a Url, cookies: &'a [SetCookie]) -> BoxFuture<'a, Result<(), String>> {
         Box::pin(async move {
             let window = Window::of(&self.0).await?;
             // RFC 6265, section 5.1.4.
@@ -97,7 +97,7 @@ impl Jar for BrowserJar {
                     .domain()
                     .is_none_or(|domain| format!(".{host}").ends_with(&format!(".{}", domain.to_lowercase())))
             };
-            for cookie in headers.iter().filter_map(|header| cookie::Cookie::parse(header).ok()).filter(is_ours) {
+            for cookie in cookies.iter().filter_map(|set| set.accepted_from(url)).filter(is_ours) {
                 let expires = cookie
                     .max_age()
                     .map(|age| cookie::time::OffsetDateTime::now_utc().saturating_add(age))

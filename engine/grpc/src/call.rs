@@ -8,7 +8,7 @@ use http::header::{CONTENT_TYPE, HeaderValue, TE};
 use http::{HeaderMap, Method, Response};
 use http_body_util::BodyExt;
 use jaunt_action::{ActionError, Context};
-use jaunt_net::{ClientOptions, Net, NoAnswer, Received, TlsOptions, Version};
+use jaunt_net::{Body, ClientOptions, Net, NoAnswer, TlsOptions, Version};
 use jaunt_spec::Period;
 use tokio::time::{Instant, timeout_at};
 use tonic::{Code, Status};
@@ -74,21 +74,21 @@ impl Channel {
             Dialect::Web => (headers.insert("x-grpc-web", HeaderValue::from_static("1")), self.version).1,
         };
         let options = ClientOptions { version, fresh: false, tls: self.tls.clone() };
-        let outgoing = self.net.request(Method::POST, url, headers, body.freeze(), &options)?;
+        let outgoing = self.net.request(Method::POST, url, headers, body.freeze().into(), &options).await?;
 
         // Silence is an empty stream only from a server that was reached.
-        let mut is_sent = false;
+        let progress = outgoing.progress();
         let mut answer = Answer { messages: Vec::new(), metadata: HeaderMap::new(), ending: Ok(Status::ok("")) };
         let listens_until = bound.time.map(|time| Instant::now() + time).filter(|until| *until < context.deadline);
         let reading = async {
-            let response = outgoing.send_noting(|| is_sent = true).await.map_err(Stop::Lost)?;
+            let response = outgoing.send().await.map_err(Stop::Lost)?;
             answer.read(response, bound, context).await
         };
         answer.ending = match timeout_at(listens_until.unwrap_or(context.deadline), reading).await {
             Ok(Ok(status)) => Ok(status),
             Ok(Err(Stop::Lost(failure))) => Err(self.net.explain(&self.url, failure)),
             Ok(Err(Stop::Unreadable(message))) => return Err(ActionError { message, after_sending: true }),
-            Err(_) if listens_until.is_some() && is_sent => Ok(Status::ok("")),
+            Err(_) if listens_until.is_some() && progress.get().connect.is_some() => Ok(Status::ok("")),
             Err(_) if listens_until.is_some() => Err(NoAnswer::timeout(Period(bound.time.unwrap_or_default()))),
             Err(_) => Err(NoAnswer::timeout(context.timeout)),
         };
@@ -115,12 +115,7 @@ enum Stop {
 }
 
 impl Answer {
-    async fn read(
-        &mut self,
-        response: Response<Received>,
-        bound: Bound,
-        context: &Context<'_>,
-    ) -> Result<Status, Stop> {
+    async fn read(&mut self, response: Response<Body>, bound: Bound, context: &Context<'_>) -> Result<Status, Stop> {
         let (head, mut body) = response.into_parts();
         self.metadata = head.headers;
         if self.status().is_none() && (!head.status.is_success() || Dialect::of(&self.metadata).is_none()) {

@@ -26,19 +26,19 @@ pub fn jar(name: Option<&str>, browser: BrowserJar, context: &Context) -> Arc<dy
 /// Puts the step's own cookies and the jar's into one header. The step's win by name.
 pub async fn add_cookies(headers: &mut HeaderMap, jar: &dyn Jar, url: &Url) -> Result<(), String> {
     let stored = jar.cookies_for(url).await?;
-    let written = headers.get_all(COOKIE).iter().map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
-    let mut all: Vec<String> = written.collect();
-    let own: Vec<_> = all
-        .iter()
-        .flat_map(|header| header.split(';'))
-        .filter_map(|pair| Some(pair.split_once('=')?.0.trim().to_owned()))
-        .collect();
-    all.extend(stored.iter().filter(|(name, _)| !own.contains(name)).map(|(name, value)| format!("{name}={value}")));
+    let written: Vec<&[u8]> = headers.get_all(COOKIE).iter().map(HeaderValue::as_bytes).collect();
+    let own: Vec<_> =
+        written.iter().flat_map(|header| header.split(|byte| *byte == b';')).filter_map(name_of).collect();
+    let added = stored.iter().map(Vec::as_slice).filter(|pair| name_of(pair).is_none_or(|name| !own.contains(&name)));
+    let all: Vec<_> = written.iter().copied().chain(added).collect();
     if !all.is_empty() {
-        headers.insert(
-            COOKIE,
-            HeaderValue::from_bytes(all.join("; ").as_bytes()).map_err(|_| "a cookie holds a control character")?,
-        );
+        let joined = HeaderValue::from_bytes(&all.join(&b"; "[..]));
+        headers.insert(COOKIE, joined.map_err(|_| "a cookie holds a control character")?);
     }
     Ok(())
+}
+
+fn name_of(pair: &[u8]) -> Option<&[u8]> {
+    let end = pair.iter().position(|byte| *byte == b'=')?;
+    Some(pair[..end].trim_ascii())
 }

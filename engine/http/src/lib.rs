@@ -1,11 +1,12 @@
 //! `get`, `post` and the other HTTP actions.
 
-mod answer;
 mod arguments;
-mod exchange;
 mod jars;
 mod multipart;
+mod reading;
 mod request;
+mod result;
+mod sending;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -17,9 +18,13 @@ use jaunt_eval::Compiler;
 use jaunt_message::parse_url;
 use jaunt_spec::Node;
 
-/// One of the HTTP actions: its name, what it does, and its way to the browser's cookies.
+/// One of the HTTP actions.
 #[derive(Clone, Copy)]
-pub struct Verb(&'static str, &'static str, BrowserJar);
+pub struct Verb {
+    name: &'static str,
+    doc: &'static str,
+    browser_jar: BrowserJar,
+}
 
 const VERBS: [(&str, &str); 8] = [
     ("get", "Sends an HTTP GET. It needs a 2xx unless `expect` names `status`."),
@@ -32,8 +37,10 @@ const VERBS: [(&str, &str); 8] = [
     ("request", "Sends an HTTP request with the given `method`."),
 ];
 
-pub fn register(actions: &mut Actions, browser: BrowserJar) {
-    VERBS.into_iter().for_each(|(name, doc)| actions.add(Verb(name, doc, browser)));
+pub fn register(actions: &mut Actions, browser_jar: BrowserJar) {
+    for (name, doc) in VERBS {
+        actions.add(Verb { name, doc, browser_jar });
+    }
 }
 
 impl Action for Verb {
@@ -42,13 +49,13 @@ impl Action for Verb {
     fn describe(&self) -> Description {
         Description {
             family: Some("http"),
-            fields: answer::FIELDS,
+            fields: result::FIELDS,
             effects: Effects {
                 reaches: &[Target::Url("url")],
-                writes: if self.0 == "request" { Writes::ByMethod("method") } else { Writes::of_method(self.0) },
+                writes: if self.name == "request" { Writes::ByMethod("method") } else { Writes::of_method(self.name) },
             },
             exclusive: &[&["json", "form", "multipart", "body", "file"], &["bearer", "basic"]],
-            ..Description::new(self.0, "url", self.1)
+            ..Description::new(self.name, "url", self.doc)
         }
     }
 
@@ -78,14 +85,14 @@ impl Action for Verb {
 
     async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
         let request = request::Request::of(self.method(arguments.method.as_deref())?, &arguments, context)?;
-        let jar = jars::jar(arguments.session.as_deref(), self.2, context);
-        exchange::run(request, &arguments, &*jar, context).await
+        let jar = jars::jar(arguments.session.as_deref(), self.browser_jar, context);
+        sending::run(request, &arguments, &*jar, context).await
     }
 }
 
 impl Verb {
     fn method(&self, given: Option<&str>) -> Result<http::Method, String> {
-        let name = match (self.0, given) {
+        let name = match (self.name, given) {
             ("request", given) => given.unwrap_or("GET"),
             (own, Some(other)) if !other.eq_ignore_ascii_case(own) => {
                 return Err(format!("`{own}` has its own method; use `request` for {other}"));

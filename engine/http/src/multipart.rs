@@ -1,10 +1,12 @@
-//! multipart/form-data, built whole so that the guard can read it and a redirect can send it again.
+//! Writes a multipart body.
 
 use indexmap::IndexMap;
 use jaunt_action::{ActionError, Context};
 use jaunt_eval::{Data, Value};
+use jaunt_message::file_segment;
+use jaunt_net::{BodySource, Segment};
+use jaunt_spec::FilePath;
 use jaunt_spec::model::OneOrMany;
-use jaunt_spec::{FilePath, Source};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -37,10 +39,10 @@ pub fn encode(
     fields: &IndexMap<String, OneOrMany<Data>>,
     boundary: &str,
     context: &Context,
-) -> Result<Vec<u8>, ActionError> {
+) -> Result<BodySource, ActionError> {
     // As browsers write names, so that none can end its header.
     let quoted = |name: &str| format!("\"{}\"", name.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A"));
-    let mut body = Vec::new();
+    let mut segments = Vec::new();
     for (name, Data(value)) in
         fields.iter().flat_map(|(name, values)| values.as_slice().iter().map(move |value| (name, value)))
     {
@@ -50,12 +52,10 @@ pub fn encode(
             _ => Part { text: Some(Data(value.clone())), ..Part::default() },
         };
         let content = match (&part.file, &part.text) {
-            (Some(file), None) => {
-                Source::read_bytes(&context.place.source.dir().join(&file.0), context.limits().file_size)?.into()
-            }
+            (Some(file), None) => file_segment(&context.place.source.dir().join(&file.0), context.limits().file_size)?,
             (None, Some(Data(text))) => {
                 text.notice_secrets(name, context.secrets());
-                text.bytes()?
+                Segment::Bytes(text.bytes()?)
             }
             _ => return Err(format!("the part `{name}` needs one of `file` and `text`").into()),
         };
@@ -67,8 +67,18 @@ pub fn encode(
             jaunt_message::header_value("content_type", &content_type)?;
             head.push_str(&format!("\r\nContent-Type: {content_type}"));
         }
-        body.extend([head.as_bytes(), b"\r\n\r\n", &content, b"\r\n"].concat());
+        head.push_str("\r\n\r\n");
+        segments.extend([Segment::Bytes(head.into()), content, Segment::Bytes("\r\n".into())]);
     }
-    body.extend(format!("--{boundary}--\r\n").into_bytes());
-    Ok(body)
+    segments.push(Segment::Bytes(format!("--{boundary}--\r\n").into()));
+    Ok(BodySource::of_segments(segments))
+}
+
+/// A written multipart type keeps its subtype and parameters, but cannot know the boundary.
+pub fn content_type(written: Option<&str>, boundary: &str) -> String {
+    let is_multipart = |kind: &&str| kind.trim_start().to_ascii_lowercase().starts_with("multipart/");
+    let parts = written.filter(is_multipart).unwrap_or("multipart/form-data").split(';');
+    let is_kept = |part: &&str| !part.trim().is_empty() && !part.trim().to_ascii_lowercase().starts_with("boundary=");
+    let kept: Vec<_> = parts.filter(is_kept).collect();
+    format!("{}; boundary={boundary}", kept.join(";"))
 }

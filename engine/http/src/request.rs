@@ -1,18 +1,19 @@
 //! From arguments to a request, and from a request to the one that a redirect asks for.
 
 use base64::Engine;
-use bytes::Bytes;
 use http::header::{self, HeaderName, HeaderValue};
 use http::{HeaderMap, Method, StatusCode};
 use jaunt_action::{ActionError, Context};
 use jaunt_eval::Data;
-use jaunt_message::{Payload, header_map, header_value, notice_headers, parse_url};
+use jaunt_message::{Payload, file_segment, header_map, header_value, notice_headers, parse_url};
+use jaunt_net::content::ACCEPTED_ENCODINGS;
+use jaunt_net::{BodySource, shown};
 use jaunt_redact::Secrets;
-use jaunt_spec::Source;
 use percent_encoding::percent_decode_str;
 use url::{Url, form_urlencoded};
 
-use crate::{Arguments, multipart};
+use crate::arguments::Arguments;
+use crate::multipart;
 
 const USER_AGENT: &str = concat!("jaunt/", env!("CARGO_PKG_VERSION"));
 
@@ -21,7 +22,7 @@ pub struct Request {
     pub method: Method,
     pub url: Url,
     pub headers: HeaderMap,
-    pub body: Option<Bytes>,
+    pub body: Option<BodySource>,
 }
 
 impl Request {
@@ -39,10 +40,12 @@ impl Request {
         }
         notice_headers(&headers, secrets);
         let (body, content_type) = body(arguments, &mut headers, context)?.unzip();
+        // A range of a compressed answer could not be decoded.
+        let encodings = if headers.contains_key(header::RANGE) { "identity" } else { ACCEPTED_ENCODINGS };
         let defaults = [
             (header::USER_AGENT, Some(USER_AGENT)),
             (header::ACCEPT, Some("*/*")),
-            (header::ACCEPT_ENCODING, Some(jaunt_net::content::ACCEPTED_ENCODINGS)),
+            (header::ACCEPT_ENCODING, Some(encodings)),
             (header::CONTENT_TYPE, content_type.flatten()),
             (header::CONNECTION, arguments.fresh.filter(|fresh| *fresh).map(|_| "close")),
         ];
@@ -54,19 +57,19 @@ impl Request {
             }
         }
         // hyper would cut the body to a shorter length, and leave the server waiting for a longer one.
-        let length = body.as_ref().map_or(0, Bytes::len);
+        let length = body.as_ref().and_then(BodySource::length).unwrap_or(0);
         if headers.get_all(header::CONTENT_LENGTH).iter().any(|written| *written != length.to_string()) {
             return Err(format!("the Content-Length header is wrong: the body has {length} bytes").into());
         }
         // Some servers answer 411 to a write that does not say it is empty.
-        if body.as_ref().is_none_or(Bytes::is_empty) && matches!(method, Method::POST | Method::PUT | Method::PATCH) {
+        if length == 0 && matches!(method, Method::POST | Method::PUT | Method::PATCH) {
             headers.entry(header::CONTENT_LENGTH).or_insert(HeaderValue::from_static("0"));
         }
         Ok(Self { method, url, headers, body })
     }
 
     /// What a redirect with this status asks for, by the rules that browsers follow.
-    pub fn redirected(mut self, status: StatusCode, mut to: Url, secrets: &Secrets) -> Result<Self, String> {
+    pub async fn redirected(mut self, status: StatusCode, mut to: Url, secrets: &Secrets) -> Result<Self, String> {
         let becomes_get = match status {
             StatusCode::SEE_OTHER => self.method != Method::HEAD,
             StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND => self.method == Method::POST,
@@ -75,9 +78,9 @@ impl Request {
         if becomes_get {
             self.method = Method::GET;
             self.body = None;
-            [header::CONTENT_TYPE, header::CONTENT_LENGTH, header::CONTENT_ENCODING]
-                .into_iter()
-                .for_each(|name| _ = self.headers.remove(name));
+            for name in [header::CONTENT_TYPE, header::CONTENT_LENGTH, header::CONTENT_ENCODING] {
+                self.headers.remove(name);
+            }
         }
         if to.origin() != self.url.origin() {
             let stays = |(name, value): &(&HeaderName, &HeaderValue)| {
@@ -87,11 +90,16 @@ impl Request {
             };
             self.headers =
                 self.headers.iter().filter(stays).map(|(name, value)| (name.clone(), value.clone())).collect();
-            if let Some((name, _)) = self.body.as_ref().and_then(|body| secrets.held_in(body).into_iter().next()) {
-                return Err(format!(
-                    "refused the redirect to {}: it would carry the secret `{name}` in the body to another origin",
-                    jaunt_net::shown(&to)
-                ));
+            if let Some(body) = &mut self.body {
+                let bytes = body.read(usize::MAX).await.map_err(|error| error.to_string())?;
+                if let Some((name, _)) = secrets.held_in(&bytes).first() {
+                    let to = shown(&to);
+                    return Err(format!(
+                        "refused the redirect to {to}: it would carry the secret `{name}` in the body to another origin"
+                    ));
+                }
+                // What was searched is what is sent, even if the file changes.
+                *body = bytes.into();
             }
         }
         take_credentials(&mut to);
@@ -137,13 +145,11 @@ fn body(
     arguments: &Arguments,
     headers: &mut HeaderMap,
     context: &Context,
-) -> Result<Option<(Bytes, Option<&'static str>)>, ActionError> {
+) -> Result<Option<(BodySource, Option<&'static str>)>, ActionError> {
+    const BINARY: &str = "application/octet-stream";
     let secrets = context.secrets();
-    let raw = |bytes: Bytes| {
-        Payload::new(bytes.clone(), HeaderMap::new()).notice_secrets(secrets);
-        bytes
-    };
-    Ok(Some(match (&arguments.json, &arguments.form, &arguments.multipart, &arguments.body, &arguments.file) {
+    let Arguments { json, form, multipart, body, file, .. } = arguments;
+    let typed_body = match (json, form, multipart, body, file) {
         (None, None, None, None, None) => return Ok(None),
         (Some(Data(json)), None, None, None, None) => {
             json.notice_secrets("", secrets);
@@ -156,30 +162,26 @@ fn body(
         }
         (None, None, Some(fields), None, None) => {
             let boundary = uuid::Uuid::new_v4().simple().to_string();
-            // A written Content-Type cannot know the boundary, so only its subtype is kept.
-            let written = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()?.split(';').next());
-            let kind = written.filter(|kind| kind.starts_with("multipart/")).unwrap_or("multipart/form-data");
-            headers
-                .insert(header::CONTENT_TYPE, header_value("content-type", &format!("{kind}; boundary={boundary}"))?);
-            (multipart::encode(fields, &boundary, context)?.into(), None)
+            let written = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+            let content_type = multipart::content_type(written, &boundary);
+            headers.insert(header::CONTENT_TYPE, header_value("content-type", &content_type)?);
+            (multipart::encode(fields, &boundary, context)?, None)
         }
         (None, None, None, Some(Data(body)), None) => {
-            let bytes = body
-                .bytes()
-                .map_err(|_| format!("`body` is text or bytes, not {}; `json` sends that", body.brief()))?;
-            (
-                raw(bytes),
-                Some(if matches!(body, jaunt_eval::Value::Bytes(_)) {
-                    "application/octet-stream"
-                } else {
-                    "text/plain; charset=utf-8"
-                }),
-            )
+            let unfit = |_| format!("`body` is text or bytes, not {}; `json` sends that", body.brief());
+            let bytes = body.bytes().map_err(unfit)?;
+            Payload::new(bytes.clone(), HeaderMap::new()).notice_secrets(secrets);
+            let is_text = !matches!(body, jaunt_eval::Value::Bytes(_));
+            (bytes.into(), Some(if is_text { "text/plain; charset=utf-8" } else { BINARY }))
         }
         (None, None, None, None, Some(file)) => {
-            let bytes = Source::read_bytes(&context.place.source.dir().join(&file.0), context.limits().file_size)?;
-            (raw(bytes.into()), mime_guess::from_path(&file.0).first_raw().or(Some("application/octet-stream")))
+            let segment = file_segment(&context.place.source.dir().join(&file.0), context.limits().file_size)?;
+            let source = BodySource::of_segments(vec![segment]);
+            // Of a large file, only the start can ever be shown.
+            Payload::new(source.start(), HeaderMap::new()).notice_secrets(secrets);
+            (source, Some(mime_guess::from_path(&file.0).first_raw().unwrap_or(BINARY)))
         }
         _ => return Err("a request takes only one of `json`, `form`, `multipart`, `body` and `file`".into()),
-    }))
+    };
+    Ok(Some(typed_body))
 }

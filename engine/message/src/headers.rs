@@ -2,6 +2,7 @@
 
 use http::{HeaderMap, HeaderName, HeaderValue};
 use jaunt_eval::{Map, Value};
+use jaunt_net::header_text;
 use jaunt_redact::Secrets;
 
 use crate::Pairs;
@@ -26,7 +27,7 @@ pub fn header_map(pairs: Option<&Pairs>) -> Result<HeaderMap, String> {
 pub fn headers_value(headers: &HeaderMap) -> Value {
     let mut map = Map::with_capacity(headers.keys_len()).in_any_case();
     for name in headers.keys() {
-        let mut values = headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
+        let mut values = headers.get_all(name).iter().map(header_text);
         let value: Value = match name.as_str() {
             "set-cookie" => values.collect(),
             other => {
@@ -43,7 +44,7 @@ pub fn headers_value(headers: &HeaderMap) -> Value {
 /// As the record of an exchange has them. A Location loses its query, like every URL that jaunt prints of its own accord.
 pub fn recorded_headers(headers: &HeaderMap) -> Vec<(String, String)> {
     let pair = |(name, value): (&HeaderName, &HeaderValue)| {
-        let value = String::from_utf8_lossy(value.as_bytes());
+        let value = header_text(value);
         let end = value.find(['?', '#']).filter(|_| name == http::header::LOCATION).unwrap_or(value.len());
         (name.to_string(), value[..end].to_owned())
     };
@@ -58,7 +59,7 @@ pub fn headers_text(headers: &HeaderMap) -> String {
 /// Learns the secrets among headers and cookies.
 pub fn notice_headers(headers: &HeaderMap, secrets: &Secrets) {
     for (name, value) in headers.iter().filter(|(_, value)| value.len() >= 8) {
-        let value = String::from_utf8_lossy(value.as_bytes());
+        let value = header_text(value);
         let notice_cookie = |pair: &str, is_http_only| {
             if let Some((name, value)) = pair.split_once('=') {
                 secrets.notice_cookie(name.trim(), value.trim(), is_http_only);

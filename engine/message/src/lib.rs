@@ -2,11 +2,13 @@
 
 mod arguments;
 pub mod charset;
+mod file_body;
 mod headers;
 pub mod network;
 mod payload;
 
 pub use arguments::{Pairs, Tls, Version, parse_url};
+pub use file_body::file_segment;
 pub use headers::{
     header_map, header_name, header_value, headers_text, headers_value, notice_headers, recorded_headers,
 };

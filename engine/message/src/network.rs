@@ -4,10 +4,20 @@ use std::sync::Arc;
 
 use jaunt_action::{ActionError, Context};
 use jaunt_net::{Net, NoAnswer, NoAnswerKind, open_files};
+use jaunt_spec::Place;
 
-/// The network that the stage gave the scenario.
+/// Which step sent an exchange. An interceptor gets it from `Exchange::sender`.
+pub struct SendingStep {
+    pub place: Place,
+}
+
+/// The scenario's network, for the requests of this step.
 pub fn of(context: &Context) -> Result<Arc<Net>, ActionError> {
-    context.session.resources.get().ok_or_else(|| "this scenario has no network".into())
+    let net = context.session.resources.get::<Net>().ok_or("this scenario has no network")?;
+    if !net.has_interceptors() {
+        return Ok(net);
+    }
+    Ok(Arc::new(net.on_behalf_of(Arc::new(SendingStep { place: context.place.clone() }))))
 }
 
 /// Every action asks this before it gives a failure as `error.kind`, so that a fault of this machine never passes for
@@ -15,6 +25,7 @@ pub fn of(context: &Context) -> Result<Arc<Net>, ActionError> {
 pub fn refuse_local(failure: &NoAnswer, context: &Context) -> Result<(), ActionError> {
     let started = context.deadline.checked_sub(context.timeout.0);
     let why = match failure.kind {
+        NoAnswerKind::Forbidden => return Err(ActionError { message: failure.cause.clone(), after_sending: true }),
         NoAnswerKind::Local => failure.cause.clone(),
         NoAnswerKind::Timeout if started.is_some_and(open_files::were_short_since) => {
             format!(

@@ -6,12 +6,10 @@ use std::future::poll_fn;
 use bytes::{Bytes, BytesMut};
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, Response, StatusCode};
-use http_body_util::BodyExt;
-use hyper::body::Incoming;
 use jaunt_eval::{Error, Map, Value};
 use jaunt_grpc::wire::{self, Dialect, Frame};
 use jaunt_grpc::{descriptors, json};
-use jaunt_net::{Body, Dropped};
+use jaunt_net::Body;
 use jaunt_spec::{Document, Node, Problems};
 use prost_reflect::{DescriptorPool, MethodDescriptor};
 use schemars::JsonSchema;
@@ -69,10 +67,7 @@ impl Services {
 }
 
 /// Answers a request for reflection, as a stream, if one of the mocks offers that version. Else gives it back.
-pub async fn reflect(
-    mocks: &[&Mock],
-    request: http::Request<Incoming>,
-) -> Result<Response<Body>, http::Request<Incoming>> {
+pub async fn reflect(mocks: &[&Mock], request: http::Request<Body>) -> Result<Response<Body>, http::Request<Body>> {
     let path = request.uri().path();
     let offering = mocks.iter().filter(|mock| mock.services.reflection.iter().any(|prefix| path.starts_with(prefix)));
     let mut builder = tonic_reflection::server::Builder::configure().include_reflection_service(false);
@@ -87,10 +82,10 @@ pub async fn reflect(
     }
     async fn answer<S>(
         service: Result<S, tonic_reflection::server::Error>,
-        request: http::Request<Incoming>,
+        request: http::Request<Body>,
     ) -> Response<tonic::body::Body>
     where
-        S: Service<http::Request<Incoming>, Response = Response<tonic::body::Body>, Error = std::convert::Infallible>,
+        S: Service<http::Request<Body>, Response = Response<tonic::body::Body>, Error = std::convert::Infallible>,
     {
         let Ok(mut service) = service else {
             return Status::internal("the mock's descriptors are not valid").into_http();
@@ -104,7 +99,7 @@ pub async fn reflect(
     } else {
         answer(builder.build_v1(), request).await
     };
-    Ok(response.map(|body| body.map_err(|_| Dropped).boxed_unsync()))
+    Ok(response.map(Body::stream))
 }
 
 /// A request that came as gRPC.

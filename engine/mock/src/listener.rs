@@ -4,11 +4,9 @@ use std::sync::Arc;
 
 use http::header::HOST;
 use http::{Response, StatusCode};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
-use hyper::body::Incoming;
 use jaunt_message::Payload;
 use jaunt_net::content::{Undecodable, decompress};
-use jaunt_net::{Body, BoxFuture, Dropped, Handler, StandIns, Stream};
+use jaunt_net::{Body, BoxFuture, Dropped, Handler, ReadError, StandIns, Stream};
 use url::Url;
 
 use crate::instance::Instance;
@@ -37,7 +35,7 @@ impl StandIns for Instance {
     fn answer(
         self: Arc<Self>,
         url: Url,
-        request: http::Request<Incoming>,
+        request: http::Request<Body>,
     ) -> BoxFuture<'static, Result<Response<Body>, Dropped>> {
         let mocks =
             (0..self.mocks.len()).filter(|at| self.mocks[*at].hosts.iter().any(|host| host.matches(&url))).collect();
@@ -87,7 +85,7 @@ impl Instance {
     async fn receive(
         self: Arc<Self>,
         url: Url,
-        request: http::Request<Incoming>,
+        request: http::Request<Body>,
         mocks: Vec<usize>,
         has_own_host: bool,
     ) -> Result<Response<Body>, Dropped> {
@@ -114,10 +112,10 @@ impl Instance {
             let request = Request::new(head.method, url, Payload::new("", head.headers), call);
             return Instance::answer(self, request, mocks, has_own_host).await;
         }
-        let body = match Limited::new(body, limit.bytes()).collect().await {
-            Ok(body) => decompress(body.to_bytes().to_vec().into(), &head.headers, limit.bytes()),
-            Err(error) if error.is::<LengthLimitError>() => Err(Undecodable::TooLarge),
-            Err(_) => return Err(Dropped),
+        let body = match body.read(limit.bytes()).await {
+            Ok(body) => decompress(body, &head.headers, limit.bytes()),
+            Err(ReadError::TooLarge) => Err(Undecodable::TooLarge),
+            Err(ReadError::Cut(_)) => return Err(Dropped),
         };
         let refusal = match body {
             Ok(body) => match call.as_ref().map_or_else(|| Ok(body.clone()), |call| call.decode(&body)) {

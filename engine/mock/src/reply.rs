@@ -6,7 +6,7 @@ use http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use http::{HeaderMap, HeaderValue, Response, StatusCode};
 use http_body_util::{BodyExt, StreamBody};
 use jaunt_eval::{Value, map};
-use jaunt_net::{Body, full};
+use jaunt_net::{Body, NoAnswer};
 use regex::bytes::Regex;
 
 #[derive(Debug, Clone, Default)]
@@ -63,11 +63,11 @@ impl Reply {
         let body = match stalled {
             true => {
                 let half = hyper::body::Frame::data(self.body.slice(..self.body.len() / 2));
-                StreamBody::new(futures_util::stream::iter([Ok(half)]).chain(futures_util::stream::pending()))
-                    .boxed_unsync()
+                let frames = futures_util::stream::iter([Ok::<_, NoAnswer>(half)]);
+                Body::stream(StreamBody::new(frames.chain(futures_util::stream::pending())))
             }
-            false if self.trailers.is_empty() => full(self.body),
-            false => full(self.body).with_trailers(std::future::ready(Some(Ok(self.trailers)))).boxed_unsync(),
+            false if self.trailers.is_empty() => Body::whole(self.body),
+            false => Body::stream(Body::whole(self.body).with_trailers(std::future::ready(Some(Ok(self.trailers))))),
         };
         let mut response = Response::new(body);
         *response.status_mut() = self.status;

@@ -90,11 +90,10 @@ impl Mocks {
             addresses.clone(),
             guard_proxy.local_addr().map_err(cannot)?,
         ));
-        // The mocks have cookies and programs of their own, on the scenario's network.
+        // The mocks have cookies and programs of their own, and what they send is not the scenario's traffic.
         let own = Resources::default();
-        for holder in [resources, &own] {
-            holder.get_or_insert(|| net.clone());
-        }
+        own.get_or_insert(|| Arc::new(net.for_another_scenario()));
+        resources.get_or_insert(|| net.clone());
         for source in self.mocks.iter().map(|mock| &mock.place.source) {
             resolved_env.run.secrets.add_public(source.clone());
         }

@@ -11,6 +11,22 @@ pub const ACCEPTED_ENCODINGS: &str = "gzip, deflate, br, zstd";
 /// Each may make `limit` bytes, so without a bound a small answer could take minutes to decode.
 const MOST_ENCODINGS: usize = 5;
 
+/// Whether it names no compression at all. Some servers write a charset, a media type or a mail encoding here.
+fn is_plain(encoding: &str) -> bool {
+    ["", "identity", "none", "binary", "7bit", "8bit", "text", "raw", "plain"].contains(&encoding)
+        || encoding.contains('/')
+        || encoding_rs::Encoding::for_label(encoding.trim_start_matches("charset=").as_bytes()).is_some()
+}
+
+/// Follows Brotli's input. Its decoder calls a cut stream corrupt, but passes on this reader's error.
+struct UnexpectedEnd;
+
+impl Read for UnexpectedEnd {
+    fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
+        Err(std::io::ErrorKind::UnexpectedEof.into())
+    }
+}
+
 #[derive(Debug)]
 pub enum Undecodable {
     TooLarge,
@@ -35,15 +51,15 @@ pub fn decompress(mut body: Bytes, headers: &HeaderMap, limit: usize) -> Result<
         let input = &body[..];
         let decoder: Box<dyn Read> = match encoding.as_str() {
             _ if input.is_empty() => break,
-            "" | "identity" => continue,
             "gzip" | "x-gzip" => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
             // The standard means zlib's framing, whose first byte names method 8; some servers leave it out.
             "deflate" if input[0] & 0x0f == 8 => Box::new(flate2::bufread::ZlibDecoder::new(input)),
             "deflate" => Box::new(flate2::bufread::DeflateDecoder::new(input)),
-            "br" => Box::new(brotli::Decompressor::new(input, 1 << 16)),
+            "br" => Box::new(brotli::Decompressor::new(input.chain(UnexpectedEnd), 1 << 16)),
             "zstd" => {
                 Box::new(zstd::Decoder::with_buffer(input).map_err(|error| Undecodable::Broken(error.to_string()))?)
             }
+            other if is_plain(other) => continue,
             other => {
                 return Err(Undecodable::Broken(format!("its encoding `{other}` is not one of {ACCEPTED_ENCODINGS}")));
             }

@@ -17,6 +17,8 @@ pub enum NoAnswerKind {
     Reset,
     /// This machine is at fault, which says nothing of the server. No scenario can expect it.
     Local,
+    /// The guard stopped a stream that was already being sent. No scenario can expect it either.
+    Forbidden,
 }
 
 impl NoAnswerKind {
@@ -28,6 +30,7 @@ impl NoAnswerKind {
             Self::Timeout => "timeout",
             Self::Reset => "reset",
             Self::Local => "local",
+            Self::Forbidden => "forbidden",
         }
     }
 }
@@ -46,7 +49,28 @@ impl fmt::Display for NoAnswer {
     }
 }
 
+impl Error for NoAnswer {}
+
+/// The error, and each of its causes in turn.
+pub(crate) fn causes<'e>(error: &'e (dyn Error + 'static)) -> impl Iterator<Item = &'e (dyn Error + 'static)> {
+    // Neither of these two gives the error that it wraps as its `source`.
+    std::iter::successors(Some(error), |&error| {
+        if let Some(wrapped) = error.downcast_ref::<io::Error>().and_then(io::Error::get_ref) {
+            return Some(wrapped);
+        }
+        if let Some(wrapped) = error.downcast_ref::<h2::Error>().and_then(h2::Error::get_io) {
+            return Some(wrapped);
+        }
+        error.source()
+    })
+}
+
 impl NoAnswer {
+    /// A failure after which the server may have acted.
+    pub fn new(kind: NoAnswerKind, cause: impl Into<String>) -> Self {
+        Self { kind, cause: cause.into(), maybe_sent: true }
+    }
+
     pub fn timeout(after: impl fmt::Display) -> Self {
         Self { kind: NoAnswerKind::Timeout, cause: format!("timed out after {after}"), maybe_sent: true }
     }
@@ -57,16 +81,12 @@ impl NoAnswer {
 
     /// Reads the chain of causes. `connecting` is whether it happened before there was a connection.
     pub fn of(error: &(dyn Error + 'static), connecting: bool) -> Self {
-        // An io::Error's `source` skips the error that it wraps.
-        let causes = std::iter::successors(Some(error), |error| {
-            match error.downcast_ref::<io::Error>().and_then(io::Error::get_ref) {
-                Some(wrapped) => Some(wrapped as &(dyn Error + 'static)),
-                None => (*error).source(),
-            }
-        });
+        if let Some(known) = causes(error).find_map(|cause| cause.downcast_ref::<Self>()) {
+            return known.clone();
+        }
         let mut kind = None;
         let mut innermost = error;
-        for cause in causes {
+        for cause in causes(error) {
             innermost = cause;
             kind = match cause.downcast_ref::<io::Error>().map(io::Error::kind) {
                 _ if cause.downcast_ref().is_some_and(jaunt_os::is_local_fault) => Some(NoAnswerKind::Local),

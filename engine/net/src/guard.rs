@@ -6,7 +6,10 @@ use std::sync::Arc;
 use jaunt_redact::Secrets;
 use url::Url;
 
-use crate::UrlPattern;
+use crate::pattern::UrlPattern;
+
+/// At most this many bytes stand for one of a secret's when it is escaped, even twice over.
+const MOST_GROWTH: usize = 18;
 
 /// An environment's `allow` and `deny`, and its secrets' `only_to`.
 #[derive(Default)]
@@ -22,19 +25,26 @@ pub struct Restriction {
     only_to: Vec<UrlPattern>,
     /// Knows this secret alone, so that it is found even inside another one.
     finder: Arc<Secrets>,
+    length: usize,
 }
 
 impl Restriction {
     pub fn new(name: &str, value: &str, only_to: Vec<UrlPattern>) -> Self {
         let finder = Arc::<Secrets>::default();
         finder.declare(name, value);
-        Self { name: name.to_owned(), only_to, finder }
+        Self { name: name.to_owned(), only_to, finder, length: value.len() }
     }
 }
 
 /// Why a request was not sent.
 #[derive(Debug, Clone)]
 pub struct Refusal(pub String);
+
+impl Refusal {
+    pub(crate) fn of(method: &str, url: &Url, why: impl fmt::Display) -> Self {
+        Self(format!("refused {method} {}: {why}", shown(url)))
+    }
+}
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -48,7 +58,7 @@ pub fn shown(url: &Url) -> String {
 }
 
 fn refuse(method: &str, url: &Url, why: impl fmt::Display) -> Result<(), Refusal> {
-    Err(Refusal(format!("refused {method} {}: {why}", shown(url))))
+    Err(Refusal::of(method, url, why))
 }
 
 impl Guard {
@@ -87,6 +97,18 @@ impl Guard {
         }
     }
 
+    /// The secrets that may not go to `url`.
+    fn barred(&self, method: &str, url: &Url) -> impl Iterator<Item = &Restriction> {
+        let may_go =
+            |restriction: &Restriction| restriction.only_to.iter().any(|rule| rule.surely_matches(method, url));
+        self.restrictions.iter().filter(move |restriction| !may_go(restriction))
+    }
+
+    /// How many bytes the longest of those can take in any encoding. Nothing if every secret may go there.
+    pub(crate) fn longest_barred_secret(&self, method: &str, url: &Url) -> Option<usize> {
+        self.barred(method, url).map(|restriction| restriction.length * MOST_GROWTH).max()
+    }
+
     /// Refuses to let `parts` go to `url` if they hold a secret that may not go there.
     pub fn check_secrets<'p>(
         &self,
@@ -94,13 +116,11 @@ impl Guard {
         url: &Url,
         parts: impl Iterator<Item = &'p [u8]> + Clone,
     ) -> Result<(), Refusal> {
-        let barred =
-            |restriction: &&Restriction| !restriction.only_to.iter().any(|rule| rule.surely_matches(method, url));
         let held = |restriction: &&Restriction| {
             let holds = |part: &[u8]| !restriction.finder.held_in(part).is_empty();
             holds(url.as_str().as_bytes()) || parts.clone().any(holds)
         };
-        match self.restrictions.iter().filter(barred).find(held) {
+        match self.barred(method, url).find(held) {
             Some(secret) => refuse(
                 method,
                 url,

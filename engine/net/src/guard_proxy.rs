@@ -1,25 +1,35 @@
 //! The loopback proxy. It opens each tunnel with the run's own certificates, so every request in it is
-//! guarded like any other, and then goes to a stand-in or on to an allowed host.
+//! guarded and intercepted like any other, and then goes to a stand-in or on to an allowed host.
 
 use std::sync::Arc;
 
-use http::{Method, Request, Response, StatusCode, header};
-use http_body_util::{BodyExt, Limited};
-use hyper::body::Incoming;
+use http::header::{self, HeaderValue};
+use http::{HeaderMap, Method, Request, Response, StatusCode};
+use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::server::{self, Body, Dropped, Handler, full};
-use crate::{Authority, BoxFuture, ClientOptions, Net, Received, Refusal, Stream, Verdict, Version, verdict};
+use crate::BoxFuture;
+use crate::authority::Authority;
+use crate::body::Body;
+use crate::client::ClientOptions;
+use crate::connector::Version;
+use crate::exchange::Answering;
+use crate::failure::NoAnswer;
+use crate::network::Net;
+use crate::route::{self, Stream};
+use crate::server::{self, Dropped, Handler};
+use crate::verdict::{self, Verdict};
 
 /// The first byte of a TLS connection.
 const TLS_HANDSHAKE: u8 = 0x16;
 
-/// A forwarded request is held whole, to be searched for secrets.
-const LARGEST_FORWARDED: usize = 256 << 20;
+/// These speak of the connection to the proxy.
+const HOP_BY_HOP: [&str; 6] =
+    ["host", "connection", "proxy-connection", "proxy-authorization", "transfer-encoding", "keep-alive"];
 
 /// What answers for the mocked hosts.
 pub trait StandIns: Send + Sync {
@@ -30,11 +40,8 @@ pub trait StandIns: Send + Sync {
         stream: Box<dyn Stream>,
     ) -> Result<BoxFuture<'static, ()>, Box<dyn Stream>>;
 
-    fn answer(
-        self: Arc<Self>,
-        url: Url,
-        request: Request<Incoming>,
-    ) -> BoxFuture<'static, Result<Response<Body>, Dropped>>;
+    fn answer(self: Arc<Self>, url: Url, request: Request<Body>)
+    -> BoxFuture<'static, Result<Response<Body>, Dropped>>;
 }
 
 pub struct GuardProxy {
@@ -44,14 +51,22 @@ pub struct GuardProxy {
     pub stop: CancellationToken,
 }
 
+/// Who is at the other end of a connection to the proxy.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Caller {
+    /// This process, whose requests have passed the guard and the interceptors already.
+    Jaunt,
+    Program,
+}
+
 impl GuardProxy {
     pub fn open(self, listener: TcpListener) {
         let guard_proxy = Arc::new(self);
-        server::serve(listener, guard_proxy.handler(None), &guard_proxy.stop);
+        server::serve(listener, guard_proxy.handler(None, Caller::Program), &guard_proxy.stop);
     }
 
     /// Inside a tunnel, requests go to its `origin` whatever they claim.
-    fn handler(self: &Arc<Self>, origin: Option<Url>) -> Handler {
+    fn handler(self: &Arc<Self>, origin: Option<Url>, caller: Caller) -> Handler {
         let guard_proxy = self.clone();
         Arc::new(move |request| {
             let target = match (&origin, request.uri().path_and_query()) {
@@ -59,119 +74,133 @@ impl GuardProxy {
                 _ if request.method() == Method::CONNECT => format!("https://{}", request.uri()),
                 _ => request.uri().to_string(),
             };
-            Box::pin(guard_proxy.clone().take(Url::parse(&target).ok(), request))
+            Box::pin(guard_proxy.clone().handle(Url::parse(&target).ok(), request, caller))
         })
     }
 
-    async fn take(self: Arc<Self>, url: Option<Url>, request: Request<Incoming>) -> Result<Response<Body>, Dropped> {
+    async fn handle(
+        self: Arc<Self>,
+        url: Option<Url>,
+        request: Request<Body>,
+        caller: Caller,
+    ) -> Result<Response<Body>, Dropped> {
         let Some(url) = url else {
-            return Ok(plain(StatusCode::BAD_REQUEST, "this is a proxy: ask it for a whole URL"));
+            return Ok(plain(StatusCode::BAD_REQUEST, "this is a proxy: ask it for a whole URL".into()));
         };
         if request.method() == Method::CONNECT {
             return Ok(self.tunnel(url, request));
         }
-        let Some(stand_ins) = self.stand_ins.clone().filter(|_| self.net.is_mocked_host(&url)) else {
-            return self.forward(url, request).await;
-        };
-        match self.net.admit(request.method().as_str(), &url, request.headers(), &[]) {
-            Ok(()) => stand_ins.answer(url, request).await,
-            Err(refusal) => Ok(refused(refusal)),
+        match self.stand_ins.clone().filter(|_| self.net.is_mocked_host(&url)) {
+            Some(stand_ins) if caller == Caller::Jaunt => stand_ins.answer(url, request).await,
+            Some(stand_ins) => self.ask_stand_ins(stand_ins, url, request).await,
+            None => Ok(self.forward(url, request).await.unwrap_or_else(|verdict| own_answer(&verdict))),
         }
     }
 
-    fn tunnel(self: Arc<Self>, secure: Url, request: Request<Incoming>) -> Response<Body> {
+    fn tunnel(self: Arc<Self>, secure: Url, request: Request<Body>) -> Response<Body> {
         // Whether it will carry TLS shows only once it is open.
         let cleartext = Url::parse(&format!("http://{}", request.uri())).unwrap_or_else(|_| secure.clone());
         if let (Err(refusal), Err(_)) = (self.net.admit_origin(&secure), self.net.admit_origin(&cleartext)) {
-            return refused(refusal);
+            return own_answer(&refusal.into());
         }
+        let caller = if route::is_own_tunnel(request.headers()) { Caller::Jaunt } else { Caller::Program };
         tokio::spawn(self.stop.child_token().run_until_cancelled_owned(async move {
             let mut stream = BufReader::new(TokioIo::new(hyper::upgrade::on(request).await.ok()?));
             if stream.fill_buf().await.ok()?.first() != Some(&TLS_HANDSHAKE) {
-                self.serve(cleartext, Box::new(stream)).await;
+                self.serve(cleartext, Box::new(stream), caller).await;
                 return Some(());
             }
             let acceptor = tokio_rustls::TlsAcceptor::from(Authority::get().server_for(secure.host_str()?)?);
-            self.serve(secure, Box::new(acceptor.accept(stream).await.ok()?)).await;
+            self.serve(secure, Box::new(acceptor.accept(stream).await.ok()?), caller).await;
             Some(())
         }));
-        Response::new(full(""))
+        Response::default()
     }
 
-    async fn serve(self: &Arc<Self>, origin: Url, stream: Box<dyn Stream>) {
+    async fn serve(self: &Arc<Self>, origin: Url, stream: Box<dyn Stream>, caller: Caller) {
         let conversation = match self.stand_ins.clone() {
             Some(stand_ins) => stand_ins.converse(&origin, stream),
             None => Err(stream),
         };
         match conversation {
             Ok(conversation) => conversation.await,
-            Err(stream) => server::serve_connection(stream, self.handler(Some(origin))).await,
+            Err(stream) => server::serve_connection(stream, self.handler(Some(origin), caller)).await,
         }
     }
 
-    async fn forward(&self, url: Url, request: Request<Incoming>) -> Result<Response<Body>, Dropped> {
-        let (mut head, body) = request.into_parts();
-        let body = Limited::new(body, LARGEST_FORWARDED).collect().await.map_err(|_| Dropped)?.to_bytes();
-        for hop_by_hop in
-            ["host", "connection", "proxy-connection", "proxy-authorization", "transfer-encoding", "keep-alive"]
-        {
-            head.headers.remove(hop_by_hop);
+    async fn ask_stand_ins(
+        &self,
+        stand_ins: Arc<dyn StandIns>,
+        url: Url,
+        request: Request<Body>,
+    ) -> Result<Response<Body>, Dropped> {
+        let asked = url.clone();
+        let answer = move |request| -> Answering<'static> {
+            Box::pin(async { stand_ins.answer(asked, request).await.map_err(|dropped| NoAnswer::of(&dropped, false)) })
+        };
+        match self.net.request_to_stand_in(&url, request, answer).await {
+            Ok(outgoing) => outgoing.send().await.map_err(|_| Dropped),
+            Err(refusal) => Ok(own_answer(&refusal.into())),
         }
+    }
+
+    async fn forward(&self, url: Url, request: Request<Body>) -> Result<Response<Body>, Verdict> {
+        let (mut head, body) = request.into_parts();
+        for name in HOP_BY_HOP {
+            head.headers.remove(name);
+        }
+        join_cookies(&mut head.headers);
         let is_upgrade =
             head.headers.get(header::UPGRADE).is_some_and(|to| to.as_bytes().eq_ignore_ascii_case(b"websocket"));
-        let upgrade = head.extensions.remove::<hyper::upgrade::OnUpgrade>().filter(|_| is_upgrade);
+        let upgrade = head.extensions.remove::<OnUpgrade>().filter(|_| is_upgrade);
         let mut options = ClientOptions::default();
         if upgrade.is_some() {
-            head.headers.insert(header::CONNECTION, header::HeaderValue::from_static("upgrade"));
+            head.headers.insert(header::CONNECTION, HeaderValue::from_static("upgrade"));
             options.version = Version::Http1;
         }
-        let outgoing = match self.net.request(head.method, &url, head.headers, body, &options) {
-            Ok(outgoing) => outgoing,
-            Err(refusal) => return Ok(refused(refusal)),
-        };
-        let answer = match outgoing.send().await {
-            Ok(answer) => answer,
-            Err(failure) => {
-                let why = self.net.explain(&url, failure);
-                return Ok(with_verdict(plain(StatusCode::BAD_GATEWAY, why.to_string()), &Verdict::Unanswered(why)));
-            }
-        };
-        let mut answer = match upgrade.filter(|_| answer.status() == StatusCode::SWITCHING_PROTOCOLS) {
-            Some(client) => self.splice(client, answer),
-            None => answer.map(|body| body.map_err(|_| Dropped).boxed_unsync()),
-        };
+        let outgoing = self.net.request(head.method, &url, head.headers, body.into(), &options).await?;
+        let mut answer = outgoing.send().await.map_err(|failure| self.net.explain(&url, failure))?;
+        if let Some(client) = upgrade.filter(|_| answer.status() == StatusCode::SWITCHING_PROTOCOLS) {
+            self.splice(client, hyper::upgrade::on(&mut answer));
+        }
         answer.headers_mut().remove(header::TRANSFER_ENCODING);
         answer.headers_mut().remove(verdict::HEADER);
         Ok(answer)
     }
 
     /// Joins the two ends of a WebSocket, whose handshake has passed the guard.
-    fn splice(&self, client: hyper::upgrade::OnUpgrade, mut answer: Response<Received>) -> Response<Body> {
-        let mut switching = Response::new(full(""));
-        *switching.status_mut() = answer.status();
-        *switching.headers_mut() = answer.headers().clone();
-        let server = hyper::upgrade::on(&mut answer);
+    fn splice(&self, client: OnUpgrade, server: OnUpgrade) {
         tokio::spawn(self.stop.child_token().run_until_cancelled_owned(async move {
             let mut client = TokioIo::new(client.await.ok()?);
             let mut server = TokioIo::new(server.await.ok()?);
             tokio::io::copy_bidirectional(&mut client, &mut server).await.ok()
         }));
-        switching
     }
 }
 
-fn refused(refusal: Refusal) -> Response<Body> {
-    with_verdict(plain(StatusCode::FORBIDDEN, format!("jaunt {refusal}")), &Verdict::Refused(refusal))
+/// An HTTP/2 client may send each cookie as a header of its own, but an HTTP/1.1 server must get one (RFC 9113, 8.2.3).
+fn join_cookies(headers: &mut HeaderMap) {
+    let cookies: Vec<_> = headers.get_all(header::COOKIE).iter().map(HeaderValue::as_bytes).collect();
+    if cookies.len() > 1
+        && let Ok(joined) = HeaderValue::from_bytes(&cookies.join(&b"; "[..]))
+    {
+        headers.insert(header::COOKIE, joined);
+    }
 }
 
-fn with_verdict(mut response: Response<Body>, verdict: &Verdict) -> Response<Body> {
+/// What the proxy says when it has no answer from the server to pass on.
+fn own_answer(verdict: &Verdict) -> Response<Body> {
+    let mut response = match verdict {
+        Verdict::Refused(refusal) => plain(StatusCode::FORBIDDEN, format!("jaunt {refusal}")),
+        Verdict::Unanswered(why) => plain(StatusCode::BAD_GATEWAY, why.to_string()),
+    };
     response.headers_mut().extend(verdict.to_header().map(|value| (verdict::HEADER, value)));
     response
 }
 
-fn plain(status: StatusCode, text: impl Into<bytes::Bytes>) -> Response<Body> {
-    let mut response = Response::new(full(text));
+fn plain(status: StatusCode, text: String) -> Response<Body> {
+    let mut response = Response::new(Body::whole(text));
     *response.status_mut() = status;
-    response.headers_mut().insert(header::CONTENT_TYPE, header::HeaderValue::from_static("text/plain; charset=utf-8"));
+    response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8"));
     response
 }

@@ -1,38 +1,58 @@
-//! The one way out to the network: the guard, the connector, cookie jars, and the loopback proxy through
+//! The one way out to the network: the guard, the HTTP client and its interceptors, cookie jars, and the loopback proxy through
 //! which production's URLs reach stand-ins.
 //!
 //! This crate knows nothing of scenarios.
 
 mod authority;
+mod body;
+mod body_source;
 mod client;
+mod connection;
 mod connector;
 pub mod content;
+mod cookie_date;
 mod cookies;
 mod crypto;
+mod delivery;
+mod exchange;
 mod failure;
 mod guard;
 mod guard_proxy;
+mod guarded_body;
+mod header_text;
+mod lock;
+mod network;
 pub mod open_files;
 mod operator;
 mod pattern;
+mod pool_clock;
 mod proxy;
 mod route;
 mod server;
+mod service;
+mod socks;
 mod tls;
 mod verdict;
 
 pub use authority::Authority;
-pub use client::{ClientOptions, Outgoing, Received, Version};
-pub use connector::Net;
-pub use cookies::{Jar, MemoryJar};
+pub use body::{Body, BodyEvent, ReadError};
+pub use body_source::{BodySource, Segment};
+pub use client::ClientOptions;
+pub use connector::Version;
+pub use cookies::{Jar, MemoryJar, SetCookie};
+pub use delivery::{Delivery, Progress, Resend};
+pub use exchange::{Answering, Exchange, Interceptor, Outgoing};
 pub use failure::{NoAnswer, NoAnswerKind};
 pub use guard::{Guard, Refusal, Restriction, shown};
 pub use guard_proxy::{GuardProxy, StandIns};
+pub use header_text::header_text;
+pub use network::Net;
 pub use operator::operator_client;
 pub use pattern::{HostPattern, UrlPattern};
 pub use proxy::is_loopback;
 pub use route::Stream;
-pub use server::{Body, Dropped, Handler, full, serve};
+pub use server::{Dropped, Handler, serve};
+pub use service::GuardedService;
 pub use tls::{Password, Pem, TlsOptions};
 pub use verdict::Verdict;
 

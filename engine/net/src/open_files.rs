@@ -5,14 +5,17 @@
 
 use std::io;
 use std::pin::{Pin, pin};
-use std::sync::{LazyLock, Mutex, PoisonError, Weak};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{LazyLock, Mutex};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
-use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::sync::{Notify, Semaphore, SemaphorePermit};
 use tokio::time::Instant;
+
+use crate::lock::locked;
 
 /// What one scenario is taken to hold besides its connections and programs.
 const FILES_OF_A_SCENARIO: usize = 8;
@@ -25,7 +28,8 @@ static HALF: LazyLock<usize> = LazyLock::new(|| {
     usize::try_from(limit.min(u32::MAX.into()) / 2).unwrap_or(1).max(1)
 });
 static FREE: LazyLock<Semaphore> = LazyLock::new(|| Semaphore::new(*HALF));
-static POOLS: Mutex<Vec<Weak<dyn Pool>>> = Mutex::new(Vec::new());
+static SHORTAGES: AtomicU32 = AtomicU32::new(0);
+static SHORTAGE: Notify = Notify::const_new();
 static LAST_WAIT: Mutex<Option<Instant>> = Mutex::new(None);
 
 /// How many scenarios the limit leaves room for at once.
@@ -33,18 +37,13 @@ pub fn most_scenarios() -> usize {
     (*HALF / FILES_OF_A_SCENARIO).max(1)
 }
 
-/// Keeps connections open for later requests.
-pub(crate) trait Pool: Send + Sync {
-    fn close_idle(&self);
+/// How many times something has had to wait for a file. Each time, the pools close their idle connections.
+pub(crate) fn shortages() -> u32 {
+    SHORTAGES.load(Ordering::SeqCst)
 }
 
-/// Has the pool's idle connections closed whenever something waits for a file.
-pub(crate) fn watch(pool: Weak<dyn Pool>) {
-    let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
-    if pools.len() == pools.capacity() {
-        pools.retain(|pool| pool.strong_count() > 0);
-    }
-    pools.push(pool);
+pub(crate) async fn next_shortage() {
+    SHORTAGE.notified().await;
 }
 
 /// The right to have some files open, until it is dropped.
@@ -70,15 +69,15 @@ pub async fn reserve(count: usize) -> Reservation {
 
 /// Closes the idle connections, and gives those in use a moment to end.
 pub(crate) async fn make_room() {
-    *LAST_WAIT.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
-    let pools: Vec<_> = POOLS.lock().unwrap_or_else(PoisonError::into_inner).iter().filter_map(Weak::upgrade).collect();
-    pools.iter().for_each(|pool| pool.close_idle());
+    *locked(&LAST_WAIT) = Some(Instant::now());
+    SHORTAGES.fetch_add(1, Ordering::SeqCst);
+    SHORTAGE.notify_waiters();
     tokio::time::sleep(PAUSE).await;
 }
 
 /// Whether anything has had to wait for a file since then. A step that timed out meanwhile proves nothing of its server.
 pub fn were_short_since(start: Instant) -> bool {
-    LAST_WAIT.lock().unwrap_or_else(PoisonError::into_inner).is_some_and(|waited| waited >= start)
+    locked(&LAST_WAIT).is_some_and(|waited| waited >= start)
 }
 
 /// Whether no file can be opened just now. It explains a failure that does not give its cause, as a name lookup's does not.

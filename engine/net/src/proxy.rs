@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use hyper_util::client::proxy::matcher::Matcher;
 use url::{Host, Url};
 
+use crate::socks;
+
 fn first_set(names: &[&str]) -> Option<String> {
     names.iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
 }
@@ -14,10 +16,21 @@ static HTTP: LazyLock<Option<String>> = LazyLock::new(|| first_set(&["http_proxy
 static HTTPS: LazyLock<Option<String>> =
     LazyLock::new(|| first_set(&["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"]));
 
-/// Used only for its reading of `no_proxy`.
-static EXCEPTIONS: LazyLock<Matcher> = LazyLock::new(|| {
-    Matcher::builder().all("http://proxy").no(first_set(&["no_proxy", "NO_PROXY"]).unwrap_or_default()).build_lossy()
-});
+static NO_PROXY: LazyLock<String> = LazyLock::new(|| first_set(&["no_proxy", "NO_PROXY"]).unwrap_or_default());
+
+/// Whether `no_proxy` lists the URL's host. hyper-util's matcher knows domains, addresses and networks, and the other
+/// forms that people write are brought to those.
+fn is_excepted(url: &Url) -> bool {
+    let own_port = format!(":{}", url.port_or_known_default().unwrap_or_default());
+    let entries = NO_PROXY.split([',', ' ', '\t']).map(|entry| {
+        // A bare IPv6 address may end in what looks like a port.
+        let may_have_port = entry.starts_with('[') || entry.matches(':').count() == 1;
+        let host = entry.strip_suffix(&own_port).filter(|_| may_have_port).unwrap_or(entry);
+        host.trim_start_matches("*.").trim_matches(['[', ']'])
+    });
+    let matcher = Matcher::builder().all("http://proxy").no(entries.collect::<Vec<_>>().join(",")).build_lossy();
+    url.origin().ascii_serialization().parse().is_ok_and(|uri| matcher.intercept(&uri).is_none())
+}
 
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
@@ -32,11 +45,15 @@ pub fn is_loopback(url: &Url) -> bool {
 /// connect directly.
 pub fn for_url(url: &Url) -> Result<Option<Url>, String> {
     let named = if url.scheme() == "https" { &*HTTPS } else { &*HTTP };
-    let excepted = || url.origin().ascii_serialization().parse().is_ok_and(|uri| EXCEPTIONS.intercept(&uri).is_none());
-    let Some(named) = named.as_ref().filter(|_| !is_loopback(url) && !excepted()) else { return Ok(None) };
+    let Some(named) = named.as_ref().filter(|_| !is_loopback(url) && !is_excepted(url)) else { return Ok(None) };
     let proxy = if named.contains("://") { Url::parse(named) } else { Url::parse(&format!("http://{named}")) };
     match proxy {
-        Ok(proxy) if matches!(proxy.scheme(), "http" | "https") => Ok(Some(proxy)),
-        _ => Err(format!("the proxy variable for {} must be an http or https URL", url.scheme())),
+        Ok(proxy) if matches!(proxy.scheme(), "http" | "https") || socks::SCHEMES.contains(&proxy.scheme()) => {
+            Ok(Some(proxy))
+        }
+        _ => Err(format!(
+            "the proxy variable for {} must be an http, https, socks4, socks4a, socks5 or socks5h URL",
+            url.scheme()
+        )),
     }
 }

@@ -1,10 +1,10 @@
 //! The way to one origin, for HTTP and for any other protocol: the socket, a proxy's tunnel, and TLS.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use base64::Engine;
-use http::{HeaderValue, Request, Uri, header};
+use http::{HeaderMap, HeaderName, HeaderValue, Request, Uri, header};
 use http_body_util::Empty;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::rt::TokioIo;
@@ -15,11 +15,21 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tower_service::Service;
 use url::Url;
 
+use crate::failure::{NoAnswer, NoAnswerKind};
 use crate::open_files::{self, Socket};
-use crate::{NoAnswer, NoAnswerKind, TlsOptions, tls};
+use crate::tls::{self, TlsOptions};
+use crate::{proxy, socks};
 
 /// Keeps a router from forgetting a connection that waits for a slow answer.
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
+
+/// Marks a tunnel to the guard proxy as this process's own, with a value that no program is told.
+const OWN_TUNNEL: HeaderName = HeaderName::from_static("jaunt-tunnel");
+static OWN_TUNNEL_KEY: LazyLock<String> = LazyLock::new(|| uuid::Uuid::new_v4().to_string());
+
+pub(crate) fn is_own_tunnel(headers: &HeaderMap) -> bool {
+    headers.get(OWN_TUNNEL).is_some_and(|key| *key == *OWN_TUNNEL_KEY)
+}
 
 pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
 
@@ -30,17 +40,15 @@ pub(crate) enum Way {
     /// Directly to a mock's own listener.
     Mock,
     Proxy(Url),
-    /// Through the door at this URL.
+    /// Through the guard proxy at this URL.
     StandIn(Url),
 }
 
 pub(crate) struct Route {
     target: Url,
-    pub proxy: Option<Url>,
+    way: Way,
     /// Nothing for a target in plain text.
     tls: Option<Arc<ClientConfig>>,
-    /// How many open files a connection takes. One to a mock has both of its ends in this process.
-    files: usize,
 }
 
 impl Route {
@@ -48,19 +56,34 @@ impl Route {
     pub fn new(target: &Url, way: Way, options: &TlsOptions, alpn: &[&str]) -> Result<Self, String> {
         let is_mocked = matches!(way, Way::StandIn(_));
         let tls = (target.scheme() == "https").then(|| tls::config(options, is_mocked, alpn)).transpose()?;
-        let files = if is_mocked || matches!(way, Way::Mock) { 2 } else { 1 };
-        let proxy = match way {
+        Ok(Self { target: target.clone(), way, tls: tls.map(Arc::new) })
+    }
+
+    pub fn is_mocked(&self) -> bool {
+        matches!(self.way, Way::Mock | Way::StandIn(_))
+    }
+
+    fn proxy(&self) -> Option<&Url> {
+        match &self.way {
             Way::Direct | Way::Mock => None,
             Way::Proxy(proxy) | Way::StandIn(proxy) => Some(proxy),
-        };
-        Ok(Self { target: target.clone(), proxy, tls: tls.map(Arc::new), files })
+        }
+    }
+
+    /// Whether the first hop is an HTTP proxy that takes this target's requests without a tunnel.
+    pub fn can_relay(&self) -> bool {
+        self.tls.is_none() && matches!(&self.way, Way::Proxy(proxy) if !is_socks(proxy))
     }
 
     /// A connection to the target, and whether its handshake chose HTTP/2.
     pub async fn open(&self) -> Result<(Box<dyn Stream>, bool), NoAnswer> {
         let mut stream = self.first_hop().await?;
-        if self.proxy.is_some() {
-            stream = self.tunnel(stream).await?;
+        match self.proxy() {
+            Some(proxy) if is_socks(proxy) => {
+                stream = socks::tunnel(stream, proxy, &host_and_port(&self.target)).await?
+            }
+            Some(_) => stream = self.tunnel(stream).await?,
+            None => {}
         }
         match &self.tls {
             Some(config) => secure(stream, &self.target, config.clone()).await,
@@ -70,15 +93,17 @@ impl Route {
 
     /// A connection to the proxy, or without one a socket to the target.
     pub async fn first_hop(&self) -> Result<Box<dyn Stream>, NoAnswer> {
-        let stream = dial(self.proxy.as_ref().unwrap_or(&self.target), self.files).await?;
-        let Some(proxy) = self.proxy.as_ref().filter(|proxy| proxy.scheme() == "https") else { return Ok(stream) };
+        // A connection to a mock has both of its ends in this process.
+        let files = if self.is_mocked() { 2 } else { 1 };
+        let stream = dial(self.proxy().unwrap_or(&self.target), files).await?;
+        let Some(proxy) = self.proxy().filter(|proxy| proxy.scheme() == "https") else { return Ok(stream) };
         let config =
             tls::config(&TlsOptions::default(), false, &[]).map_err(|why| unconnected(std::io::Error::other(why)))?;
         Ok(secure(stream, proxy, Arc::new(config)).await?.0)
     }
 
     pub fn proxy_authorization(&self) -> Option<HeaderValue> {
-        let proxy = self.proxy.as_ref().filter(|proxy| !proxy.username().is_empty())?;
+        let proxy = self.proxy().filter(|proxy| !proxy.username().is_empty())?;
         let pair = format!("{}:{}", proxy.username(), proxy.password().unwrap_or_default());
         let pair: Vec<u8> = percent_decode_str(&pair).collect();
         format!("Basic {}", base64::engine::general_purpose::STANDARD.encode(pair)).parse().ok()
@@ -86,8 +111,11 @@ impl Route {
 
     async fn tunnel(&self, stream: Box<dyn Stream>) -> Result<Box<dyn Stream>, NoAnswer> {
         let target = host_and_port(&self.target);
-        let request = Request::connect(&target).header(header::HOST, &target).body(Empty::<bytes::Bytes>::new());
-        let mut request = request.map_err(unconnected)?;
+        let mut request = Request::connect(&target).header(header::HOST, &target);
+        if matches!(self.way, Way::StandIn(_)) {
+            request = request.header(OWN_TUNNEL, &*OWN_TUNNEL_KEY);
+        }
+        let mut request = request.body(Empty::<bytes::Bytes>::new()).map_err(unconnected)?;
         request.headers_mut().extend(self.proxy_authorization().map(|value| (header::PROXY_AUTHORIZATION, value)));
         let (mut sender, connection) =
             hyper::client::conn::http1::handshake(TokioIo::new(stream)).await.map_err(unconnected)?;
@@ -101,12 +129,20 @@ impl Route {
     }
 }
 
-pub(crate) fn unconnected(error: impl std::error::Error + 'static) -> NoAnswer {
+fn is_socks(proxy: &Url) -> bool {
+    socks::SCHEMES.contains(&proxy.scheme())
+}
+
+fn unconnected(error: impl std::error::Error + 'static) -> NoAnswer {
     NoAnswer::of(&error, true)
 }
 
 fn host_and_port(url: &Url) -> String {
-    format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or(0))
+    format!("{}:{}", url.host_str().unwrap_or_default(), port(url))
+}
+
+fn port(url: &Url) -> u16 {
+    url.port_or_known_default().unwrap_or(socks::DEFAULT_PORT)
 }
 
 /// hyper's connector tries a host's IPv6 and IPv4 addresses side by side.
@@ -114,7 +150,10 @@ async fn dial(url: &Url, files: usize) -> Result<Box<dyn Stream>, NoAnswer> {
     let mut connector = HttpConnector::new();
     connector.set_nodelay(true);
     connector.set_keepalive(Some(KEEP_ALIVE));
-    let address: Uri = format!("http://{}", host_and_port(url)).parse().map_err(|error| NoAnswer::dns(&error))?;
+    // Names under `localhost` are loopback (RFC 6761), though few system resolvers know it.
+    let is_localhost = url.domain().is_some() && proxy::is_loopback(url);
+    let address = if is_localhost { format!("localhost:{}", port(url)) } else { host_and_port(url) };
+    let address: Uri = format!("http://{address}").parse().map_err(|error| NoAnswer::dns(&error))?;
     let reservation = open_files::reserve(files).await;
     loop {
         let error = match connector.call(address.clone()).await {

@@ -3,23 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
 use http::header::CONTENT_LENGTH;
 use http::{Method, Request, Response};
-use http_body_util::{BodyExt, Full};
 use hyper::body::{Body as _, Incoming};
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::server::conn::auto;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use crate::{BoxFuture, Stream};
-
-pub type Body = http_body_util::combinators::UnsyncBoxBody<Bytes, Dropped>;
-
-pub fn full(bytes: impl Into<Bytes>) -> Body {
-    Full::new(bytes.into()).map_err(|never| match never {}).boxed_unsync()
-}
+use crate::BoxFuture;
+use crate::body::Body;
+use crate::route::Stream;
 
 /// Ends the connection, or the HTTP/2 stream, without an answer.
 #[derive(Debug)]
@@ -33,7 +27,7 @@ impl std::fmt::Display for Dropped {
 
 impl std::error::Error for Dropped {}
 
-pub type Handler = Arc<dyn Fn(Request<Incoming>) -> BoxFuture<'static, Result<Response<Body>, Dropped>> + Send + Sync>;
+pub type Handler = Arc<dyn Fn(Request<Body>) -> BoxFuture<'static, Result<Response<Body>, Dropped>> + Send + Sync>;
 
 pub fn serve(listener: TcpListener, handler: Handler, stop: &CancellationToken) {
     let each = stop.clone();
@@ -53,7 +47,7 @@ pub fn serve(listener: TcpListener, handler: Handler, stop: &CancellationToken) 
 pub(crate) async fn serve_connection(stream: impl Stream + 'static, handler: Handler) {
     let service = hyper::service::service_fn(move |request: Request<Incoming>| {
         let is_head = request.method() == Method::HEAD;
-        let answering = handler(request);
+        let answering = handler(request.map(Body::from));
         async move { answering.await.map(|response| if is_head { without_body(response) } else { response }) }
     });
     // A client that goes away is not the server's failure.
@@ -62,7 +56,7 @@ pub(crate) async fn serve_connection(stream: impl Stream + 'static, handler: Han
 
 /// Over HTTP/2, hyper would send the body of an answer to HEAD, which clients take for a broken stream.
 fn without_body(mut response: Response<Body>) -> Response<Body> {
-    let body = std::mem::replace(response.body_mut(), full(""));
+    let body = std::mem::take(response.body_mut());
     if let Some(length) = body.size_hint().exact().filter(|length| *length > 0) {
         response.headers_mut().entry(CONTENT_LENGTH).or_insert(length.into());
     }

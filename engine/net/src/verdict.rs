@@ -1,9 +1,10 @@
-//! How the proxy tells a browser's driver that an answer is its own, and not the server's.
+//! Why a request got no answer, and how the proxy tells a browser's driver that an answer is its own, and not the server's.
 
 use http::{HeaderMap, HeaderName, HeaderValue};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode, utf8_percent_encode};
 
-use crate::{NoAnswer, NoAnswerKind, Refusal};
+use crate::failure::{NoAnswer, NoAnswerKind};
+use crate::guard::Refusal;
 
 pub(crate) const HEADER: HeaderName = HeaderName::from_static("jaunt-verdict");
 
@@ -15,6 +16,32 @@ pub enum Verdict {
     Refused(Refusal),
     Unanswered(NoAnswer),
 }
+
+impl From<Refusal> for Verdict {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+impl From<NoAnswer> for Verdict {
+    fn from(failure: NoAnswer) -> Self {
+        match failure.kind {
+            NoAnswerKind::Forbidden => Self::Refused(Refusal(failure.cause)),
+            _ => Self::Unanswered(failure),
+        }
+    }
+}
+
+impl std::fmt::Display for Verdict {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Refused(refusal) => refusal.fmt(f),
+            Self::Unanswered(failure) => failure.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for Verdict {}
 
 impl Verdict {
     pub fn of(headers: &HeaderMap) -> Option<Self> {

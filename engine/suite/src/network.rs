@@ -39,7 +39,7 @@ pub fn guard(resolved_env: &ResolvedEnvironment) -> Result<Guard, Error> {
     })
 }
 
-/// An environment without mocks. Its scenarios share connections.
+/// An environment without mocks. Its scenarios share connections, but not interceptors.
 pub struct LiveNetwork(pub Arc<Net>);
 
 impl NetworkSetup for LiveNetwork {
@@ -48,7 +48,7 @@ impl NetworkSetup for LiveNetwork {
         _: &'a Arc<ResolvedEnvironment>,
         resources: &'a Resources,
     ) -> BoxFuture<'a, Result<Value, String>> {
-        resources.get_or_insert(|| self.0.clone());
+        resources.get_or_insert(|| Arc::new(self.0.for_another_scenario()));
         Box::pin(std::future::ready(Ok(jaunt_eval::Map::default().into())))
     }
 }

@@ -1,13 +1,13 @@
 //! Reusing connections, and what is said when no answer comes.
 
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::sync::Arc;
 
 use hyper::server::conn::http2;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 
-use crate::support::{ClosedPort, Reply, Sandbox, Server, unaskable_host};
+use crate::support::{ClosedPort, Completed, Reply, Request, Sandbox, Server, unaskable_host};
 use crate::{run, scenario};
 
 #[test]
@@ -27,14 +27,89 @@ fn a_connection_is_reused_unless_the_request_is_fresh() {
     assert!((2..22).any(|at| sharers(at) > 1));
 }
 
+/// Runs `method` on the connection that `/warm` has just used, and gives how often it came.
+fn after_warming(method: &str, answer: fn(&Request) -> Reply) -> (Completed, usize) {
+    let server =
+        Server::start(move |request| if request.path() == "/warm" { Reply::new(200, "") } else { answer(request) });
+    let ran = run(&server, &format!("- get: {0}/warm\n- {method}: {0}/", server.url));
+    (ran, server.calls().len() - 1)
+}
+
 #[test]
-fn a_request_is_never_sent_twice() {
-    for method in ["get", "put", "post"] {
-        let server =
-            Server::start(|request| if request.path() == "/warm" { Reply::new(200, "") } else { Reply::dropped() });
-        run(&server, &format!("- get: {0}/warm\n- {method}: {0}/once", server.url)).exits(1).says("reset");
-        assert_eq!(server.calls(), ["GET /warm".to_owned(), format!("{} /once", method.to_uppercase())]);
+fn an_idempotent_request_is_sent_again_when_a_reused_connection_closes_and_the_step_says_so() {
+    let server = Server::start(|request| match (request.path(), request.connection) {
+        ("/again", 0) => Reply::dropped(),
+        _ => Reply::new(200, ""),
+    });
+    let sandbox = Sandbox::new();
+    let steps = scenario("- get: ${{ api }}/warm\n- delete: ${{ api }}/again");
+    sandbox.run(&steps, &["--var", &server.var(), "-v"]).exits(0).says("sent again");
+    assert_eq!(sandbox.result("test")["steps"][1]["detail"], "200; sent again, as a reused connection had closed");
+    assert_eq!(server.calls(), ["GET /warm", "DELETE /again", "DELETE /again"]);
+}
+
+#[test]
+fn nothing_else_is_sent_again() {
+    let dropped: fn(&Request) -> Reply = |_| Reply::dropped();
+    let begun: fn(&Request) -> Reply = |_| Reply::raw(|stream| stream.write_all(b"HTTP/1.1 2"));
+    for (method, answer, times) in [("get", dropped, 2), ("post", dropped, 1), ("patch", dropped, 1), ("get", begun, 1)]
+    {
+        let (ran, came) = after_warming(method, answer);
+        ran.exits(1).says("reset");
+        assert_eq!(came, times, "{method}");
     }
+    let server = Server::start(dropped);
+    run(&server, "- get: ${{ api }}").exits(1).never_says("sent again");
+    assert_eq!(server.calls(), ["GET /"]);
+}
+
+#[test]
+fn a_mocks_drop_is_not_hidden_by_a_second_try() {
+    let sandbox = Sandbox::new();
+    sandbox.write("jaunt.toml", "[env.standin]\nmocks = ['mock.yaml']");
+    sandbox.write("mock.yaml", "mock: api\nhosts: [api.invalid]\nroutes: [{route: GET /, respond: 200}]");
+    for origin in ["http://api.invalid", "https://api.invalid", "${{ mocks.api.url }}"] {
+        let steps = format!(
+            "- post: {{url: '{origin}/__mock/fault', json: {{route: GET /, drop: true, times: 1}}}}
+- {{get: '{origin}/', expect: {{error.kind: reset}}}}"
+        );
+        sandbox.run(&scenario(&steps), &[]).exits(0);
+    }
+}
+
+#[test]
+fn a_refusal_of_the_second_sending_does_not_skip_the_clean_up() {
+    let server = Server::start(|request| match (request.method.as_str(), request.connection) {
+        ("PUT", 0) => Reply::dropped(),
+        ("PUT", _) => Reply::new(412, ""),
+        _ => Reply::new(200, ""),
+    });
+    run(&server, "- get: ${{ api }}\n- {put: '${{ api }}', cleanup: [{delete: '${{ api }}'}]}").exits(1);
+    assert_eq!(server.calls(), ["GET /", "PUT /", "PUT /", "DELETE /"]);
+}
+
+#[test]
+fn only_an_idempotent_request_takes_a_connection_that_has_been_idle() {
+    let server = Server::start(|_| Reply::new(200, ""));
+    run(&server, "- get: ${{ api }}\n- sleep: 510ms\n- get: ${{ api }}\n- sleep: 510ms\n- post: ${{ api }}").exits(0);
+    assert_eq!(server.requests().iter().map(|request| request.connection).collect::<Vec<_>>(), [0, 0, 1]);
+}
+
+#[test]
+fn steps_in_turn_stay_on_one_connection_when_a_body_follows_its_head() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let step = format!("- {{repeat: 20, get: 'http://{}'}}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        stream.set_nodelay(true).unwrap();
+        let lines = BufReader::new(stream.try_clone().unwrap()).lines().map_while(Result::ok);
+        for _ in lines.filter(String::is_empty) {
+            stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\n").unwrap();
+            std::thread::sleep(std::time::Duration::from_millis(2));
+            stream.write_all(b"hi").unwrap();
+        }
+    });
+    Sandbox::new().run(&scenario(&step), &[]).exits(0);
 }
 
 #[test]
@@ -106,7 +181,7 @@ fn a_url_too_long_to_send_is_a_mistake_and_not_a_lack_of_an_answer() {
 }
 
 #[test]
-fn requests_that_overlap_in_http_2_each_have_a_connection_which_later_ones_reuse() {
+fn requests_that_overlap_in_http_2_share_a_connection() {
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
     let address = listener.local_addr().unwrap();
@@ -127,7 +202,7 @@ fn requests_that_overlap_in_http_2_each_have_a_connection_which_later_ones_reuse
     });
     let round = format!(
         "- {{repeat: 3, parallel: 3, get: {{url: 'http://{address}', version: '2'}}, collect: {{used: $}}}}
-- expect: {{used: {{same_items: [0, 1, 2]}}}}\n"
+- expect: {{used: [0, 0, 0]}}\n"
     );
     Sandbox::new().run(&scenario(&round.repeat(2)), &[]).exits(0);
 }

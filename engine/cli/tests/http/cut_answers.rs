@@ -35,13 +35,26 @@ fn a_cut_answer_fails_its_step_unless_error_kind_is_expected() {
         "bare" => Reply::new(200, half("bare")).header("content-encoding", "deflate"),
         encoding => Reply::new(200, half(encoding)).header("content-encoding", encoding),
     });
-    for path in ["length", "empty", "chunk", "last-chunk", "gzip", "deflate", "bare", "zstd"] {
+    for path in ["length", "empty", "chunk", "last-chunk", "gzip", "deflate", "bare", "zstd", "br"] {
         let step = format!("- get: ${{{{ api }}}}/{path}\n  expect: {{status: 200");
         run(&server, &format!("{step}}}")).exits(1).says("the body did not finish");
         run(&server, &format!("{step}, error.kind: reset}}")).exits(0);
     }
-    // Brotli's decoder does not tell a cut stream from a corrupt one.
-    run(&server, "- get: ${{ api }}/br").exits(1).says("the body cannot be decoded");
+}
+
+#[test]
+fn a_redirect_is_not_followed_if_it_is_cut_but_is_if_it_stalls() {
+    const START: &str = "HTTP/1.1 302 Found\r\nlocation: /end\r\ncontent-length: 99\r\n\r\nstart";
+    let server = Server::start(|request| match request.path() {
+        "/cut" => Reply::raw(|stream| stream.write_all(START.as_bytes())),
+        "/stalls" => Reply::stalled(START),
+        _ => Reply::new(200, "whole"),
+    });
+    let step = "- get: {url: '${{ api }}/cut', follow: true}";
+    run(&server, step).exits(1).says("the body did not finish");
+    run(&server, &format!("{step}\n  expect: {{error.kind: reset}}")).exits(0);
+    assert_eq!(server.calls(), ["GET /cut"; 2]);
+    run(&server, "- get: {url: '${{ api }}/stalls', follow: true}\n  expect: {body: whole}").exits(0);
 }
 
 #[test]

@@ -3,15 +3,23 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+#[path = "../support/in_process.rs"]
+mod in_process;
+
 mod answers;
 mod connections;
 mod cut_answers;
+mod interceptors;
+mod keep_alive;
+mod like_curl;
 mod mocks;
+mod nginx;
 mod open_files;
 mod openssl;
 mod proxies;
 mod redirects;
 mod requests;
+mod streaming;
 mod tls;
 
 use support::{Completed, Sandbox, Server};

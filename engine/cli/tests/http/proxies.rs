@@ -1,7 +1,11 @@
-//! The proxy variables. The proxy is the test's own, and forwards nothing.
+//! The proxy variables. The HTTP proxy is the test's own, and forwards nothing.
+
+use std::process::Command;
+
+use rustix::process::Signal;
 
 use crate::scenario;
-use crate::support::{ClosedPort, Completed, Reply, Sandbox, Server, unaskable_host};
+use crate::support::{ClosedPort, Completed, Daemon, Port, Reply, Sandbox, Server, unaskable_host};
 
 fn proxy() -> Server {
     Server::start(|request| Reply::new(if request.method == "CONNECT" { 403 } else { 200 }, ""))
@@ -35,7 +39,8 @@ fn no_proxy_and_the_other_schemes_variables_leave_the_proxy_out() {
     let sandbox = Sandbox::new();
     let host = unaskable_host();
     let proxy = proxy();
-    for (name, value) in [("no_proxy", "*"), ("no_proxy", "other.test, .invalid"), ("NO_PROXY", host.as_str())] {
+    let lists = ["*", "other.test, .invalid", "other.test invalid", "*.invalid", "INVALID.", "invalid:443"];
+    for (name, value) in lists.map(|list| ("no_proxy", list)).into_iter().chain([("NO_PROXY", host.as_str())]) {
         get(&sandbox, &format!("https://{host}/"), &[("https_proxy", &proxy.url), (name, value)])
             .exits(1)
             .says("(dns: ");
@@ -71,4 +76,33 @@ fn a_proxy_gets_its_password_and_an_error_names_it_without() {
         .exits(1)
         .says(&format!("the proxy {}", closed.url))
         .never_says("sesame");
+}
+
+#[test]
+fn no_proxy_leaves_other_hosts_and_ports_to_the_proxy() {
+    let proxy = proxy();
+    let url = format!("http://{}/", unaskable_host());
+    get(&Sandbox::new(), &url, &[("http_proxy", &proxy.url), ("no_proxy", "valid, invalid:443,, 10.0.0.0/8")]).exits(0);
+    assert_eq!(proxy.calls().len(), 1);
+}
+
+#[test]
+fn a_socks_proxy_is_used_with_its_password() {
+    let sandbox = Sandbox::new();
+    let server = Server::start(|_| Reply::new(200, ""));
+    let port = Port::reserve();
+    let mut command = Command::new("microsocks");
+    command.args(["-i", "127.0.0.1", "-p", &port.address.port().to_string(), "-u", "ada", "-P", "open sesame"]);
+    let mut microsocks = Daemon::start(&mut command, Signal::KILL);
+    microsocks.wait_for_port(&port);
+    // This address reaches the same machine, but is not loopback, for which no proxy is used.
+    let url = format!("http://0.0.0.0:{}/a", server.address.port());
+    for scheme in ["socks5", "socks5h"] {
+        get(&sandbox, &url, &[("all_proxy", &format!("{scheme}://ada:open%20sesame@{}", port.address))]).exits(0);
+    }
+    get(&sandbox, &url, &[("all_proxy", &format!("socks5://ada:wrong-word@{}", port.address))])
+        .exits(1)
+        .says(&format!("through the proxy socks5://{}", port.address))
+        .never_says("wrong-word");
+    assert_eq!(server.calls(), ["GET /a"; 2]);
 }

@@ -50,7 +50,7 @@ impl Site {
         let (client, client_key) = issue("client");
         sandbox.write("in/ca.pem", ca.pem()).write("in/other.pem", authority("Other").pem());
         sandbox.write("in/client.pem", client.pem()).write("in/key.pem", client_key.serialize_pem());
-        sandbox.write("in/both.pem", client.pem() + &client_key.serialize_pem());
+        sandbox.write("in/both.pem", [client.pem(), client_key.serialize_pem()].concat());
 
         let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
         let mut roots = RootCertStore::empty();

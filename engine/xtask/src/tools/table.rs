@@ -10,6 +10,7 @@ const HURL_LIBRARIES: &[&str] = &["pkg-config", "libssl-dev", "libcurl4-openssl-
 pub const TOOLS: &[Tool] = &[
     Tool::new("gunicorn", &[Test], Venv),
     Tool::new("curl", &[Test], Apt("curl")),
+    Tool::new("microsocks", &[Test], Apt("microsocks")),
     Tool::new("jq", &[Test], Apt("jq")),
     Tool::new("grpcurl", &[Test], Conda("grpcurl", "1.9.3")),
     Tool::new("chromium", &[Test], Apt("chromium")),
@@ -34,7 +35,7 @@ pub const TOOLS: &[Tool] = &[
     Tool::new("ruff", &[Lint], Venv),
     Tool::new("shellcheck", &[Lint], Apt("shellcheck")),
     Tool::new("actionlint", &[Lint], Conda("actionlint", "1.7.12")),
-    Tool::new("nginx", &[Bench], Apt("nginx")),
+    Tool::new("nginx", &[Test, Bench], Apt("nginx")),
     Tool::new("wrk", &[Bench], Apt("wrk")),
     Tool::new("hurl", &[Bench], Cargo("hurl", "8.0.1")).built_with(HURL_LIBRARIES),
     Tool::new("k6", &[Bench], Conda("k6", "1.2.3")),

@@ -1,0 +1,199 @@
+//! What an HTTP step saw, as its result.
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use http::{HeaderMap, StatusCode};
+use jaunt_action::Observation;
+use jaunt_eval::{Binding, Error, Map, Record, Result, Text, Value, map};
+use jaunt_events::exchange::{self as recorded, Exchange, Timings};
+use jaunt_message::{Payload, headers_value, recorded_headers};
+use jaunt_net::{BodySource, Delivery, NoAnswer, SetCookie, shown};
+use url::Url;
+
+use crate::reading::Unread;
+use crate::request::Request;
+
+pub const FIELDS: &[(&str, &str)] = &[
+    ("status", "The status code. A matcher may give a class, such as `2xx`."),
+    ("headers", "By name, in any case. `set-cookie` is a list; other repeats are joined by commas."),
+    ("cookies", "The cookies that the answer and its redirects set, by name."),
+    ("body", "The body as text, decompressed and in its charset."),
+    ("json", "The body parsed as JSON. `$` reads it."),
+    ("bytes", "The body as bytes, decompressed."),
+    ("location.url", "The Location header, resolved against the request."),
+    ("location.origin", "Its scheme, host and port."),
+    ("location.scheme", "Its scheme."),
+    ("location.host", "Its host."),
+    ("location.port", "Its port."),
+    ("location.path", "Its path."),
+    ("location.query", "Its query, by name."),
+    ("location.fragment", "What follows its `#`."),
+    ("url", "The URL that answered, after any redirects."),
+    ("version", "`1.1` or `2`, as text."),
+    ("ms", "How long it took, body included."),
+    ("error.kind", "Why no answer, or no whole body, came: `dns`, `refused`, `tls`, `timeout` or `reset`."),
+    ("error.message", "The same in words."),
+];
+
+pub struct HttpResult {
+    /// The step's request, and then each redirect's. There is at least one by the time that it is read.
+    pub hops: Vec<Hop>,
+    /// Every `Set-Cookie` on the way.
+    pub cookies: Vec<SetCookie>,
+    show_body: bool,
+    headers: OnceLock<Value>,
+}
+
+/// One request as it was sent, and what came of it.
+pub struct Hop {
+    pub request: Request,
+    pub answer: Result<Answer, NoAnswer>,
+    pub delivery: Delivery,
+    pub took: Duration,
+}
+
+pub struct Answer {
+    pub status: StatusCode,
+    pub version: http::Version,
+    pub location: Option<Result<Url, url::ParseError>>,
+    pub payload: Payload,
+    pub unread: Option<Unread>,
+    /// It would have been followed, had its body not been cut short.
+    pub is_cut_redirect: bool,
+}
+
+impl HttpResult {
+    pub fn new(show_body: bool) -> Self {
+        Self { hops: Vec::with_capacity(1), cookies: Vec::new(), show_body, headers: OnceLock::new() }
+    }
+
+    pub fn last(&self) -> &Hop {
+        self.hops.last().expect("a step has sent a request by the time that it has a result")
+    }
+
+    fn answer_field(&self, answer: &Answer, name: &str) -> Result<Option<Binding>> {
+        let value = match name {
+            "status" => Some(answer.status.as_u16().into()),
+            "headers" => Some(self.headers.get_or_init(|| headers_value(&answer.payload.headers)).clone()),
+            "cookies" => {
+                let cookies = self.cookies.iter().map(|set| &set.cookie);
+                let pairs = cookies.map(|cookie| (Text::from(cookie.name()), Value::from(cookie.value_trimmed())));
+                Some(pairs.collect::<Map>().into())
+            }
+            "location" => match &answer.location {
+                Some(Err(error)) => return Err(format!("the Location header is not a URL: {error}").into()),
+                Some(Ok(url)) => Some(Value::of_url(url)),
+                None => None,
+            },
+            "version" => Some(format!("{:?}", answer.version).trim_start_matches("HTTP/").replace("2.0", "2").into()),
+            "body" | "json" | "bytes" if let Some(unread) = &answer.unread => {
+                return Err(Error::wrong(unread.to_string()));
+            }
+            _ => return answer.payload.field(name, "the body"),
+        };
+        Ok(value.map(Binding::Value))
+    }
+}
+
+impl Record for HttpResult {
+    fn field(&self, name: &str) -> Result<Option<Binding>> {
+        let last = self.last();
+        let value = match (name, &last.answer) {
+            ("ms", _) => Some((self.hops.iter().map(|hop| hop.took).sum::<Duration>().as_millis() as u64).into()),
+            ("url", _) => Some(last.request.url.as_str().into()),
+            ("error", _) => {
+                last.failure().map(|failure| map! {"kind" => failure.kind.name(), "message" => &failure.cause})
+            }
+            (_, Err(failure)) => return Err(Error::missing(format!("no answer came ({failure})"))),
+            (_, Ok(answer)) => return self.answer_field(answer, name),
+        };
+        Ok(value.map(Binding::Value))
+    }
+
+    fn names(&self) -> Vec<Text> {
+        ["status", "headers", "cookies", "body", "json", "location", "url", "version", "ms", "error"]
+            .map(Text::from)
+            .into()
+    }
+}
+
+impl Observation for HttpResult {
+    fn label(&self) -> Option<String> {
+        self.hops.first().map(|hop| [hop.request.method.as_str(), " ", &shown(&hop.request.url)].concat())
+    }
+
+    fn summary(&self) -> String {
+        let summary = match &self.last().answer {
+            Ok(Answer { status, unread: Some(why), .. }) => format!("{}; {why}", status.as_str()),
+            Ok(answer) => match answer.redirect_target() {
+                Some(to) => format!("{} to {}", answer.status.as_str(), shown(to)),
+                None => answer.status.as_str().to_owned(),
+            },
+            Err(failure) => format!("no answer ({failure})"),
+        };
+        match self.hops.iter().find_map(|hop| hop.delivery.resent) {
+            Some(why) => format!("{summary}; sent again, as {why}"),
+            None => summary,
+        }
+    }
+
+    fn exchanges(&self) -> Vec<Exchange<String>> {
+        self.hops.iter().map(|hop| hop.recorded(self.show_body)).collect()
+    }
+}
+
+impl Hop {
+    /// Why no answer, or no whole body, came.
+    fn failure(&self) -> Option<&NoAnswer> {
+        match &self.answer {
+            Ok(answer) => answer.unread.as_ref()?.failure(),
+            Err(failure) => Some(failure),
+        }
+    }
+
+    fn recorded(&self, show_body: bool) -> Exchange<String> {
+        let Request { method, url, headers, body } = &self.request;
+        let Delivery { connect, is_connection_reused, first_byte, resent } = self.delivery;
+        Exchange {
+            request: recorded::Request {
+                method: method.to_string(),
+                url: shown(url),
+                headers: recorded_headers(headers),
+                body: body.as_ref().map(|body| recorded_source(body, show_body)).unwrap_or_default(),
+            },
+            response: self.answer.as_ref().ok().map(|answer| answer.recorded(show_body)),
+            timings: Timings { connect: connect.filter(|_| !is_connection_reused), first_byte, total: self.took },
+            was_sent_again: resent.is_some(),
+        }
+    }
+}
+
+impl Answer {
+    fn redirect_target(&self) -> Option<&Url> {
+        self.location.iter().flatten().find(|_| self.status.is_redirection())
+    }
+
+    fn recorded(&self, show_body: bool) -> recorded::Response<String> {
+        recorded::Response {
+            code: self.status.as_u16(),
+            status: self.status.to_string().replace(" <unknown status code>", ""),
+            location: self.redirect_target().map(shown),
+            headers: recorded_headers(&self.payload.headers),
+            body: match &self.unread {
+                Some(why) => recorded::Body::Unread(why.to_string()),
+                None => self.payload.recorded(show_body),
+            },
+        }
+    }
+}
+
+/// Only the start of a large file is read for this.
+fn recorded_source(body: &BodySource, show_body: bool) -> recorded::Body<String> {
+    let bytes = body.length().unwrap_or_default() as usize;
+    match Payload::new(body.start(), HeaderMap::new()).recorded(show_body) {
+        recorded::Body::Binary { .. } => recorded::Body::Binary { bytes },
+        recorded::Body::Hidden { .. } => recorded::Body::Hidden { bytes },
+        other => other,
+    }
+}

@@ -1,0 +1,227 @@
+//! Checks each request with the guard, and chooses its way: to a stand-in, through a proxy, or directly.
+
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex};
+
+use http::{HeaderMap, Method, Request};
+use url::Url;
+
+use crate::body::Body;
+use crate::body_source::BodySource;
+use crate::client::{Client, ClientOptions};
+use crate::delivery::Progress;
+use crate::exchange::{Answering, Destination, Interception, Interceptor, Outgoing, Sender};
+use crate::failure::NoAnswer;
+use crate::guard::{Guard, Refusal};
+use crate::lock::locked;
+use crate::pattern::HostPattern;
+use crate::route::{Route, Stream, Way};
+use crate::tls::TlsOptions;
+use crate::{guarded_body, proxy};
+
+/// Past this many origins the earliest loses its idle connections, so that a loop over hosts runs out of no sockets.
+const MOST_CLIENTS: usize = 64;
+
+struct Mocks {
+    hosts: Vec<HostPattern>,
+    /// The mocks' own listeners.
+    addresses: Vec<SocketAddr>,
+    guard_proxy: SocketAddr,
+}
+
+/// What the scenarios of an environment have in common.
+struct Shared {
+    guard: Arc<Guard>,
+    mocks: Option<Mocks>,
+    clients: Mutex<Vec<Arc<Client>>>,
+}
+
+/// The network as one scenario may use it.
+pub struct Net {
+    shared: Arc<Shared>,
+    interceptors: Arc<Mutex<Vec<Arc<dyn Interceptor>>>>,
+    sender: Option<Sender>,
+}
+
+impl Net {
+    pub fn new(guard: Arc<Guard>) -> Self {
+        Self::over(Arc::new(Shared { guard, mocks: None, clients: Mutex::default() }))
+    }
+
+    /// `hosts` are reached through `guard_proxy`, `addresses` directly, and nothing else unless it is allowed.
+    pub fn beside_mocks(
+        guard: Arc<Guard>,
+        hosts: Vec<HostPattern>,
+        addresses: Vec<SocketAddr>,
+        guard_proxy: SocketAddr,
+    ) -> Self {
+        let mocks = Some(Mocks { hosts, addresses, guard_proxy });
+        Self::over(Arc::new(Shared { guard, mocks, clients: Mutex::default() }))
+    }
+
+    fn over(shared: Arc<Shared>) -> Self {
+        Self { shared, interceptors: Arc::default(), sender: None }
+    }
+
+    /// The same guard, mocks and connections, with no interceptors.
+    pub fn for_another_scenario(&self) -> Self {
+        Self::over(self.shared.clone())
+    }
+
+    /// Has every later exchange pass through `interceptor`. The first to be added is nearest to the sender.
+    pub fn add_interceptor(&self, interceptor: Arc<dyn Interceptor>) {
+        locked(&self.interceptors).push(interceptor);
+    }
+
+    pub fn has_interceptors(&self) -> bool {
+        !locked(&self.interceptors).is_empty()
+    }
+
+    /// The same network, which tells the interceptors that its requests are `sender`'s.
+    pub fn on_behalf_of(&self, sender: Sender) -> Self {
+        Self { shared: self.shared.clone(), interceptors: self.interceptors.clone(), sender: Some(sender) }
+    }
+
+    pub fn guard(&self) -> &Guard {
+        &self.shared.guard
+    }
+
+    /// The proxy through which other programs reach the mocks.
+    pub fn guard_proxy(&self) -> Option<SocketAddr> {
+        self.shared.mocks.as_ref().map(|mocks| mocks.guard_proxy)
+    }
+
+    pub(crate) fn is_mocked_host(&self, url: &Url) -> bool {
+        self.shared.mocks.iter().flat_map(|mocks| &mocks.hosts).any(|host| host.matches(url))
+    }
+
+    fn is_mock_address(&self, url: &Url) -> bool {
+        let is_it = |address: &SocketAddr| {
+            url.port() == Some(address.port()) && url.host_str() == Some(&address.ip().to_string())
+        };
+        self.shared.mocks.iter().flat_map(|mocks| &mocks.addresses).any(is_it)
+    }
+
+    fn mocked(&self, url: &Url) -> Option<bool> {
+        self.shared.mocks.as_ref().map(|_| self.is_mocked_host(url) || self.is_mock_address(url))
+    }
+
+    /// Every request of every protocol, and every redirect hop, passes here before it is sent.
+    pub fn admit(&self, method: &str, url: &Url, headers: &HeaderMap, body: &[u8]) -> Result<(), Refusal> {
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(Refusal(format!("refused a `{}:` URL: only http and https are sent", url.scheme())));
+        }
+        let guard = self.guard();
+        if self.shared.mocks.is_none() && guard.is_open() {
+            return Ok(());
+        }
+        let overrides = ["x-http-method-override", "x-http-method", "x-method-override"].into_iter();
+        let overrides = overrides.filter_map(|name| headers.get(name)?.to_str().ok());
+        overrides.chain([method]).try_for_each(|method| guard.check(method, url, self.mocked(url)))?;
+        let headers: Vec<_> = headers.iter().flat_map(|(name, value)| [name.as_ref(), value.as_bytes()]).collect();
+        guard.check_secrets(method, url, headers.iter().copied().chain([body]))
+    }
+
+    /// Gives the body that may be sent.
+    async fn admit_source(
+        &self,
+        method: &Method,
+        url: &Url,
+        headers: &HeaderMap,
+        body: BodySource,
+    ) -> Result<BodySource, Refusal> {
+        let in_memory = body.as_bytes();
+        self.admit(method.as_str(), url, headers, in_memory.map_or(&[], |bytes| bytes))?;
+        if in_memory.is_some() {
+            return Ok(body);
+        }
+        Box::pin(guarded_body::search(&self.shared.guard, method, url, headers, body)).await
+    }
+
+    pub(crate) fn admit_origin(&self, url: &Url) -> Result<(), Refusal> {
+        self.guard().check_origin(url, self.mocked(url))
+    }
+
+    fn way(&self, url: &Url) -> Result<Way, String> {
+        match &self.shared.mocks {
+            Some(_) if self.is_mock_address(url) => Ok(Way::Mock),
+            Some(mocks) if self.is_mocked_host(url) => {
+                let guard_proxy = Url::parse(&format!("http://{}", mocks.guard_proxy));
+                guard_proxy.map(Way::StandIn).map_err(|error| error.to_string())
+            }
+            Some(_) => Ok(Way::Direct),
+            None => Ok(proxy::for_url(url)?.map_or(Way::Direct, Way::Proxy)),
+        }
+    }
+
+    /// Readies a request, if the guard admits it. It waits only where the guard must search a stream.
+    pub async fn request(
+        &self,
+        method: Method,
+        url: &Url,
+        headers: HeaderMap,
+        body: BodySource,
+        options: &ClientOptions,
+    ) -> Result<Outgoing, Refusal> {
+        let body = self.admit_source(&method, url, &headers, body).await?;
+        let client = self.client(url, options).map_err(Refusal)?;
+        let interception = self.interception(url, &headers);
+        let head = client.head(method, url, headers).map_err(Refusal)?;
+        Ok(Outgoing { head, body, destination: Destination::Server(client), progress: Progress::start(), interception })
+    }
+
+    /// The same for a request that has come to the guard proxy, and that a stand-in will `answer`.
+    pub(crate) async fn request_to_stand_in(
+        &self,
+        url: &Url,
+        request: Request<Body>,
+        answer: impl FnOnce(Request<Body>) -> Answering<'static> + Send + Sync + 'static,
+    ) -> Result<Outgoing, Refusal> {
+        let (head, body) = request.into_parts();
+        let body = self.admit_source(&head.method, url, &head.headers, body.into()).await?;
+        let interception = self.interception(url, &head.headers);
+        let destination = Destination::StandIn(Box::new(answer));
+        Ok(Outgoing { head, body, destination, progress: Progress::start(), interception })
+    }
+
+    fn interception(&self, url: &Url, headers: &HeaderMap) -> Option<Box<Interception>> {
+        let interceptors = locked(&self.interceptors);
+        (!interceptors.is_empty()).then(|| {
+            Box::new(Interception {
+                url: url.clone(),
+                headers: headers.clone(),
+                sender: self.sender.clone(),
+                interceptors: interceptors.clone().into_iter(),
+            })
+        })
+    }
+
+    fn client(&self, url: &Url, options: &ClientOptions) -> Result<Arc<Client>, String> {
+        let mut clients = locked(&self.shared.clients);
+        if let Some(client) = clients.iter().rfind(|client| client.serves(url, options)) {
+            return Ok(client.clone());
+        }
+        if clients.len() == MOST_CLIENTS {
+            clients.remove(0);
+        }
+        let client = Arc::new(Client::new(url, self.way(url)?, options)?);
+        Ok(clients.push_mut(client).clone())
+    }
+
+    /// A plain connection to the URL's host and port, inside TLS if its scheme is `https`. It is guarded, proxied and
+    /// mocked like a request. The outer error is a refusal; the inner one is the lack of a connection.
+    pub async fn connect(&self, url: &Url, options: &TlsOptions) -> Result<Result<Box<dyn Stream>, NoAnswer>, Refusal> {
+        self.admit("CONNECT", url, &HeaderMap::new(), &[])?;
+        let route = self.way(url).and_then(|way| Route::new(url, way, options, &[])).map_err(Refusal)?;
+        Ok(route.open().await.map(|(stream, _)| stream).map_err(|failure| self.explain(url, failure)))
+    }
+
+    /// Names the proxy in a failure that may be its doing.
+    pub fn explain(&self, url: &Url, mut failure: NoAnswer) -> NoAnswer {
+        if let Ok(Way::Proxy(proxy)) = self.way(url) {
+            let address = &proxy[url::Position::BeforeHost..url::Position::AfterPort];
+            failure.cause = format!("{}, through the proxy {}://{address}", failure.cause, proxy.scheme());
+        }
+        failure
+    }
+}
