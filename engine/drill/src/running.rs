@@ -13,7 +13,7 @@ use jaunt_runner::{Job, Schedule};
 use jaunt_suite::{Drill, Files, SelectedScenario, TargetedDrill};
 use tokio::sync::{OnceCell, Semaphore};
 
-use crate::verdict;
+use crate::verdict::{self, ScenarioRun};
 
 /// What the drills came to, beyond each one's own result.
 #[derive(Default)]
@@ -108,11 +108,11 @@ async fn run_drill(
     let started_at = jiff::Timestamp::now();
     run.sink.emit(Event::Started { id, name: run.secrets.redact_written(&drill.name.0) });
     let both = async {
-        let (results, resolved_env) = run_scenario(targeted, id, run, true).await?;
+        let drilled = run_scenario(targeted, id, run, true).await?;
         let baseline = baseline
-            .get_or_try_init(|| async { run_scenario(targeted, id, run, false).await.map(|(results, _)| results) })
+            .get_or_try_init(|| async { run_scenario(targeted, id, run, false).await.map(|usual| usual.results) })
             .await?;
-        Ok::<_, Error>((verdict::judge(drill, &results, baseline, &resolved_env), results))
+        Ok::<_, Error>((verdict::judge(drill, &drilled, baseline), drilled.results))
     };
     let (misses, results) = both.await.unwrap_or_else(|error| (vec![error.into()], Vec::new()));
     let verdict = verdict::result(drill, &misses, &results, &targeted.target, started_at, run);
@@ -128,7 +128,7 @@ async fn run_scenario(
     id: ScenarioId,
     run: &Arc<Run>,
     is_drilled: bool,
-) -> Result<(Vec<RunResult>, Arc<ResolvedEnvironment>), Error> {
+) -> Result<ScenarioRun, Error> {
     let TargetedDrill { drill, target: SelectedScenario { scenario, row, name, checked_env } } = targeted;
     let collector =
         Arc::new(Collector { results: Mutex::default(), outer: run.sink.clone(), id, is_shown: is_drilled });
@@ -159,9 +159,11 @@ async fn run_scenario(
         true => Preset {
             state: drill.state.as_ref().map(|state| resolved_env.render(state)).transpose()?,
             faults: drill.faults.iter().map(fault).collect::<Result<_, _>>()?,
+            ..Preset::default()
         },
         false => Preset::default(),
     };
+    let route_failures = preset.route_failures.clone();
     let network_setup = Arc::new(checked_env.stand_ins(&resolved_env, preset).map_err(|problem| problem.message)?);
     let job = Job {
         scenario: scenario.clone(),
@@ -173,7 +175,8 @@ async fn run_scenario(
     };
     Schedule { jobs: 1, fail_fast: false }.run(&part, vec![job]).await;
     let results = std::mem::take(&mut *locked(&collector.results));
-    Ok((results, resolved_env))
+    let route_failures = std::mem::take(&mut *locked(&route_failures));
+    Ok(ScenarioRun { results, route_failures, resolved_env })
 }
 
 /// Not those that only followed from another's failure.

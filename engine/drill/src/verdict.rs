@@ -1,12 +1,21 @@
 //! Whether a scenario failed as its drill says.
 
+use std::sync::Arc;
+
 use jaunt_action::Run;
 use jaunt_environment::ResolvedEnvironment;
 use jaunt_eval::{Mismatch, Value};
 use jaunt_events::{Failure, Note, RESULT_VERSION, RunResult, Status, StepResult};
-use jaunt_mock::ROUTE_FAILURE;
 use jaunt_spec::{Place, did_you_mean, display_path};
 use jaunt_suite::{Drill, SelectedScenario};
+
+/// What one run of a drill's scenario came to.
+pub(crate) struct ScenarioRun {
+    pub results: Vec<RunResult>,
+    /// The names of the rows in which a mock's own steps failed.
+    pub route_failures: Vec<String>,
+    pub resolved_env: Arc<ResolvedEnvironment>,
+}
 
 /// A failing `setup` takes the scenario's place.
 fn targeted_result<'r>(drill: &Drill, results: &'r [RunResult]) -> Option<&'r RunResult> {
@@ -22,12 +31,8 @@ fn is_at(drill: &Drill, step: &StepResult) -> bool {
     names.any(|name| name.as_str() == drill.fails_at.0)
 }
 
-pub(crate) fn judge(
-    drill: &Drill,
-    results: &[RunResult],
-    baseline: &[RunResult],
-    resolved_env: &ResolvedEnvironment,
-) -> Vec<Mismatch> {
+pub(crate) fn judge(drill: &Drill, drilled: &ScenarioRun, baseline: &[RunResult]) -> Vec<Mismatch> {
+    let ScenarioRun { results, route_failures, resolved_env } = drilled;
     let miss = |place: &Place, message: String, hint| Mismatch {
         message,
         place: Some(place.clone()),
@@ -40,9 +45,10 @@ pub(crate) fn judge(
         return vec![miss(&named.1, format!("there was no result `{}`", named.0), None)];
     };
     let is_excused = |name: &str| drill.also_fails.iter().any(|excused| excused == name);
-    let is_crash = |failed: &&StepResult| failed.name.starts_with(ROUTE_FAILURE) && !is_excused(&failed.name);
-    if let Some(crash) = results.iter().flat_map(RunResult::failed_steps).find(is_crash) {
-        return vec![miss(&drill.name.1, format!("{}, so the drill shows nothing", crash.name), None)];
+    // `also_fails` names a row as the results show it.
+    let mut crashes = route_failures.iter().map(|name| resolved_env.run.secrets.redact(name));
+    if let Some(crash) = crashes.find(|name| !is_excused(name)) {
+        return vec![miss(&drill.name.1, format!("{crash}, so the drill shows nothing"), None)];
     }
     let mut failed = result.failed_steps().filter(|failed| is_at(drill, failed) || !is_excused(&failed.name));
     let likely = || did_you_mean(step, result.steps.iter().map(|step| step.name.as_str()).filter(|name| name != step));

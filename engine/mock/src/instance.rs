@@ -21,14 +21,13 @@ use crate::{Fault, Mock, control};
 /// A failing route that is polled fails the same way each time.
 const MOST_ERRORS: usize = 10;
 
-/// How a result's row for a route that failed begins.
-pub const ROUTE_FAILURE: &str = "The mock `";
-
 /// What a drill has the mocks start with.
 #[derive(Debug, Clone, Default)]
 pub struct Preset {
     pub state: Option<Value>,
     pub faults: Vec<Fault>,
+    /// The mocks add to it the name of each row that reports a failure of their own steps.
+    pub route_failures: Arc<Mutex<Vec<String>>>,
 }
 
 /// One request that `jaunt serve` answered. It may hold secrets.
@@ -293,7 +292,7 @@ impl Instance {
 
     fn failure(&self, mock: &Mock, request: &Request, errors: &[Mismatch]) -> Reply {
         calls::notice_secrets(request, &self.session.run.secrets);
-        let name = format!("{ROUTE_FAILURE}{}` failed on {} {}", mock.name, request.method, request.url.path());
+        let name = format!("The mock `{}` failed on {} {}", mock.name, request.method, request.url.path());
         let mut known = locked(&self.errors);
         if known.len() < MOST_ERRORS && known.iter().all(|(earlier, _)| *earlier != name) {
             let placed = |error: &Mismatch| Mismatch {
@@ -303,6 +302,7 @@ impl Instance {
                     .fold(error.message.clone(), |message, place| format!("{message} ({place})")),
                 ..error.clone()
             };
+            locked(&self.preset.route_failures).push(name.clone());
             known.push((name, errors.iter().map(placed).collect()));
         }
         Reply::error(

@@ -20,7 +20,7 @@ use jaunt_action::Actions;
 
 pub use fault::{Fault, FaultKeys};
 pub use file::{GIVEN, Mock, MockFile};
-pub use instance::{Observer, Preset, ROUTE_FAILURE, Served};
+pub use instance::{Observer, Preset, Served};
 pub use protocol::{Protocol, Routes};
 pub use request::FIELDS as REQUEST_FIELDS;
 pub use startup::{Listening, Mocks};
