@@ -1,8 +1,14 @@
 // Roles, names and text as a person or a screen reader meets them (WAI-ARIA, HTML-AAM and accname).
-/* exported collapse, is, childrenOf, hasNoBox, everyElement, parentOf, isInside, isVisible, isExposed, isEnabled, roleOf, nameOf, labelsOf, referencedBy, noTexts, textOf */
+/* exported collapse, squeeze, is, NO_TEXT, ownTextOf, isTextDrawn, isFolded, childrenOf, hasNoBox, everyElement, parentOf, isInside, isVisible, isExposed, isEnabled, roleOf, nameOf, labelsOf, referencedBy, noTexts, textOf */
 
 /** @param {string | null | undefined} text */
 const collapse = (text) => (text ?? "").replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
+
+/**
+ * A text without its white space, which is the same however the text is laid out.
+ * @param {string | null} text
+ */
+const squeeze = (text) => (text ?? "").replace(/[\s\u200b\u00ad]+/g, "");
 
 /**
  * A form's fields hide its own members of the same name, such as `matches`.
@@ -57,7 +63,12 @@ function parentOf(element) {
  */
 function childrenOf(element) {
   const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-  return slotted.length > 0 ? slotted : [...(element.shadowRoot ?? element).childNodes];
+  if (slotted.length > 0) return slotted;
+  // Indexing is several times faster than the list's iterator.
+  const { childNodes } = element.shadowRoot ?? element;
+  const children = [];
+  for (let at = 0, count = childNodes.length; at < count; at++) children.push(childNodes[at]);
+  return children;
 }
 
 /**
@@ -314,13 +325,14 @@ function labelsOf(element) {
   return [referenced.join(" "), element.getAttribute("aria-label"), ...native].map(collapse).filter((label) => label !== "");
 }
 
-/** @typedef {{ drawn: Map<Element, string>, written: Map<Element, string> }} Texts */
+/** @typedef {{ drawn: Map<Element, string>, written: Map<Element, string>, longest: number }} Texts */
 
 /**
  * An empty memory of the texts worked out in one look at the page.
+ * @param {number} longest A text with more characters than this, white space aside, is cut off somewhere past them.
  * @returns {Texts}
  */
-const noTexts = () => ({ drawn: new Map(), written: new Map() });
+const noTexts = (longest = Infinity) => ({ drawn: new Map(), written: new Map(), longest });
 
 /**
  * The text in an element as it is written, less what is not displayed, with a space between blocks.
@@ -335,24 +347,38 @@ function textOf(element, known) {
   return is(element, "option, optgroup") || !isVisible(element) ? writtenText(element, known) : "";
 }
 
+const NO_TEXT = "head, head *, script, style, template, noscript";
+
+/** @param {HTMLInputElement} input */
+const ownTextOf = (input) => (["button", "submit", "reset"].includes(input.type) ? input.value : "");
+
 /**
  * Joins the text of an element's children.
  * @param {Element} element
+ * @param {number} longest
  * @param {(text: Node) => boolean} counts
  * @param {(child: Element, style: CSSStyleDeclaration) => string} textOfChild
  */
-function joinText(element, counts, textOfChild) {
-  if (is(element, "head, head *, script, style, template, noscript")) return "";
-  if (element instanceof HTMLInputElement) return ["button", "submit", "reset"].includes(element.type) ? element.value : "";
-  const parts = childrenOf(element).map((child) => {
+function joinText(element, longest, counts, textOfChild) {
+  if (is(element, NO_TEXT)) return "";
+  if (element instanceof HTMLInputElement) return ownTextOf(element);
+  const partOf = (/** @type {Node} */ child) => {
     if (!(child instanceof Element)) return child.nodeType === Node.TEXT_NODE && counts(child) ? child.nodeValue : "";
     const style = getComputedStyle(child);
     const { display } = style;
     if (display === "none") return "";
     const text = textOfChild(child, style);
     return /^(inline|contents)/.test(display) && child.localName !== "br" ? text : ` ${text} `;
-  });
-  return parts.join("");
+  };
+  let joined = "";
+  let length = 0;
+  for (const child of childrenOf(element)) {
+    const part = partOf(child);
+    joined += part;
+    if (longest < Infinity) length += squeeze(part).length;
+    if (length > longest) break;
+  }
+  return joined;
 }
 
 /**
@@ -366,7 +392,7 @@ function drawnText(element, known) {
   if (element instanceof HTMLSelectElement || element instanceof HTMLInputElement) text = isVisible(element) ? writtenText(element, known) : "";
   else {
     const counts = (/** @type {Node} */ child) => !isWriting(child) || isTextDrawn(child, element);
-    text = joinText(element, counts, (child, style) => (isFolded(child, style) ? "" : drawnText(child, known)));
+    text = joinText(element, known.longest, counts, (child, style) => (isFolded(child, style) ? "" : drawnText(child, known)));
   }
   known.drawn.set(element, text);
   return text;
@@ -378,7 +404,7 @@ function drawnText(element, known) {
  * @returns {string}
  */
 function writtenText(element, known) {
-  const text = known.written.get(element) ?? joinText(element, () => true, (child) => writtenText(child, known));
+  const text = known.written.get(element) ?? joinText(element, known.longest, () => true, (child) => writtenText(child, known));
   known.written.set(element, text);
   return text;
 }

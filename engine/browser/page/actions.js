@@ -1,4 +1,4 @@
-// What the engine asks of a page. It runs in a world of its own, which the page's scripts cannot see or change.
+// What the engine asks of a page. It runs in a realm of its own, which the page's scripts cannot see or change.
 /* global collapse, find, hasChanged, longerText, textsFor, describe, childrenOf, hasNoBox, isEnabled, parentOf, noTexts, textOf, roleOf, beginChoice */
 
 /** @typedef {{ x: number, y: number }} Point */
@@ -154,12 +154,12 @@ function read(element) {
 }
 
 /** @param {{ matches: Element[], unseen: number }} found */
-const tally = ({ matches, unseen }) => ({ count: matches.length, unseen, shown: matches.length > 1 ? matches.slice(0, 5).map(describe) : [] });
+const tally = ({ matches, unseen }) => ({ count: matches.length, unseen, examples: matches.length > 1 ? matches.slice(0, 5).map(describe) : [] });
 
 const engine = {
   textsFor,
 
-  page: () => ({ url: location.href, title: document.title.toWellFormed() }),
+  page: () => ({ url: location.href, title: document.title.toWellFormed(), isErrorPage: location.protocol === "chrome-error:" }),
 
   /**
    * @param {Locator} locator
@@ -170,7 +170,7 @@ const engine = {
     const found = find(locator, false);
     const wanted = all || found.matches.length === 1 ? found.matches : [];
     const items = wanted.map((element) => ({ ...read(element), html: withHtml ? element.outerHTML.toWellFormed() : null }));
-    return { ...engine.page(), ...tally(found), items, hasChanged: found.matches.length === 0 && hasChanged(locator) };
+    return { document: engine.page(), matches: tally(found), items, hasChanged: found.matches.length === 0 && hasChanged(locator) };
   },
 
   /**
@@ -181,7 +181,7 @@ const engine = {
    */
   seeAbsence(locator, all, withHtml) {
     const seen = engine.see(locator, all, withHtml);
-    if (seen.count > 0) return seen;
+    if (seen.matches.count > 0) return seen;
     // A frame holds an empty document until its own has begun to come.
     const isEmpty = location.href === "about:blank" && !document.body?.hasChildNodes();
     const lacksContainer = locator.within !== undefined && find(locator.within, false).matches.length === 0;
@@ -197,9 +197,10 @@ const engine = {
     const shown = find(locator, true);
     // A file input is usually hidden behind a button.
     const found = purpose === "upload" && shown.matches.length === 0 ? find({ ...locator, hidden: true }, false) : shown;
-    if (found.matches.length !== 1) return tally(found);
-    const [element, control] = [found.matches[0], controlOf(found.matches[0])];
-    const unready = (/** @type {string} */ why) => ({ count: 1, unready: `${describe(element)}: ${why}` });
+    if (found.matches.length !== 1) return { notUnique: tally(found) };
+    const [element] = found.matches;
+    const control = controlOf(element);
+    const unready = (/** @type {string} */ reason) => ({ notReady: { element: describe(element), reason } });
     if (!["hover", "frame"].includes(purpose) && !isEnabled(control)) return unready("it is disabled");
     if (purpose === "edit" && control.hasAttribute("readonly")) return unready("it is read-only");
     const point = ["upload", "frame"].includes(purpose) ? { x: 0, y: 0 } : await pointAt(element, true);
@@ -207,18 +208,16 @@ const engine = {
     target = ["click", "hover"].includes(purpose) ? element : control;
     click = purpose === "click" ? "expected" : "idle";
     listen();
-    const kind = control instanceof HTMLInputElement ? `input ${control.type}` : control.localName;
-    return { count: 1, ...point, kind, origin, checked: isTicked(control), described: describe(element) };
+    const kind = control instanceof HTMLInputElement ? `input ${control.type}` : String(control.localName);
+    return { ready: { point, kind, origin, checked: isTicked(control), description: describe(element) } };
   },
-
-  target: () => target,
 
   /**
    * For the frame that `ready` chose: where a point inside it is in this window, or what covers it there.
    * @param {Point} inner
    */
-  through(inner) {
-    if (!target) return { unready: "the frame is gone" };
+  pointInParent(inner) {
+    if (!target) return "the frame is gone";
     const frame = target;
     const outer = () => {
       const [box, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
@@ -226,7 +225,7 @@ const engine = {
     };
     if (elementAt(outer()) !== frame) frame.scrollIntoView({ block: "center", behavior: "instant" });
     const cover = elementAt(outer());
-    return cover === frame ? outer() : { unready: `its frame is covered by ${cover ? describe(cover) : "the window's edge"}` };
+    return cover === frame ? outer() : `its frame is covered by ${cover ? describe(cover) : "the window's edge"}`;
   },
 
   /** Lets what the action set off begin, and tells whether a click went astray. */
@@ -249,7 +248,7 @@ const engine = {
    * Readies the target for text that replaces what it holds.
    * @param {string | null} text What to put in at once, in this document.
    */
-  select(text) {
+  prepareForText(text) {
     const isField = target instanceof HTMLTextAreaElement || (target instanceof HTMLInputElement && !["button", "checkbox", "radio"].includes(roleOf(target)));
     if (!isField && !(target instanceof HTMLElement && target.isContentEditable)) return "unfit";
     if (!engine.focus()) return "again";
@@ -298,4 +297,22 @@ const engine = {
   },
 };
 
-Object.assign(globalThis, { engine });
+/**
+ * Calls a function of `engine`. A selector that the browser cannot parse is reported as such, and any other error is thrown.
+ * @param {keyof typeof engine} name
+ * @param {unknown[]} given
+ */
+function callEngine(name, given) {
+  const onError = (/** @type {unknown} */ error) => {
+    if (!(error instanceof DOMException && error.name === "SyntaxError")) throw error;
+    return { invalidSelector: error.message.replace(/^Failed to execute .*?': /, "") };
+  };
+  try {
+    const result = Reflect.apply(engine[name], engine, given);
+    return result instanceof Promise ? result.then((value) => ({ value }), onError) : { value: result };
+  } catch (error) {
+    return onError(error);
+  }
+}
+
+Object.assign(globalThis, { callEngine, chosenElement: () => target });

@@ -1,5 +1,5 @@
 // Finds the elements that a locator means. The engine has already turned each matcher into the texts that satisfy it.
-/* global collapse, is, everyElement, isVisible, isExposed, roleOf, nameOf, labelsOf, noTexts, textOf, parentOf, optionsOfControl */
+/* global collapse, is, everyElement, isVisible, isExposed, roleOf, nameOf, labelsOf, noTexts, textOf, parentOf, optionsOfControl, mayHaveText, mayShowPart */
 /* exported find, hasChanged, longerText, textsFor, describe */
 
 /**
@@ -32,7 +32,7 @@ function valuesOf(element, property, known) {
  * @param {number | null} longest
  */
 function textsFor(property, locator, longest) {
-  const known = noTexts();
+  const known = noTexts(longest ?? Infinity);
   const texts = new Set(candidates(locator).flatMap((element) => valuesOf(element, property, known)));
   return [...texts].filter((text) => longest === null || text.length <= longest);
 }
@@ -78,6 +78,7 @@ const isPlainText = (locator, property) => property !== "testid" && Boolean(loca
  */
 function longerText(locator) {
   const plain = PROPERTIES.filter((property) => isPlainText(locator, property));
+  if (plain.includes("text") && !locator.hidden && !mayShowPart(locator.text?.[0] ?? "")) return null;
   const [element] = plain.length > 0 ? find(locator, false, true).matches : [];
   for (const property of element ? plain : []) {
     const [written] = locator[property] ?? [];
@@ -102,6 +103,31 @@ function hasChanged(locator) {
 }
 
 /**
+ * The elements that have one of the wanted values of a property.
+ * @param {Element[]} elements
+ * @param {Property} property
+ * @param {string[]} values
+ */
+function withValue(elements, property, values) {
+  if (values.length === 0) return [];
+  const wanted = new Set(values);
+  const known = noTexts(values.reduce((longest, value) => Math.max(longest, value.length), 0));
+  const likely = property === "text" && values.length === 1 ? elements.filter(mayHaveText(values[0])) : elements;
+  return likely.filter((element) => valuesOf(element, property, known).some((value) => wanted.has(value)));
+}
+
+/**
+ * The elements with a value of a property that holds `part`.
+ * @param {Element[]} elements
+ * @param {Property} property
+ * @param {string} part
+ */
+function withPart(elements, property, part) {
+  const known = noTexts();
+  return elements.filter((element) => valuesOf(element, property, known).some((value) => value.includes(part)));
+}
+
+/**
  * The matches, and how many more there are that a person does not see.
  * @param {Locator} locator
  * @param {boolean} mustShow Whether even a `hidden` locator needs its element to be on the screen.
@@ -109,12 +135,11 @@ function hasChanged(locator) {
  * @returns {{ matches: Element[], unseen: number }}
  */
 function find(locator, mustShow, inPart = false) {
-  const known = noTexts();
   let all = candidates(locator);
-  for (const property of PROPERTIES.filter((property) => locator[property])) {
-    const wanted = new Set(locator[property]);
-    const [part] = inPart && isPlainText(locator, property) ? wanted : [];
-    all = all.filter((element) => valuesOf(element, property, known).some((value) => (part ? value.includes(part) : wanted.has(value))));
+  for (const property of PROPERTIES) {
+    const values = locator[property];
+    if (!values) continue;
+    all = inPart && isPlainText(locator, property) ? withPart(all, property, values[0]) : withValue(all, property, values);
   }
   const isSeen = (/** @type {Element} */ element) =>
     locator.hidden ? !mustShow || isVisible(element) : isVisible(element) && (!locator.role || isExposed(element));

@@ -1,4 +1,4 @@
-//! What the browser actions take. The structs describe the keys; [`Written`] carries the values.
+//! What the browser actions take. The structs describe the keys; [`RawArguments`] carries the values.
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
@@ -8,20 +8,19 @@ use jaunt_spec::FilePath;
 use jaunt_spec::model::{Matcher, OneOrMany, Variables};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
 
-use crate::devtools::DevTools;
+use crate::driver::Viewport;
 
 /// Arguments of the shape `S`, as they were given. serde's `flatten` would lose the leniency of typed reads.
-pub struct Written<S>(pub Value, PhantomData<fn() -> S>);
+pub struct RawArguments<S>(pub Value, PhantomData<fn() -> S>);
 
-impl<'de, S> Deserialize<'de> for Written<S> {
+impl<'de, S> Deserialize<'de> for RawArguments<S> {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Data::deserialize(deserializer).map(|Data(value)| Self(value, PhantomData))
     }
 }
 
-impl<S: JsonSchema> JsonSchema for Written<S> {
+impl<S: JsonSchema> JsonSchema for RawArguments<S> {
     fn schema_name() -> Cow<'static, str> {
         S::schema_name()
     }
@@ -39,23 +38,23 @@ pub struct Locator {
     /// Its accessibility role: `button`, `link`, `heading`, `textbox`, `option`…
     pub role: Option<String>,
     /// Its accessible name, beside `role`.
-    pub name: Option<Wording>,
+    pub name: Option<TextOrMatcher>,
     /// The text of its label.
-    pub label: Option<Wording>,
+    pub label: Option<TextOrMatcher>,
     /// Its text. Alone, it means the innermost element that has it.
-    pub text: Option<Wording>,
+    pub text: Option<TextOrMatcher>,
     /// Its placeholder.
-    pub placeholder: Option<Wording>,
+    pub placeholder: Option<TextOrMatcher>,
     /// Its `data-testid`.
-    pub testid: Option<Wording>,
+    pub testid: Option<TextOrMatcher>,
     /// A CSS selector. It is tried inside open shadow roots too.
     pub css: Option<String>,
     /// An XPath, which starts at `within` when that is given.
     pub xpath: Option<String>,
     /// A locator of what it is inside.
-    pub within: Option<Box<Inner>>,
+    pub within: Option<Box<TextOrLocator>>,
     /// A locator of the iframe that it is in.
-    pub frame: Option<Box<Inner>>,
+    pub frame: Option<Box<TextOrLocator>>,
     /// Which of the visible matches, from 0.
     pub nth: Option<u32>,
     /// Also match what is not displayed or is `aria-hidden`. Default false.
@@ -64,22 +63,22 @@ pub struct Locator {
 
 #[derive(JsonSchema)]
 #[schemars(untagged)]
-pub enum Wording {
+pub enum TextOrMatcher {
     Exactly(String),
     Satisfying(Matcher),
 }
 
 #[derive(JsonSchema)]
 #[schemars(untagged)]
-pub enum Inner {
+pub enum TextOrLocator {
     Text(String),
     Locator(Locator),
 }
 
 #[derive(JsonSchema)]
-pub struct Common {
+pub struct CommonKeys {
     /// Locators that screenshots paint over, besides password fields and every known secret.
-    pub mask: Option<Vec<Inner>>,
+    pub mask: Option<Vec<TextOrLocator>>,
     /// What a dialog gets: `dismiss` (the default), `accept`, or the text for a prompt.
     pub dialog: Option<String>,
 }
@@ -92,7 +91,7 @@ macro_rules! arguments {
             $($(#[$meta])* pub $field: $type,)*
             $(#[schemars(flatten)] pub locator: $locator,)?
             #[schemars(flatten)]
-            pub common: Common,
+            pub common: CommonKeys,
         }
     )*};
 }
@@ -107,7 +106,7 @@ arguments! {
         /// The window, from here on.
         viewport: Option<Viewport>,
     }
-    Point + Locator {}
+    Element + Locator {}
     Fill + Locator {
         /// The text that replaces what the field holds.
         value: String,
@@ -158,32 +157,4 @@ arguments! {
 pub enum Clear {
     All(bool),
     Named(OneOrMany<String>),
-}
-
-#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Viewport {
-    /// In pixels. Default 1280.
-    #[schemars(range(min = 1, max = 10_000))]
-    pub width: u16,
-    /// In pixels. Default 720.
-    #[schemars(range(min = 1, max = 10_000))]
-    pub height: u16,
-    /// Prefer a dark colour scheme. Default false.
-    pub dark: bool,
-}
-
-impl Default for Viewport {
-    fn default() -> Self {
-        Self { width: 1280, height: 720, dark: false }
-    }
-}
-
-impl Viewport {
-    pub fn apply(self, devtools: &DevTools, session: &str) {
-        let metrics = json!({"width": self.width, "height": self.height, "deviceScaleFactor": 1, "mobile": false});
-        devtools.tell(session, "Emulation.setDeviceMetricsOverride", metrics);
-        let scheme = json!([{"name": "prefers-color-scheme", "value": if self.dark { "dark" } else { "light" }}]);
-        devtools.tell(session, "Emulation.setEmulatedMedia", json!({"features": scheme}));
-    }
 }

@@ -2,122 +2,136 @@
 
 use std::sync::Arc;
 
+use cookie::time::OffsetDateTime;
 use jaunt_action::{Context, Session};
 use jaunt_eval::{Value, map};
 use jaunt_net::{BoxFuture, Jar, SetCookie};
 use jaunt_redact::Secrets;
-use serde_json::{Value as Json, json};
 use url::Url;
 
-use crate::window::Window;
+use crate::context::BrowserContext;
+use crate::driver::{Cookie, DriverError};
+use crate::error::OpenError;
 
-async fn all(window: &Window) -> Result<Vec<Json>, String> {
-    let mut found = window.devtools.send("", "Storage.getCookies", json!({"browserContextId": window.context})).await?;
-    Ok(serde_json::from_value(found["cookies"].take()).unwrap_or_default())
+/// Which cookies a step removes.
+#[derive(Debug)]
+pub enum CookieSelection {
+    All,
+    Named(Vec<String>),
 }
 
-fn text<'c>(cookie: &'c Json, key: &str) -> &'c str {
-    cookie[key].as_str().unwrap_or_default()
+fn notice(cookie: &Cookie, secrets: &Secrets) {
+    secrets.notice_cookie(&cookie.name, &cookie.value, cookie.http_only);
 }
 
-fn notice(cookie: &Json, secrets: &Secrets) {
-    secrets.notice_cookie(text(cookie, "name"), text(cookie, "value"), cookie["httpOnly"] == true);
-}
-
-pub async fn list(window: &Window, secrets: &Secrets) -> Result<Value, String> {
-    let mut cookies = all(window).await?;
-    cookies.sort_by_key(|cookie| ["name", "domain", "path"].map(|key| text(cookie, key).to_owned()));
-    let describe = |cookie: &Json| {
+pub async fn list(context: &BrowserContext, secrets: &Secrets) -> Result<Value, DriverError> {
+    let mut cookies = context.driver.cookies().await?;
+    cookies.sort_by(|a, b| (&a.name, &a.domain, &a.path).cmp(&(&b.name, &b.domain, &b.path)));
+    for cookie in &cookies {
         notice(cookie, secrets);
+    }
+    let describe = |cookie: &Cookie| {
         map! {
-            "name" => text(cookie, "name"),
-            "value" => text(cookie, "value"),
-            "domain" => text(cookie, "domain"),
-            "path" => text(cookie, "path"),
-            "secure" => cookie["secure"] == true,
-            "http_only" => cookie["httpOnly"] == true,
-            "same_site" => cookie["sameSite"].as_str(),
-            "expires" => cookie["expires"].as_f64().filter(|seconds| *seconds > 0.0).map(|seconds| seconds as i64),
+            "name" => &cookie.name,
+            "value" => &cookie.value,
+            "domain" => &cookie.domain,
+            "path" => &cookie.path,
+            "secure" => cookie.secure,
+            "http_only" => cookie.http_only,
+            "same_site" => cookie.same_site.as_deref(),
+            "expires" => cookie.expires,
         }
     };
     Ok(cookies.iter().map(describe).collect())
 }
 
-/// Removes the cookies of these names, or with nothing all of them.
-pub async fn clear(window: &Window, names: Option<&[String]>) -> Result<(), String> {
-    for cookie in all(window)
-        .await?
-        .iter()
-        .filter(|cookie| names.is_none_or(|names| names.iter().any(|name| name == text(cookie, "name"))))
-    {
-        window
-            .send(
-                "Network.deleteCookies",
-                json!({"name": cookie["name"], "domain": cookie["domain"], "path": cookie["path"]}),
-            )
-            .await?;
+pub async fn clear(context: &BrowserContext, selection: &CookieSelection) -> Result<(), DriverError> {
+    let tab = context.front_tab().await?;
+    for cookie in context.driver.cookies().await? {
+        let is_selected = match selection {
+            CookieSelection::All => true,
+            CookieSelection::Named(names) => names.contains(&cookie.name),
+        };
+        if is_selected {
+            context.driver.delete_cookie(&tab, &cookie).await?;
+        }
     }
     Ok(())
 }
 
 /// The jar of `session: browser`. Using it opens the scenario's browser context.
 pub fn jar(context: &Context) -> Arc<dyn Jar> {
-    Arc::new(BrowserJar(context.session.clone()))
+    Arc::new(BrowserJar { session: context.session.clone() })
 }
 
-struct BrowserJar(Arc<Session>);
+struct BrowserJar {
+    session: Arc<Session>,
+}
+
+impl BrowserJar {
+    async fn read(&self, url: &Url) -> Result<Vec<Vec<u8>>, OpenError> {
+        let context = BrowserContext::get_or_open(&self.session).await?;
+        let tab = context.front_tab().await?;
+        let cookies = context.driver.cookies_for(&tab, url).await?;
+        for cookie in &cookies {
+            notice(cookie, &self.session.run.secrets);
+        }
+        Ok(cookies.iter().map(|cookie| format!("{}={}", cookie.name, cookie.value).into_bytes()).collect())
+    }
+
+    async fn write(&self, url: &Url, headers: &[SetCookie]) -> Result<(), OpenError> {
+        let context = BrowserContext::get_or_open(&self.session).await?;
+        let tab = context.front_tab().await?;
+        for header in headers {
+            let Some(cookie) = accepted_cookie(header, url) else { continue };
+            match context.driver.set_cookie(&tab, url, &cookie).await {
+                // A cookie that the browser would refuse from the server is refused here too.
+                Ok(()) | Err(DriverError::Rejected { .. }) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
+    }
+}
 
 impl Jar for BrowserJar {
     fn cookies_for<'a>(&'a self, url: &'a Url) -> BoxFuture<'a, Result<Vec<Vec<u8>>, String>> {
-        Box::pin(async {
-            let found = Window::of(&self.0).await?.send("Network.getCookies", json!({"urls": [url.as_str()]})).await?;
-            let pairs = found["cookies"]
-                .as_array()
-                .into_iter()
-                .flatten()
-                .inspect(|cookie| notice(cookie, &self.0.run.secrets))
-                .map(|cookie| format!("{}={}", text(cookie, "name"), text(cookie, "value")).into_bytes());
-            Ok(pairs.collect())
-        })
+        Box::pin(async move { self.read(url).await.map_err(|error| error.to_string()) })
     }
 
-    fn store<'a>(&'a self, url: &'a Url, cookies: &'a [SetCookie]) -> BoxFuture<'a, Result<(), String>> {
-        Box::pin(async move {
-            let window = Window::of(&self.0).await?;
-            // RFC 6265, section 5.1.4.
-            let folder = url
-                .path()
-                .rsplit_once('/')
-                .map(|(folder, _)| folder)
-                .filter(|folder| !folder.is_empty())
-                .unwrap_or("/");
-            let host = url.host_str().unwrap_or_default();
-            let is_ours = |cookie: &cookie::Cookie| {
-                cookie
-                    .domain()
-                    .is_none_or(|domain| format!(".{host}").ends_with(&format!(".{}", domain.to_lowercase())))
-            };
-            for cookie in cookies.iter().filter_map(|set| set.accepted_from(url)).filter(is_ours) {
-                let expires = cookie
-                    .max_age()
-                    .map(|age| cookie::time::OffsetDateTime::now_utc().saturating_add(age))
-                    .or(cookie.expires_datetime());
-                let mut params = json!({
-                    "url": url.as_str(),
-                    "name": cookie.name(),
-                    "value": cookie.value(),
-                    "domain": cookie.domain().map(|domain| format!(".{domain}")),
-                    "path": cookie.path().unwrap_or(folder),
-                    "secure": cookie.secure(),
-                    "httpOnly": cookie.http_only(),
-                    "sameSite": cookie.same_site().map(|rule| rule.to_string()),
-                    "expires": expires.map(|time| time.unix_timestamp().max(1)),
-                });
-                params.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
-                // A cookie that the browser would refuse from the server is refused here too.
-                window.send("Network.setCookie", params).await.ok();
-            }
-            Ok(())
-        })
+    fn store<'a>(&'a self, url: &'a Url, headers: &'a [SetCookie]) -> BoxFuture<'a, Result<(), String>> {
+        Box::pin(async move { self.write(url, headers).await.map_err(|error| error.to_string()) })
+    }
+}
+
+/// Gives nothing for a cookie that `url` may not set.
+fn accepted_cookie(header: &SetCookie, url: &Url) -> Option<Cookie> {
+    let parsed = header.accepted_from(url)?;
+    let host = url.host_str().unwrap_or_default();
+    let domain = match parsed.domain() {
+        Some(domain) => format!(".{}", domain.to_lowercase()),
+        None => host.to_owned(),
+    };
+    if !format!(".{host}").ends_with(&domain) {
+        return None;
+    }
+    let by_max_age = parsed.max_age().map(|age| OffsetDateTime::now_utc().saturating_add(age));
+    Some(Cookie {
+        name: parsed.name().to_owned(),
+        value: parsed.value().to_owned(),
+        domain,
+        path: parsed.path().unwrap_or(default_path(url)).to_owned(),
+        secure: parsed.secure() == Some(true),
+        http_only: parsed.http_only() == Some(true),
+        same_site: parsed.same_site().map(|rule| rule.to_string()),
+        expires: by_max_age.or(parsed.expires_datetime()).map(OffsetDateTime::unix_timestamp),
+    })
+}
+
+/// As RFC 6265 defines it in section 5.1.4.
+fn default_path(url: &Url) -> &str {
+    match url.path().rsplit_once('/') {
+        Some((folder, _)) if !folder.is_empty() => folder,
+        _ => "/",
     }
 }

@@ -1,155 +1,206 @@
 //! Finds a locator's element in the page, and says what is there instead when it does not.
 
+use std::cmp::Reverse;
+use std::sync::Mutex;
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use jaunt_action::{BoxFuture, locked};
 use jaunt_eval::Value;
 use serde_json::{Value as Json, json};
 use tokio::time::Instant;
 
-use crate::locator::{Locator, Wanted};
-use crate::visit::{Stop, Visit, World};
+use crate::driver::Realm;
+use crate::error::{Failure, StepError};
+use crate::locator::{Locator, TextCondition};
+use crate::page::Page;
+use crate::scripts::{ElementInfo, Matches, PointInParent, Purpose, Readiness};
 
 /// While a page redraws, the old and the new element may both be there for a moment.
 const AMBIGUITY_GRACE: Duration = Duration::from_secs(1);
 
-/// An element that is ready, which our script in `world` holds as its target.
-pub struct Ready {
-    pub world: World,
-    /// What `ready` said of it, with its point in the tab's own window.
-    pub facts: Json,
+/// The most characters of an element's description that a message shows.
+pub const DESCRIPTION_LENGTH: usize = 160;
+
+/// A longer text is not offered as a near miss.
+const NEAR_MISS_LENGTH: usize = 300;
+
+/// The frames that lead to a locator's element.
+pub struct FramePath {
+    /// The realms of the frames around it, from the main frame inwards.
+    pub ancestors: Vec<Realm>,
+    /// The realm of the frame that holds it.
+    pub realm: Realm,
 }
 
-impl Visit<'_> {
-    /// The worlds from the main frame down to the one that the locator's element is in.
-    pub fn worlds<'v>(&'v self, locator: &'v Locator) -> BoxFuture<'v, Result<Vec<World>, Stop>> {
-        async move {
-            let Some(frame) = &locator.frame else { return Ok(vec![self.world(None).await?]) };
-            let mut worlds = self.worlds(frame).await?;
-            let outer = &worlds[worlds.len() - 1];
-            let found = self.call(outer, "ready", &[self.for_page(frame, outer).await?, "frame".into()]).await?;
-            if found["count"] != 1 {
-                return Err(Stop::Unready(format!("for its frame, {}", self.shortfall(frame, outer, &found).await)));
+/// An element that can be acted on. Our script in `realm` holds it as its target.
+pub struct ReadyElement {
+    pub realm: Realm,
+    /// Its point is in the tab's own window, even when the element is in a frame.
+    pub info: ElementInfo,
+}
+
+impl Page<'_> {
+    pub fn frame_path<'p>(&'p self, locator: &'p Locator) -> BoxFuture<'p, Result<FramePath, StepError>> {
+        Box::pin(async move {
+            let Some(frame) = &locator.frame else {
+                return Ok(FramePath { ancestors: Vec::new(), realm: self.realm(None).await? });
+            };
+            let FramePath { mut ancestors, realm: parent } = self.frame_path(frame).await?;
+            if let Readiness::NotUnique(matches) = self.readiness(frame, &parent, Purpose::Frame).await? {
+                let reason = self.explain_mismatch(frame, &parent, &matches).await;
+                return Err(StepError::NotReady(format!("for its frame, {reason}")));
             }
-            let node = self
-                .window
-                .devtools
-                .send(&outer.session, "DOM.describeNode", json!({"objectId": self.chosen(outer).await?}))
-                .await?;
-            let id =
-                node["node"]["frameId"].as_str().ok_or_else(|| Stop::Refused(format!("{frame} is not an iframe")))?;
-            worlds.push(self.world(Some(id)).await?);
-            Ok(worlds)
-        }
-        .boxed()
+            let element = self.chosen_element(&parent).await?;
+            let Some(id) = self.driver().content_frame(&element).await? else {
+                return Err(StepError::Invalid(format!("{frame} is not an iframe")));
+            };
+            ancestors.push(parent);
+            Ok(FramePath { ancestors, realm: self.realm(Some(&id)).await? })
+        })
     }
 
-    /// The locator as our script takes it. Matchers are judged here, on the texts that the page has.
-    pub fn for_page<'v>(&'v self, locator: &'v Locator, world: &'v World) -> BoxFuture<'v, Result<Json, Stop>> {
-        async move {
-            let mut plain = json!({"role": locator.role, "css": locator.css, "xpath": locator.xpath, "nth": locator.nth, "hidden": locator.hidden, "ofControl": locator.of_control});
-            plain.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
-            if let Some(within) = &locator.within {
-                plain["within"] = self.for_page(within, world).await?;
+    /// The locator as our script takes it. Each matcher becomes the list of the page's texts that satisfy it.
+    pub fn query<'p>(&'p self, locator: &'p Locator, realm: &'p Realm) -> BoxFuture<'p, Result<Json, StepError>> {
+        Box::pin(async move {
+            let mut query = json!({
+                "role": locator.role,
+                "css": locator.css,
+                "xpath": locator.xpath,
+                "hidden": locator.hidden,
+                "ofControl": locator.of_control,
+            });
+            if let Some(nth) = locator.nth {
+                query["nth"] = nth.into();
             }
-            for wanted in &locator.texts {
-                plain[wanted.property] = if wanted.matcher.is_some() { json!([]) } else { json!([wanted.written]) };
+            if let Some(within) = &locator.within {
+                query["within"] = self.query(within, realm).await?;
+            }
+            for condition in &locator.texts {
+                query[condition.property] = match condition.matcher {
+                    Some(_) => json!([]),
+                    None => json!([condition.written]),
+                };
             }
             let mut by_matcher = Vec::new();
-            for wanted in &locator.texts {
-                let Some(matcher) = &wanted.matcher else { continue };
-                let texts = self.texts(wanted, plain.clone(), None, world).await?.into_iter();
-                let admitted = texts.filter_map(|text| matcher.admits(&Value::from(&text), self.scope).map(|fits| fits.then_some(text)).transpose());
-                plain[wanted.property] = admitted.collect::<Result<Json, _>>()?;
-                by_matcher.push(wanted.property);
+            for condition in &locator.texts {
+                let Some(matcher) = &condition.matcher else { continue };
+                let mut satisfying = Vec::new();
+                for text in self.candidate_texts(condition, &query, None, realm).await? {
+                    if matcher.admits(&Value::from(&text), self.scope)? {
+                        satisfying.push(text);
+                    }
+                }
+                query[condition.property] = satisfying.into();
+                by_matcher.push(condition.property);
             }
-            plain["byMatcher"] = by_matcher.into();
-            Ok(plain)
-        }
-        .boxed()
+            query["byMatcher"] = by_matcher.into();
+            Ok(query)
+        })
     }
 
-    /// The texts of the elements that fit all of `among`, a locator for the page, but its own texts.
-    async fn texts(
+    /// The texts of the elements that fit everything in `query` except its texts.
+    async fn candidate_texts(
         &self,
-        wanted: &Wanted,
-        among: Json,
+        condition: &TextCondition,
+        query: &Json,
         longest: Option<usize>,
-        world: &World,
-    ) -> Result<Vec<String>, Stop> {
-        let texts = self.call(world, "textsFor", &[wanted.property.into(), among, json!(longest)]).await?;
-        serde_json::from_value(texts).map_err(|_| Stop::Unready("the page's texts could not be read".into()))
+        realm: &Realm,
+    ) -> Result<Vec<String>, StepError> {
+        self.call(realm, "textsFor", json!([condition.property, query, longest])).await
+    }
+
+    async fn readiness(&self, locator: &Locator, realm: &Realm, purpose: Purpose) -> Result<Readiness, StepError> {
+        let query = self.query(locator, realm).await?;
+        self.call(realm, "ready", json!([query, purpose])).await
     }
 
     /// Waits until exactly one element matches and is ready for `purpose`.
-    pub async fn ready(&self, locator: &Locator, purpose: &str) -> Result<Ready, Stop> {
-        let ambiguous_since = std::sync::Mutex::new(None);
-        let attempt = || async {
-            let mut worlds = self.worlds(locator).await?;
-            let world = worlds.pop().ok_or_else(|| Stop::Unready("the page is loading".into()))?;
-            let mut facts =
-                self.call(&world, "ready", &[self.for_page(locator, &world).await?, purpose.into()]).await?;
-            let count = facts["count"].as_u64().unwrap_or(0);
-            let since = locked(&ambiguous_since).take().unwrap_or_else(Instant::now);
-            if count != 1 {
-                let why = self.shortfall(locator, &world, &facts).await;
-                *locked(&ambiguous_since) = (count > 1).then_some(since);
-                return Err(if count > 1 && since.elapsed() > AMBIGUITY_GRACE {
-                    Stop::Failed(format!("{locator}: {why}"))
-                } else {
-                    Stop::Unready(why)
-                });
-            }
-            for outer in worlds.iter().rev().filter(|_| purpose != "upload") {
-                if facts.get("unready").is_none() {
-                    let moved = self.call(outer, "through", &[json!({"x": facts["x"], "y": facts["y"]})]).await?;
-                    moved.as_object().into_iter().flatten().for_each(|(key, value)| facts[key] = value.clone());
-                }
-            }
-            match facts["unready"].as_str() {
-                Some(why) => Err(Stop::Unready(
-                    why.split(": it ").map(|part| self.brief(part, 160)).collect::<Vec<_>>().join(": it "),
-                )),
-                None => Ok(Ready { world, facts }),
-            }
-        };
-        self.retry(&locator.to_string(), attempt).await
+    pub async fn wait_for_element(&self, locator: &Locator, purpose: Purpose) -> Result<ReadyElement, StepError> {
+        let ambiguous_since = Mutex::new(None);
+        self.retry(&locator.to_string(), || self.find_element(locator, purpose, &ambiguous_since)).await
     }
 
-    /// Why a count of none, or of several, is not what the locator needs.
-    pub async fn shortfall(&self, locator: &Locator, world: &World, found: &Json) -> String {
-        let count = found["count"].as_u64().unwrap_or(0);
-        let unseen = found["unseen"].as_u64().unwrap_or(0);
-        if count > 0 {
-            let shown = found["shown"].as_array().into_iter().flatten().filter_map(Json::as_str).enumerate();
-            let lines: String = shown.map(|(at, element)| format!("\n  [{at}] {}", self.brief(element, 160))).collect();
-            return format!("{count} elements match; narrow it with `within` or `nth`{lines}");
+    /// `ambiguous_since` carries from one try to the next how long several elements have matched.
+    async fn find_element(
+        &self,
+        locator: &Locator,
+        purpose: Purpose,
+        ambiguous_since: &Mutex<Option<Instant>>,
+    ) -> Result<ReadyElement, StepError> {
+        let FramePath { ancestors, realm } = self.frame_path(locator).await?;
+        let readiness = self.readiness(locator, &realm, purpose).await?;
+        let since = locked(ambiguous_since).take().unwrap_or_else(Instant::now);
+        let mut info = match readiness {
+            Readiness::Ready(info) => info,
+            Readiness::NotReady { element, reason } => {
+                let element = self.excerpt(&element, DESCRIPTION_LENGTH);
+                let reason = self.excerpt(&reason, DESCRIPTION_LENGTH);
+                return Err(StepError::NotReady(format!("{element}: {reason}")));
+            }
+            Readiness::NotUnique(matches) => {
+                let reason = self.explain_mismatch(locator, &realm, &matches).await;
+                if matches.count > 1 {
+                    if since.elapsed() > AMBIGUITY_GRACE {
+                        return Err(Failure::Ambiguous { locator: locator.to_string(), matches: reason }.into());
+                    }
+                    *locked(ambiguous_since) = Some(since);
+                }
+                return Err(StepError::NotReady(reason));
+            }
+        };
+        if purpose != Purpose::Upload {
+            for parent in ancestors.iter().rev() {
+                info.point = match self.call(parent, "pointInParent", json!([info.point])).await? {
+                    PointInParent::Reachable(point) => point,
+                    PointInParent::Unreachable(reason) => {
+                        return Err(StepError::NotReady(self.excerpt(&reason, DESCRIPTION_LENGTH)));
+                    }
+                };
+            }
         }
-        if unseen > 0 {
+        Ok(ReadyElement { realm, info })
+    }
+
+    /// Says what the page has, when a locator matches nothing or several elements.
+    pub async fn explain_mismatch(&self, locator: &Locator, realm: &Realm, matches: &Matches) -> String {
+        let Matches { count, unseen, examples } = matches;
+        if *count > 0 {
+            let mut message = format!("{count} elements match; narrow it with `within` or `nth`");
+            for (index, element) in examples.iter().enumerate() {
+                message += &format!("\n  [{index}] {}", self.excerpt(element, DESCRIPTION_LENGTH));
+            }
+            return message;
+        }
+        if *unseen > 0 {
             return format!("nothing visible matches; {unseen} hidden element(s) do");
         }
-        let Some(wanted) = locator.texts.first() else { return "nothing matches".into() };
-        let mut literal = String::new();
-        wanted.written.each_text("", &mut |_, text| literal.push_str(&text.to_lowercase()));
-        let likeness = |text: &String| {
-            let text = text.to_lowercase();
-            (1e3 * (strsim::sorensen_dice(&text, &literal) + f64::from(u8::from(text.contains(&literal))) / 2.0)) as i64
-        };
-        let among = json!({"role": locator.role, "ofControl": locator.of_control});
-        let mut texts = self.texts(wanted, among, Some(300), world).await.unwrap_or_default();
-        texts.retain(|text| !text.is_empty());
-        texts.sort_by_cached_key(|text| -likeness(text));
-        let nearest: Vec<_> = texts.iter().take(3).map(|text| format!("\"{}\"", self.brief(text, 80))).collect();
-        match (&locator.role, nearest.is_empty()) {
-            (_, true) if locator.of_control => "its list has no options, or has not opened".into(),
-            (Some(role), true) => format!("the page has no {role} with a {}", wanted.property),
-            (None, true) => "nothing matches".into(),
-            _ => format!("nothing matches; the nearest: {}", nearest.join(", ")),
+        let Some(condition) = locator.texts.first() else { return "nothing matches".into() };
+        let nearest = self.nearest_texts(locator, condition, realm).await;
+        if !nearest.is_empty() {
+            return format!("nothing matches; the nearest: {}", nearest.join(", "));
+        }
+        match &locator.role {
+            _ if locator.of_control => "its list has no options, or has not opened".into(),
+            Some(role) => format!("the page has no {role} with a {}", condition.property),
+            None => "nothing matches".into(),
         }
     }
 
-    pub fn brief(&self, text: &str, longest: usize) -> String {
-        self.scope.secrets().redact_within(text, longest).to_string()
+    /// The page's three texts that are most like the wanted one, quoted.
+    async fn nearest_texts(&self, locator: &Locator, condition: &TextCondition, realm: &Realm) -> Vec<String> {
+        let mut wanted = String::new();
+        condition.written.each_text("", &mut |_, text| wanted.push_str(&text.to_lowercase()));
+        let query = json!({"role": locator.role, "ofControl": locator.of_control});
+        let mut texts =
+            self.candidate_texts(condition, &query, Some(NEAR_MISS_LENGTH), realm).await.unwrap_or_default();
+        texts.retain(|text| !text.is_empty());
+        texts.sort_by_cached_key(|text| Reverse(similarity(&text.to_lowercase(), &wanted)));
+        texts.iter().take(3).map(|text| format!("\"{}\"", self.excerpt(text, 80))).collect()
     }
+}
+
+/// In thousandths, with a bonus for a text that holds the wanted one.
+fn similarity(text: &str, wanted: &str) -> u32 {
+    let bonus = if text.contains(wanted) { 500 } else { 0 };
+    (1e3 * strsim::sorensen_dice(text, wanted)) as u32 + bonus
 }

@@ -2,254 +2,286 @@
 
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::time::Duration;
 
-use futures_util::future::join_all;
 use jaunt_action::locked;
 use jaunt_eval::Value;
 use jaunt_spec::Source;
-use serde_json::{Value as Json, json};
+use serde_json::json;
 use url::Url;
 
-use crate::elements::Ready;
+use crate::driver::{DriverError, Input, Key, Realm};
+use crate::elements::{DESCRIPTION_LENGTH, ReadyElement};
+use crate::error::{Failure, StepError};
 use crate::keys;
-use crate::locator::{Locator, Wanted, collapse};
-use crate::visit::{Stop, Visit, World, thrown};
+use crate::locator::{Locator, TextCondition};
+use crate::page::Page;
+use crate::scripts::{ElementInfo, Purpose, Settled, TextPreparation};
+use crate::tab::Tab;
 
-/// Inputs that take a value but not typing.
+/// The types of input that take a value but not typing.
 const PICKERS: [&str; 7] = ["color", "date", "datetime-local", "month", "range", "time", "week"];
 
-impl Visit<'_> {
-    pub async fn open(&self, url: &Url) -> Result<(), Stop> {
-        self.window.net.admit("GET", url, &http::HeaderMap::new(), &[]).map_err(|refusal| Stop::Refused(refusal.0))?;
-        self.awaits(format!("an answer from {}", jaunt_net::shown(url)));
-        let navigated = self.window.send("Page.navigate", json!({"url": url.as_str()})).await.map_err(Stop::Failed)?;
+/// How long the events of a navigation may lag behind the browser's reply to it.
+const COMMIT_TIMEOUT: Duration = Duration::from_secs(1);
+
+const TICK_POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+/// An action may replace the document or close the tab, which is no failure of the action.
+fn unless_page_left<T: Default>(result: Result<T, StepError>) -> Result<T, StepError> {
+    match result {
+        Err(StepError::NotReady(_)) => Ok(T::default()),
+        other => other,
+    }
+}
+
+impl Page<'_> {
+    pub async fn open(&self, url: &Url) -> Result<(), StepError> {
+        self.context.tracker.net.admit("GET", url, &http::HeaderMap::new(), &[])?;
+        self.set_awaited(format!("an answer from {}", jaunt_net::shown(url)));
+        let tab = self.context.front_tab().await?;
+        let document = self.driver().navigate(&tab, url).await?;
         // The reply may overtake the events that say a new document is on its way.
-        if let Some(loader) = navigated["loaderId"].as_str().filter(|_| navigated["errorText"] != "net::ERR_ABORTED") {
-            let is_over = |tab: &crate::tab::Tab| tab.loader == loader || tab.has_crashed;
-            let seen = self.window.until(|state| state.tabs.iter().any(is_over).then_some(()));
-            tokio::time::timeout(std::time::Duration::from_secs(1), seen).await.ok();
+        if document.is_some() {
+            let is_committed = |tab: &Tab| tab.document == document || tab.has_crashed;
+            let committed = self.context.wait_for(|state| state.tabs.iter().any(is_committed).then_some(()));
+            tokio::time::timeout(COMMIT_TIMEOUT, committed).await.ok();
         }
         Ok(())
     }
 
-    /// Input events fail when they make the tab go away, which is no failure of theirs.
-    async fn input(&self, world: &World, method: &str, events: impl IntoIterator<Item = Json>) {
-        self.awaits("the page to take the input".into());
-        join_all(events.into_iter().map(|event| self.window.devtools.send(&world.session, method, event))).await;
+    async fn send_input(&self, realm: &Realm, inputs: &[Input<'_>]) -> Result<(), StepError> {
+        self.set_awaited("the page to take the input".into());
+        let sent = self.driver().send_input(&realm.tab, inputs).await;
+        unless_page_left(sent.map_err(StepError::from))
     }
 
-    async fn mouse(&self, ready: &Ready, kinds: &[&str]) {
-        let event = |kind: &&str| {
-            let (button, count) = if *kind == "mouseMoved" { ("none", 0) } else { ("left", 1) };
-            json!({"type": kind, "x": ready.facts["x"], "y": ready.facts["y"], "button": button, "clickCount": count})
-        };
-        self.input(&ready.world, "Input.dispatchMouseEvent", kinds.iter().map(event)).await;
+    /// Lets whatever the action set off begin.
+    async fn settle(&self, realm: &Realm) -> Result<Settled, StepError> {
+        unless_page_left(self.call(realm, "settle", json!([])).await)
     }
 
-    /// What `settle` says, or null when the action has replaced the document.
-    async fn settle(&self, world: &World) -> Json {
-        self.call(world, "settle", &[]).await.unwrap_or_default()
+    fn describe(&self, element: &ElementInfo) -> String {
+        self.excerpt(&element.description, DESCRIPTION_LENGTH)
     }
 
-    pub async fn hover(&self, locator: &Locator) -> Result<(), Stop> {
-        self.mouse(&self.ready(locator, "hover").await?, &["mouseMoved"]).await;
-        Ok(())
+    fn wrong_element(&self, element: &ElementInfo, expected: &'static str) -> StepError {
+        Failure::WrongElement { element: self.describe(element), expected }.into()
     }
 
-    /// With `ticked`, clicks only if the box is not so already, and makes sure that it then is.
-    pub async fn click(&self, locator: &Locator, ticked: Option<bool>) -> Result<(), Stop> {
+    pub async fn hover(&self, locator: &Locator) -> Result<(), StepError> {
+        let ReadyElement { realm, info } = self.wait_for_element(locator, Purpose::Hover).await?;
+        self.send_input(&realm, &[Input::MouseMove(info.point)]).await
+    }
+
+    pub async fn click(&self, locator: &Locator) -> Result<(), StepError> {
         loop {
-            let ready = self.ready(locator, "click").await?;
-            let described = || self.brief(ready.facts["described"].as_str().unwrap_or_default(), 160);
-            match (ticked, ready.facts["checked"].as_bool()) {
-                (Some(_), None) => {
-                    return Err(Stop::Failed(format!("{} is not a checkbox, a radio button or a switch", described())));
-                }
-                (Some(wanted), Some(is)) if wanted == is => return Ok(()),
-                _ => self.mouse(&ready, &["mouseMoved", "mousePressed", "mouseReleased"]).await,
+            let element = self.wait_for_element(locator, Purpose::Click).await?;
+            if !self.click_once(locator, &element).await?.missed {
+                return Ok(());
             }
-            // A click that landed on something else was swallowed, so nothing has been done yet.
-            let mut settled = self.settle(&ready.world).await;
-            if settled["missed"] == true {
-                self.awaits(format!("{locator}: something else took its place as it was clicked"));
+        }
+    }
+
+    /// A click that lands on something else is swallowed by our script, so it is safe to make again.
+    async fn click_once(&self, locator: &Locator, element: &ReadyElement) -> Result<Settled, StepError> {
+        let point = element.info.point;
+        let inputs = [Input::MouseMove(point), Input::MouseDown(point), Input::MouseUp(point)];
+        self.send_input(&element.realm, &inputs).await?;
+        let settled = self.settle(&element.realm).await?;
+        if settled.missed {
+            self.set_awaited(format!("{locator}: something else took its place as it was clicked"));
+        }
+        Ok(settled)
+    }
+
+    /// Clicks only if the box is not as wanted already, and makes sure that it then is.
+    pub async fn tick(&self, locator: &Locator, wanted: bool) -> Result<(), StepError> {
+        loop {
+            let element = self.wait_for_element(locator, Purpose::Click).await?;
+            let Some(checked) = element.info.checked else {
+                return Err(self.wrong_element(&element.info, "a checkbox, a radio button or a switch"));
+            };
+            if checked == wanted {
+                return Ok(());
+            }
+            let mut settled = self.click_once(locator, &element).await?;
+            if settled.missed {
                 continue;
             }
-            while ticked.is_some_and(|wanted| settled["checked"] == !wanted) {
-                self.awaits(format!("{} to change after it was clicked", described()));
-                tokio::time::sleep(std::time::Duration::from_millis(20)).await;
-                settled = self.settle(&ready.world).await;
+            while settled.checked == Some(!wanted) {
+                self.set_awaited(format!("{} to change after it was clicked", self.describe(&element.info)));
+                tokio::time::sleep(TICK_POLL_INTERVAL).await;
+                settled = self.settle(&element.realm).await?;
             }
             return Ok(());
         }
     }
 
-    fn admit(&self, what: &str, origin: &Json, content: &[u8]) -> Result<(), Stop> {
-        let admitted = self.window.admit(what, origin.as_str().unwrap_or_default(), content);
-        admitted.map_err(|refusal| Stop::Refused(refusal.0))
-    }
-
-    pub async fn fill(&self, locator: &Locator, value: &str) -> Result<(), Stop> {
+    pub async fn fill(&self, locator: &Locator, value: &str) -> Result<(), StepError> {
         let secrets = self.scope.secrets();
-        locator.texts.iter().for_each(|wanted| secrets.notice(wanted.written.as_str().unwrap_or_default(), value));
+        for condition in &locator.texts {
+            secrets.notice(condition.written.as_str().unwrap_or_default(), value);
+        }
         loop {
-            let Ready { world, facts } = self.ready(locator, "edit").await?;
-            let kind = facts["kind"].as_str().unwrap_or_default();
-            let described = || self.brief(facts["described"].as_str().unwrap_or_default(), 160);
-            secrets.notice(kind, value);
-            self.admit("typing into", &facts["origin"], value.as_bytes())?;
+            let ReadyElement { realm, info } = self.wait_for_element(locator, Purpose::Edit).await?;
+            secrets.notice(&info.kind, value);
+            self.context.tracker.check_secrets("typing into", &info.origin, value.as_bytes())?;
+            let rejected = || Failure::ValueRejected { element: self.describe(&info) }.into();
             // A number field would silently drop what is not a number.
-            let is_unfit = kind == "input number" && !value.is_empty() && value.trim().parse::<f64>().is_err();
-            if is_unfit || PICKERS.contains(&kind.trim_start_matches("input ")) {
-                let is_taken = !is_unfit && self.call(&world, "assign", &[value.into()]).await? == true;
-                return if is_taken {
-                    Ok(())
-                } else {
-                    Err(Stop::Failed(format!("{} does not take that value", described())))
-                };
+            if info.kind == "input number" && !value.is_empty() && value.trim().parse::<f64>().is_err() {
+                return Err(rejected());
             }
-            // The browser types where the focus is, which a page can move to another origin's frame meanwhile.
-            let is_restricted = self.admit("typing into", &Json::Null, value.as_bytes()).is_err();
-            match self.call(&world, "select", &[json!(is_restricted.then_some(value))]).await.as_ref().map(Json::as_str)
-            {
-                Ok(Some("unfit")) => {
-                    return Err(Stop::Failed(format!("{} is not a field that can be filled", described())));
-                }
-                Ok(Some("done")) if is_restricted => {}
-                Ok(Some("done")) if value.is_empty() => {
-                    self.input(&world, "Input.dispatchKeyEvent", keys::events("Delete").map_err(Stop::Refused)?).await
-                }
-                Ok(Some("done")) => self.input(&world, "Input.insertText", [json!({"text": value})]).await,
-                _ => continue,
+            if PICKERS.contains(&info.kind.trim_start_matches("input ")) {
+                let is_taken: bool = self.call(&realm, "assign", json!([value])).await?;
+                return if is_taken { Ok(()) } else { Err(rejected()) };
             }
-            self.settle(&world).await;
-            return Ok(());
+            match self.replace_text(&realm, value).await {
+                Ok(TextPreparation::Done) => return self.settle(&realm).await.map(drop),
+                Ok(TextPreparation::Unfit) => return Err(self.wrong_element(&info, "a field that can be filled")),
+                Ok(TextPreparation::Again) | Err(StepError::NotReady(_)) => {}
+                Err(error) => return Err(error),
+            }
         }
     }
 
-    /// Picks from a `<select>`. Anything else is clicked open, and then its own option of that name is.
-    pub async fn select(&self, locator: &Locator, values: &[String]) -> Result<(), Stop> {
-        let first = self.ready(locator, "focus").await?;
-        if first.facts["kind"] != "select" {
-            let is_open = self.call(&first.world, "beginChoice", &[]).await? == true;
-            if !is_open {
-                self.click(locator, None).await?;
-            }
-            for value in values {
-                let name = Wanted { property: "name", written: collapse(value).into(), matcher: None };
-                self.click(
-                    &Locator {
-                        role: Some("option".into()),
-                        texts: vec![name],
-                        frame: locator.frame.clone(),
-                        of_control: true,
-                        ..Locator::default()
-                    },
-                    None,
-                )
-                .await?;
-            }
-            return Ok(());
+    /// Selects what the chosen field holds, and types over it.
+    async fn replace_text(&self, realm: &Realm, value: &str) -> Result<TextPreparation, StepError> {
+        // The browser types where the focus is, and a page can move the focus to another origin's frame meanwhile.
+        // So a secret that only some origins may have is put in by our script, which stays in its own document.
+        let is_restricted = self.context.tracker.check_secrets("typing into", "", value.as_bytes()).is_err();
+        if is_restricted {
+            return self.call(realm, "prepareForText", json!([value])).await;
         }
-        let unused = Mutex::new(Some(first));
-        let choose = || async {
-            let first = locked(&unused).take();
-            let Ready { world, .. } =
-                if let Some(first) = first { first } else { self.ready(locator, "focus").await? };
-            match self.call(&world, "choose", &[json!(values)]).await? {
-                Json::Null => Ok(world),
-                labels => Err(Stop::Unready(format!("its options are {}", self.brief(&labels.to_string(), 500)))),
+        let preparation = self.call(realm, "prepareForText", json!([null])).await?;
+        if let TextPreparation::Done = preparation {
+            if value.is_empty() {
+                let delete = keys::parse("Delete").map_err(|error| StepError::Invalid(error.to_string()))?;
+                self.send_input(realm, &keys::press(&delete)).await?;
+            } else {
+                self.send_input(realm, &[Input::InsertText(value)]).await?;
             }
+        }
+        Ok(preparation)
+    }
+
+    pub async fn select(&self, locator: &Locator, values: &[String]) -> Result<(), StepError> {
+        let control = self.wait_for_element(locator, Purpose::Focus).await?;
+        if control.info.kind == "select" {
+            self.select_natively(locator, control, values).await
+        } else {
+            self.select_by_clicking(locator, &control, values).await
+        }
+    }
+
+    /// Waits until a `<select>` has the options, and picks them.
+    async fn select_natively(
+        &self,
+        locator: &Locator,
+        control: ReadyElement,
+        values: &[String],
+    ) -> Result<(), StepError> {
+        let already_found = Mutex::new(Some(control));
+        let attempt = || async {
+            let found = locked(&already_found).take();
+            let control = match found {
+                Some(control) => control,
+                None => self.wait_for_element(locator, Purpose::Focus).await?,
+            };
+            let other_labels: Option<Vec<String>> = self.call(&control.realm, "choose", json!([values])).await?;
+            let Some(labels) = other_labels else { return Ok(control.realm) };
+            Err(StepError::NotReady(format!("its options are {}", self.excerpt(&json!(labels).to_string(), 500))))
         };
-        self.settle(&self.retry(&format!("{} in {locator}", json!(values)), choose).await?).await;
+        let realm = self.retry(&format!("{} in {locator}", json!(values)), attempt).await?;
+        self.settle(&realm).await.map(drop)
+    }
+
+    /// Clicks the control open, and then clicks its own options of those names.
+    async fn select_by_clicking(
+        &self,
+        locator: &Locator,
+        control: &ReadyElement,
+        values: &[String],
+    ) -> Result<(), StepError> {
+        let is_open: bool = self.call(&control.realm, "beginChoice", json!([])).await?;
+        if !is_open {
+            self.click(locator).await?;
+        }
+        for value in values {
+            let option = Locator {
+                role: Some("option".into()),
+                texts: vec![TextCondition::exact("name", value)],
+                frame: locator.frame.clone(),
+                of_control: true,
+                ..Locator::default()
+            };
+            self.click(&option).await?;
+        }
         Ok(())
     }
 
-    pub async fn press(&self, locator: Option<&Locator>, key: &str) -> Result<(), Stop> {
-        let events = keys::events(key).map_err(Stop::Refused)?;
-        let world = match locator {
-            Some(locator) => {
-                let Ready { world, .. } = self.ready(locator, "focus").await?;
-                self.call(&world, "focus", &[])
-                    .await?
-                    .as_bool()
-                    .filter(|has_it| *has_it)
-                    .ok_or_else(|| Stop::Failed(format!("{locator} cannot take the focus")))?;
-                world
-            }
-            None => self.retry("the page", || self.world(None)).await?,
+    /// Without a locator, the key goes where the focus is.
+    pub async fn press(&self, locator: Option<&Locator>, key: &Key) -> Result<(), StepError> {
+        let realm = match locator {
+            Some(locator) => self.focus(locator).await?,
+            None => self.retry("the page", || self.realm(None)).await?,
         };
-        self.input(&world, "Input.dispatchKeyEvent", events).await;
-        self.settle(&world).await;
-        Ok(())
+        self.send_input(&realm, &keys::press(key)).await?;
+        self.settle(&realm).await.map(drop)
     }
 
-    pub async fn upload(&self, locator: &Locator, files: &[PathBuf]) -> Result<(), Stop> {
-        if self.window.options.webdriver.is_some() {
-            return Err(Stop::Refused(
-                "`upload` needs a local browser, as one from --webdriver cannot read this machine's files".into(),
-            ));
+    async fn focus(&self, locator: &Locator) -> Result<Realm, StepError> {
+        let realm = self.wait_for_element(locator, Purpose::Focus).await?.realm;
+        let has_focus: bool = self.call(&realm, "focus", json!([])).await?;
+        if has_focus { Ok(realm) } else { Err(Failure::CannotFocus { element: locator.to_string() }.into()) }
+    }
+
+    pub async fn upload(&self, locator: &Locator, files: &[PathBuf]) -> Result<(), StepError> {
+        if self.context.options.webdriver.is_some() {
+            let message = "`upload` needs a local browser, as one from --webdriver cannot read this machine's files";
+            return Err(StepError::Invalid(message.into()));
         }
-        let Ready { world, facts } = self.ready(locator, "upload").await?;
-        if facts["kind"] != "input file" {
-            return Err(Stop::Failed(format!(
-                "{} is not a file input",
-                self.brief(facts["described"].as_str().unwrap_or_default(), 160)
-            )));
+        let ReadyElement { realm, info } = self.wait_for_element(locator, Purpose::Upload).await?;
+        if info.kind != "input file" {
+            return Err(self.wrong_element(&info, "a file input"));
         }
         for file in files {
-            self.admit(
-                "uploading to",
-                &facts["origin"],
-                &Source::read_bytes(file, self.scope.limits().file_size).map_err(Stop::Refused)?,
-            )?;
+            let content = Source::read_bytes(file, self.scope.limits().file_size);
+            let content = content.map_err(|error| StepError::Invalid(error.to_string()))?;
+            self.context.tracker.check_secrets("uploading to", &info.origin, &content)?;
         }
-        self.window
-            .devtools
-            .send(
-                &world.session,
-                "DOM.setFileInputFiles",
-                json!({"objectId": self.chosen(&world).await?, "files": files}),
-            )
-            .await?;
-        self.settle(&world).await;
-        Ok(())
+        let input = self.chosen_element(&realm).await?;
+        self.driver().set_files(&input, files).await?;
+        self.settle(&realm).await.map(drop)
     }
 
-    /// Runs the author's script in the page's own world, once, and gives its value.
-    pub async fn script(&self, source: &str, arguments: &Value) -> Result<Value, Stop> {
-        let (world, origin) = self
-            .retry("the page", || async {
-                let world = self.world(None).await?;
-                Ok((self.call(&world, "origin", &[]).await?, world))
-            })
-            .await
-            .map(|(origin, world)| (world, origin))?;
-        let arguments = arguments.to_json();
-        self.admit("a script in", &origin, [source, &arguments].concat().as_bytes())?;
-        self.awaits("the script to finish".into());
-        let wrap = |body: String| {
-            format!(
-                "(async (args) => {body})(JSON.parse({})).then((it) => typeof it === 'function' ? it() : it)",
-                json!(arguments)
-            )
+    /// Runs the author's script among the page's own, once, and gives its value.
+    pub async fn run_script(&self, source: &str, arguments: &Value) -> Result<Value, StepError> {
+        let find_document = || async {
+            let realm = self.realm(None).await?;
+            let origin: String = self.call(&realm, "origin", json!([])).await?;
+            Ok((realm.tab, origin))
         };
-        let as_expression = wrap(format!("({}\n)", source.trim().trim_end_matches(';')));
-        let send = |method, params| self.window.devtools.send(&world.session, method, params);
-        let compiled = send(
-            "Runtime.compileScript",
-            json!({"expression": as_expression, "sourceURL": "", "persistScript": false}),
-        )
-        .await?;
-        let expression = if thrown(&compiled).is_none() { as_expression } else { wrap(format!("{{{source}\n}}")) };
-        let reply = send(
-            "Runtime.evaluate",
-            json!({"expression": expression, "awaitPromise": true, "returnByValue": true, "userGesture": true}),
-        )
-        .await;
-        let reply = reply.map_err(|why| Stop::Failed(format!("the script gave no value: {why}")))?;
-        match thrown(&reply) {
-            Some(error) => Err(Stop::Failed(format!("the script threw {error}"))),
-            None => Ok(Value::from_serialize(&reply["result"]["value"])),
+        let (tab, origin) = self.retry("the page", find_document).await?;
+        let arguments = arguments.to_json();
+        self.context.tracker.check_secrets("a script in", &origin, [source, &arguments].concat().as_bytes())?;
+        self.set_awaited("the script to finish".into());
+        let as_expression = wrap_script(&format!("({}\n)", source.trim().trim_end_matches(';')), &arguments);
+        let script = if self.driver().compiles(&tab, &as_expression).await? {
+            as_expression
+        } else {
+            wrap_script(&format!("{{{source}\n}}"), &arguments)
+        };
+        match self.driver().evaluate(&tab, &script).await {
+            Ok(value) => Ok(Value::from_serialize(&value)),
+            Err(DriverError::Exception(thrown)) => Err(Failure::ScriptThrew(thrown).into()),
+            Err(error) => Err(Failure::ScriptGaveNoValue(error).into()),
         }
     }
+}
+
+/// Makes `body` an async function of `args`, and calls it. If that gives a function, it is called too.
+fn wrap_script(body: &str, arguments_json: &str) -> String {
+    let quoted = json!(arguments_json);
+    format!("(async (args) => {body})(JSON.parse({quoted})).then((it) => typeof it === 'function' ? it() : it)")
 }

@@ -1,10 +1,13 @@
-//! Keys as DevTools wants them pressed.
+//! Reads a key as a step writes it: `Enter`, `a` or `Control+Shift+Tab`.
+
+use std::fmt;
 
 use jaunt_spec::did_you_mean;
-use serde_json::{Value, json};
 
-/// Each key's name, its Windows code, and what it types.
-const NAMED: [(&str, u32, &str); 16] = [
+use crate::driver::{Input, Key, Modifier};
+
+/// Each key's name, its `keyCode`, and what it types.
+const NAMED_KEYS: [(&str, u32, &str); 16] = [
     ("Enter", 13, "\r"),
     ("Tab", 9, ""),
     ("Escape", 27, ""),
@@ -23,55 +26,75 @@ const NAMED: [(&str, u32, &str); 16] = [
     ("ContextMenu", 93, ""),
 ];
 
-const SHIFT: u32 = 8;
-const MODIFIERS: [(&str, u32); 6] =
-    [("Alt", 1), ("Control", 2), ("Ctrl", 2), ("Meta", 4), ("Cmd", 4), ("Shift", SHIFT)];
+const MODIFIERS: [(&str, Modifier); 6] = [
+    ("Alt", Modifier::Alt),
+    ("Control", Modifier::Control),
+    ("Ctrl", Modifier::Control),
+    ("Meta", Modifier::Meta),
+    ("Cmd", Modifier::Meta),
+    ("Shift", Modifier::Shift),
+];
 
-/// The events of pressing and releasing `Enter`, `a` or `Control+Shift+Tab`.
-pub fn events(written: &str) -> Result<[Value; 2], String> {
+const F1_KEY_CODE: u32 = 112;
+
+#[derive(Debug)]
+pub struct UnknownKey(String);
+
+impl fmt::Display for UnknownKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = NAMED_KEYS.iter().map(|(name, ..)| *name).chain(MODIFIERS.map(|(name, _)| name));
+        let hint = did_you_mean(&self.0, names).unwrap_or_else(|| "`fill` types text".into());
+        write!(f, "`{}` is not a key; {hint}", self.0)
+    }
+}
+
+pub fn parse(written: &str) -> Result<Key, UnknownKey> {
     let (held, name) = match written.rsplit_once('+') {
-        Some((held, "")) => (held.trim_end_matches('+'), "+"),
-        other => other.unwrap_or(("", written)),
+        Some((held, "")) => (held, "+"),
+        Some(parts) => parts,
+        None => ("", written),
     };
-    let unknown = |name: &str| {
-        let hint = did_you_mean(name, NAMED.iter().map(|key| key.0).chain(MODIFIERS.map(|key| key.0)));
-        format!("`{name}` is not a key; {}", hint.unwrap_or_else(|| "`fill` types text".into()))
+    let modifiers = held.split('+').filter(|name| !name.is_empty()).map(modifier).collect::<Result<Vec<_>, _>>()?;
+    let is_shifted = modifiers.contains(&Modifier::Shift);
+    let key = named_key(name).or_else(|| function_key(name)).or_else(|| character_key(name, is_shifted));
+    let mut key = key.ok_or_else(|| UnknownKey(name.to_owned()))?;
+    let is_shortcut = modifiers.iter().any(|modifier| *modifier != Modifier::Shift);
+    if is_shortcut {
+        key.text.clear();
+    }
+    Ok(Key { modifiers, ..key })
+}
+
+/// The inputs of pressing and releasing a key.
+pub fn press(key: &Key) -> [Input<'_>; 2] {
+    [Input::KeyDown(key), Input::KeyUp(key)]
+}
+
+fn modifier(name: &str) -> Result<Modifier, UnknownKey> {
+    let found = MODIFIERS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+    found.map(|(_, modifier)| *modifier).ok_or_else(|| UnknownKey(name.to_owned()))
+}
+
+fn named_key(name: &str) -> Option<Key> {
+    let (name, key_code, text) = NAMED_KEYS.into_iter().find(|(known, ..)| known.eq_ignore_ascii_case(name))?;
+    let key = if name == "Space" { " " } else { name };
+    Some(Key { key: key.into(), code: name.into(), key_code, text: text.into(), modifiers: Vec::new() })
+}
+
+fn function_key(name: &str) -> Option<Key> {
+    let number = name.strip_prefix('F')?.parse::<u32>().ok().filter(|number| (1..=12).contains(number))?;
+    let key_code = F1_KEY_CODE + number - 1;
+    Some(Key { key: name.into(), code: name.into(), key_code, text: String::new(), modifiers: Vec::new() })
+}
+
+fn character_key(name: &str, is_shifted: bool) -> Option<Key> {
+    let character: char = name.parse().ok()?;
+    let text = if is_shifted { name.to_uppercase() } else { name.to_owned() };
+    let capital = character.to_ascii_uppercase();
+    let (code, key_code) = match capital {
+        'A'..='Z' => (format!("Key{capital}"), capital.into()),
+        '0'..='9' => (format!("Digit{capital}"), capital.into()),
+        _ => (String::new(), 0),
     };
-    let bit = |name: &str| {
-        MODIFIERS
-            .iter()
-            .find(|(known, _)| known.eq_ignore_ascii_case(name))
-            .map(|found| found.1)
-            .ok_or_else(|| unknown(name))
-    };
-    let modifiers =
-        held.split('+').filter(|name| !name.is_empty()).try_fold(0, |all, name| bit(name).map(|bit| all | bit))?;
-    let function =
-        name.strip_prefix('F').and_then(|number| number.parse::<u32>().ok()).filter(|number| (1..=12).contains(number));
-    let (key, code, number, text) = match (
-        NAMED.iter().find(|key| key.0.eq_ignore_ascii_case(name)),
-        function,
-        &name.chars().collect::<Vec<_>>()[..],
-    ) {
-        (Some((name, number, text)), ..) => {
-            (if *text == " " { " " } else { name }.to_owned(), (*name).to_owned(), *number, (*text).to_owned())
-        }
-        (_, Some(number), _) => (name.to_owned(), name.to_owned(), 111 + number, String::new()),
-        (.., [c]) => {
-            let typed = if modifiers & SHIFT > 0 { c.to_uppercase().to_string() } else { c.to_string() };
-            let capital = c.to_ascii_uppercase();
-            let code = if c.is_ascii_alphabetic() {
-                format!("Key{capital}")
-            } else if c.is_ascii_digit() {
-                format!("Digit{c}")
-            } else {
-                String::new()
-            };
-            (typed.clone(), code, if c.is_ascii_alphanumeric() { capital.into() } else { 0 }, typed)
-        }
-        _ => return Err(unknown(name)),
-    };
-    let text = if modifiers & !SHIFT == 0 { text } else { String::new() };
-    let event = |kind: &str, text: &str| json!({"type": kind, "key": key, "code": code, "windowsVirtualKeyCode": number, "modifiers": modifiers, "text": text});
-    Ok([event(if text.is_empty() { "rawKeyDown" } else { "keyDown" }, &text), event("keyUp", "")])
+    Some(Key { key: text.clone(), code, key_code, text, modifiers: Vec::new() })
 }

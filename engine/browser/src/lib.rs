@@ -1,42 +1,35 @@
-//! The browser actions, in Chromium.
+//! The browser actions.
 //!
-//! One browser serves a run, and each scenario has a context of its own in it. Pages are driven over the
-//! DevTools protocol: through a pipe to a local browser, or through the socket that a WebDriver session offers.
+//! One browser serves a run, and each scenario has a context of its own in it. A step becomes a `Command`, which is
+//! carried out over the `Driver` trait. Locators, waiting and masks are written above that trait, and only the module
+//! `devtools` knows the protocol that Chromium speaks.
 
 mod action;
 #[expect(dead_code, reason = "these types exist for their schemas")]
 mod arguments;
-mod chromium;
+mod browser;
+mod command;
+mod context;
 mod cookies;
 mod devtools;
+mod driver;
 mod elements;
+mod error;
+mod execute;
 mod gestures;
 mod keys;
-mod launch;
 mod locator;
 mod masks;
+mod observation;
+mod options;
+mod page;
 mod reading;
 mod screenshot;
-mod seen;
+mod scripts;
+mod state;
 mod tab;
 mod traffic;
-mod visit;
-mod window;
-
-use std::path::PathBuf;
-use std::time::Duration;
 
 pub use action::register;
 pub use cookies::jar;
-
-/// How a run's browser is found and shown. The command line puts it among the run's resources.
-#[derive(Debug, Clone, Default)]
-pub struct Options {
-    /// The browser's program. By default it is looked for.
-    pub program: Option<PathBuf>,
-    /// A Selenium Grid or a driver that gives a browser, instead of a local one.
-    pub webdriver: Option<url::Url>,
-    pub headed: bool,
-    /// A pause before each action, for a person to follow.
-    pub slow: Option<Duration>,
-}
+pub use options::Options;

@@ -27,23 +27,35 @@ pub struct Locator {
     pub xpath: Option<String>,
     pub nth: Option<u32>,
     pub hidden: bool,
-    pub texts: Vec<Wanted>,
+    pub texts: Vec<TextCondition>,
     pub within: Option<Box<Locator>>,
     pub frame: Option<Box<Locator>>,
     /// Only the options of the control that `select` is working on.
     pub of_control: bool,
 }
 
+/// What one of an element's texts must be.
 #[derive(Debug, Clone)]
-pub struct Wanted {
+pub struct TextCondition {
     pub property: &'static str,
     pub written: Value,
     /// Nothing for a text that is matched exactly.
     pub matcher: Option<Matcher>,
 }
 
-pub fn collapse(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+impl TextCondition {
+    /// Runs of white space count as one space.
+    pub fn exact(property: &'static str, text: &str) -> Self {
+        let collapsed = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        Self { property, written: collapsed.into(), matcher: None }
+    }
+
+    fn read(property: &'static str, written: &Value, library: &Library) -> Result<Self> {
+        if written.as_map().is_none() {
+            return Ok(Self::exact(property, &written.text()?));
+        }
+        Ok(Self { property, written: written.clone(), matcher: Some(Matcher::of_value(written, library)?) })
+    }
 }
 
 impl Locator {
@@ -73,31 +85,17 @@ impl Locator {
         let Keys { role, css, xpath, nth, hidden, within, frame } = value.read()?;
         let inner =
             |inner: Option<Data>| inner.map(|Data(inner)| Self::read(&inner, library).map(Box::new)).transpose();
-        let wanted = |(property, written): (&'static str, &Value)| match written {
-            Value::Map(_) => {
-                Ok(Wanted { property, written: written.clone(), matcher: Some(Matcher::of_value(written, library)?) })
+        let mut texts = Vec::new();
+        for property in PROPERTIES {
+            if let Some(written) = value.get(property).filter(|written| !written.is_null()) {
+                texts.push(TextCondition::read(property, written, library)?);
             }
-            text => Ok(Wanted { property, written: collapse(&text.text()?).into(), matcher: None }),
-        };
-        let texts = PROPERTIES
-            .into_iter()
-            .filter_map(|property| Some((property, value.get(property).filter(|it| !it.is_null())?)))
-            .map(wanted);
+        }
         let mut within = inner(within)?;
         let frame = inner(frame)?;
         let frame = frame.or_else(|| within.as_mut()?.frame.take());
         let role = role.map(|role| if role == "image" { "img".into() } else { role });
-        Ok(Self {
-            role,
-            css,
-            xpath,
-            nth,
-            hidden: hidden == Some(true),
-            texts: texts.collect::<Result<_>>()?,
-            within,
-            frame,
-            of_control: false,
-        })
+        Ok(Self { role, css, xpath, nth, hidden: hidden == Some(true), texts, within, frame, of_control: false })
     }
 
     /// Reports what the types of the keys cannot say.
@@ -107,65 +105,65 @@ impl Locator {
         if !node.is_map() || node.entries().iter().any(is_whole_expression) {
             return;
         }
-        let first = compiler.place(node.entries().first().map_or(node.span, |entry| entry.key_span));
-        let has_slip = node
-            .entries()
-            .iter()
-            .any(|entry| !KINDS.contains(&entry.key.as_str()) && nearest(&entry.key, KINDS).is_some());
-        match (node.entry("name"), node.get("role")) {
-            _ if has_slip => {}
-            (Some(name), None) => {
-                _ = compiler
-                    .problems
-                    .error(compiler.place(name.key_span), "`name` goes with `role`")
-                    .hint("or find it by `label` or `text`".to_owned())
-            }
-            _ if is_required && KINDS.iter().all(|key| node.get(key).is_none()) => {
-                _ = compiler.problems.error(first, NEEDS_ONE)
-            }
-            _ => {}
+        check_keys(node, is_required, compiler);
+        if let Some(role) = node.get("role") {
+            check_role(role, compiler);
         }
-        let role = node.get("role").filter(|role| !role.is_computed()).and_then(|role| Some((role.span, role.text()?)));
-        if let Some((span, role)) = role
-            .filter(|(_, role)| *role != "image" && !role.contains('-') && ROLES.split(' ').all(|known| known != *role))
-        {
-            compiler
-                .problems
-                .error(compiler.place(span), format!("`{role}` is not an accessibility role"))
-                .hint(did_you_mean(role, ROLES.split(' ')));
+        for matcher in PROPERTIES.iter().filter_map(|key| node.get(key)).filter(|text| text.is_map()) {
+            compiler.matcher(matcher);
         }
-        PROPERTIES
-            .iter()
-            .filter_map(|key| node.get(key))
-            .filter(|text| text.is_map())
-            .for_each(|matcher| _ = compiler.matcher(matcher));
-        ["within", "frame"].iter().filter_map(|key| node.get(key)).for_each(|inner| Self::check(inner, true, compiler));
+        for inner in ["within", "frame"].iter().filter_map(|key| node.get(key)) {
+            Self::check(inner, true, compiler);
+        }
     }
+}
+
+fn check_keys(node: &Node, is_required: bool, compiler: &mut Compiler) {
+    // A misspelt key has an error of its own, which these would only repeat.
+    let is_misspelt = |key: &str| !KINDS.contains(&key) && nearest(key, KINDS).is_some();
+    if node.entries().iter().any(|entry| is_misspelt(&entry.key)) {
+        return;
+    }
+    if let Some(name) = node.entry("name")
+        && node.get("role").is_none()
+    {
+        let place = compiler.place(name.key_span);
+        compiler.problems.error(place, "`name` goes with `role`").hint("or find it by `label` or `text`".to_owned());
+    } else if is_required && KINDS.iter().all(|key| node.get(key).is_none()) {
+        let place = compiler.place(node.entries().first().map_or(node.span, |entry| entry.key_span));
+        compiler.problems.error(place, NEEDS_ONE);
+    }
+}
+
+fn check_role(node: &Node, compiler: &mut Compiler) {
+    let Some(role) = node.text().filter(|_| !node.is_computed()) else { return };
+    // The roles of ARIA's extensions, such as `doc-chapter`, have a hyphen.
+    if role == "image" || role.contains('-') || ROLES.split(' ').any(|known| known == role) {
+        return;
+    }
+    let place = compiler.place(node.span);
+    let message = format!("`{role}` is not an accessibility role");
+    compiler.problems.error(place, message).hint(did_you_mean(role, ROLES.split(' ')));
 }
 
 /// As a person would say it: `button "Save" within css ".card"`.
 impl fmt::Display for Locator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let selectors = [("css", &self.css), ("xpath", &self.xpath)]
-            .into_iter()
-            .filter_map(|(kind, selector)| Some(format!("{kind} {:?}", selector.as_ref()?)));
-        let texts = self.texts.iter().map(|Wanted { property, written, .. }| match *property {
-            "name" => written.to_json(),
-            property => format!("{property} {}", written.to_json()),
-        });
-        let around = [("within", &self.within), ("in the frame", &self.frame)]
-            .into_iter()
-            .filter_map(|(word, outer)| Some(format!("{word} {}", outer.as_ref()?)));
-        let words: Vec<_> = self
-            .role
-            .iter()
-            .cloned()
-            .chain(selectors)
-            .chain(texts)
-            .chain(self.nth.map(|nth| format!("[{nth}]")))
-            .chain(self.of_control.then(|| "in the control's own list".to_owned()))
-            .chain(around)
-            .collect();
+        let mut words = Vec::from_iter(self.role.clone());
+        words.extend(self.css.as_ref().map(|css| format!("css {css:?}")));
+        words.extend(self.xpath.as_ref().map(|xpath| format!("xpath {xpath:?}")));
+        for TextCondition { property, written, .. } in &self.texts {
+            if *property != "name" {
+                words.push((*property).to_owned());
+            }
+            words.push(written.to_json());
+        }
+        words.extend(self.nth.map(|nth| format!("[{nth}]")));
+        if self.of_control {
+            words.push("in the control's own list".to_owned());
+        }
+        words.extend(self.within.as_ref().map(|within| format!("within {within}")));
+        words.extend(self.frame.as_ref().map(|frame| format!("in the frame {frame}")));
         f.write_str(&words.join(" "))
     }
 }

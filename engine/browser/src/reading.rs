@@ -1,156 +1,186 @@
 //! Reads the page for a step's result, as often as its `expect` needs.
 
-use jaunt_eval::{Map, Value};
+use jaunt_eval::{Map, Value, map};
 use jaunt_net::{Verdict, shown};
-use serde_json::Value as Json;
+use serde_json::json;
 
+use crate::command::ElementSearch;
+use crate::cookies;
+use crate::driver::{Download, Realm};
+use crate::elements::{DESCRIPTION_LENGTH, FramePath};
+use crate::error::StepError;
 use crate::locator::Locator;
-use crate::seen::Seen;
-use crate::visit::{Stop, Visit, World};
+use crate::observation::{FailedNavigation, PageObservation, Reading, StepInfo};
+use crate::page::Page;
+use crate::scripts::{DocumentInfo, LongerText, SearchResult};
+use crate::tab::LoadState;
+use crate::traffic::Hop;
 
-/// What a step reads besides the page's own facts.
-#[derive(Debug, Clone, Default)]
-pub enum Reading {
-    #[default]
-    Page,
-    Element {
-        locator: Box<Locator>,
-        absent: bool,
-        all: bool,
-        html: bool,
-    },
-    Cookies,
-    /// What a script or a screenshot gave. Reading again would not change it.
-    Fixed(&'static str, Value),
+const ELEMENT_FIELDS: [&str; 6] = ["text", "value", "attributes", "checked", "enabled", "html"];
+
+/// What one try of `see` found.
+struct ElementReading {
+    /// The main frame's document.
+    document: DocumentInfo,
+    fields: Map,
+    /// What is not yet as the step wants it.
+    awaiting: Option<String>,
 }
 
-const OF_AN_ELEMENT: [&str; 6] = ["text", "value", "attributes", "checked", "enabled", "html"];
-
-impl Visit<'_> {
-    pub async fn read(&self, label: &str, reading: &Reading) -> Result<Seen, Stop> {
-        let mut seen = Seen { label: label.to_owned(), reading: reading.clone(), ..Seen::default() };
-        let page = match reading {
-            Reading::Element { locator, absent, all, html } => {
-                let (page, fields, awaiting) =
-                    self.retry(&locator.to_string(), || self.see(locator, *absent, *all, *html)).await?;
-                seen.fields = fields;
-                seen.awaiting = awaiting;
-                page
-            }
-            _ => self.retry("the page", || async { self.call(&self.world(None).await?, "page", &[]).await }).await?,
+impl Page<'_> {
+    pub async fn read(&self, step: &StepInfo, reading: &Reading) -> Result<PageObservation, StepError> {
+        let mut observation = PageObservation::new(step.clone(), reading.clone());
+        let document = if let Reading::Elements(search) = reading {
+            let found = self.retry(&search.locator.to_string(), || self.read_elements(search)).await?;
+            observation.fields = found.fields;
+            observation.awaiting = found.awaiting;
+            found.document
+        } else {
+            self.retry("the page", || self.read_document()).await?
         };
         match reading {
             Reading::Cookies => {
-                let cookies = crate::cookies::list(&self.window, self.scope.secrets()).await?;
-                seen.fields.extend(["cookies", "json"].map(|name| (name, cookies.clone())));
+                observation.set_main_field("cookies", cookies::list(&self.context, self.scope.secrets()).await?);
             }
-            Reading::Fixed(name, value) => seen.fields.extend([*name, "json"].map(|name| (name, value.clone()))),
-            _ => {}
+            Reading::ScriptValue(value) => observation.set_main_field("value", value.clone()),
+            Reading::Picture(path) => {
+                observation.set_main_field("path", path.as_ref().map(|path| path.to_string_lossy()).into());
+            }
+            Reading::Page | Reading::Elements(_) => {}
         }
-        seen.fields.set("title", page["title"].as_str());
-        self.add_events(&mut seen, page["url"].as_str());
-        Ok(seen)
+        observation.fields.set("title", document.title.as_str());
+        let url = (!document.is_error_page).then_some(document.url.as_str());
+        self.add_recorded_events(&mut observation, url);
+        Ok(observation)
     }
 
-    /// What is known without asking the page, which may not be answering.
-    pub fn add_events(&self, seen: &mut Seen, url: Option<&str>) {
-        let state = self.window.state();
+    async fn read_document(&self) -> Result<DocumentInfo, StepError> {
+        let realm = self.realm(None).await?;
+        self.call(&realm, "page", json!([])).await
+    }
+
+    /// Adds what is known without asking the page, which may not be answering.
+    pub fn add_recorded_events(&self, observation: &mut PageObservation, url: Option<&str>) {
+        let state = self.context.state();
+        let fields = &mut observation.fields;
         if let Some(tab) = state.tabs.last() {
-            seen.fields.set("url", url.filter(|url| !url.starts_with("chrome-error:")).unwrap_or(&tab.url));
-            seen.fields.extend(tab.status.map(|status| ("status", status)));
-            seen.fields.set("loaded", tab.stage == crate::tab::Stage::Loaded);
+            fields.set("url", url.unwrap_or(&tab.url));
+            if let Some(status) = tab.status {
+                fields.set("status", status);
+            }
+            fields.set("loaded", tab.load_state == LoadState::Loaded);
         }
-        seen.fields.set("requests", state.traffic.to_value());
-        seen.lacks_requests = state.traffic.is_incomplete;
-        seen.fields.set("dialogs", state.dialogs.clone());
-        seen.fields.set(
-            "downloads",
-            state.downloads.iter().filter(|(.., is_done)| *is_done).map(|(_, download, _)| download).collect::<Value>(),
-        );
-        let blocked = state
-            .traffic
-            .hops
-            .iter()
-            .filter(|hop| matches!(hop.verdict, Some(Verdict::Refused(_))) && !hop.is_navigation);
-        seen.blocked = blocked.map(|hop| format!("{} {}", hop.method, shown(&hop.url))).collect();
+        fields.set("requests", state.traffic.to_value());
+        fields.set("dialogs", state.dialogs.clone());
+        let finished = state.downloads.iter().filter(|tracked| tracked.is_finished);
+        fields.set("downloads", finished.map(|tracked| download_value(&tracked.download)).collect::<Value>());
+        observation.lacks_requests = state.traffic.is_incomplete;
+
+        let is_refused = |hop: &&Hop| matches!(hop.verdict, Some(Verdict::Refused(_)));
+        let subresources = state.traffic.hops.iter().filter(|hop| !hop.is_navigation);
+        observation.blocked =
+            subresources.filter(is_refused).map(|hop| format!("{} {}", hop.method, shown(&hop.url))).collect();
         let navigations = || state.traffic.hops.iter().filter(|hop| hop.is_navigation);
-        let refused = navigations().find(|hop| matches!(hop.verdict, Some(Verdict::Refused(_))));
-        seen.navigation =
-            refused.or(navigations().next_back()).and_then(|hop| Some((shown(&hop.url), hop.verdict.clone()?)));
+        let decisive = navigations().find(is_refused).or_else(|| navigations().next_back());
+        observation.failed_navigation =
+            decisive.and_then(|hop| Some(FailedNavigation { url: shown(&hop.url), verdict: hop.verdict.clone()? }));
     }
 
-    /// Everything is absent from a place that is not there, so a slip in `within` could never fail.
-    async fn lack_of_a_place(&self, locator: &Locator, world: &World, page: &Json) -> Result<Option<String>, Stop> {
-        if locator.frame.is_none() && page["url"] == "about:blank" {
+    async fn read_elements(&self, search: &ElementSearch) -> Result<ElementReading, StepError> {
+        let FramePath { ancestors, realm } = self.frame_path(&search.locator).await?;
+        let function = if search.absent { "seeAbsence" } else { "see" };
+        let query = self.query(&search.locator, &realm).await?;
+        let result: SearchResult = self.call(&realm, function, json!([query, search.all, search.html])).await?;
+        if result.has_changed {
+            return Err(StepError::NotReady("a text that matches keeps changing".into()));
+        }
+        let fields = self.element_fields(search, &result);
+        let awaiting = self.still_awaited(search, &realm, &result).await?;
+        let document = match ancestors.first() {
+            Some(main) => self.call(main, "page", json!([])).await?,
+            None => result.document,
+        };
+        Ok(ElementReading { document, fields, awaiting })
+    }
+
+    fn element_fields(&self, search: &ElementSearch, result: &SearchResult) -> Map {
+        let items = Value::from_serialize(&result.items);
+        let items = items.as_list().unwrap_or_default();
+        for item in items {
+            let input_type = item.get("attributes").and_then(|attributes| attributes.get("type"));
+            if input_type.and_then(Value::as_str) == Some("password")
+                && let Some(value) = item.get("value")
+            {
+                value.notice_secrets("password", self.scope.secrets());
+            }
+        }
+        let mut fields = Map::from_iter([("count", result.matches.count)]);
+        for name in ELEMENT_FIELDS {
+            if search.all {
+                fields.set(name, items.iter().map(|item| item.get(name)).collect::<Value>());
+            } else if let Some(value) = items.first().and_then(|item| item.get(name)).filter(|value| !value.is_null()) {
+                fields.set(name, value.clone());
+            }
+        }
+        fields
+    }
+
+    async fn still_awaited(
+        &self,
+        search: &ElementSearch,
+        realm: &Realm,
+        result: &SearchResult,
+    ) -> Result<Option<String>, StepError> {
+        let locator = &search.locator;
+        Ok(match (search.absent, result.matches.count) {
+            (true, 0) => {
+                let doubt = self.doubt_about_absence(locator, realm, result).await?;
+                doubt.map(|doubt| format!("{locator} to be absent: {doubt}"))
+            }
+            (true, count) => Some(format!("{locator} to go: {count} still match(es)")),
+            (false, 1) => None,
+            (false, 2..) if search.all => None,
+            (false, _) => Some(format!("{locator}: {}", self.explain_mismatch(locator, realm, &result.matches).await)),
+        })
+    }
+
+    /// Why a count of none does not show that the element is absent.
+    async fn doubt_about_absence(
+        &self,
+        locator: &Locator,
+        realm: &Realm,
+        result: &SearchResult,
+    ) -> Result<Option<String>, StepError> {
+        if locator.frame.is_none() && result.document.url == "about:blank" {
             return Ok(Some("no page has been opened".into()));
         }
-        if page["url"].as_str().is_some_and(|url| url.starts_with("chrome-error:")) {
+        if result.document.is_error_page {
             return Ok(Some("the page did not load".into()));
         }
-        if page["isLoading"] == true {
+        if result.is_loading {
             return Ok(Some("the page is empty or still loading".into()));
         }
-        let Some(within) = locator.within.as_ref().filter(|_| page["lacksContainer"] == true) else { return Ok(None) };
-        let found = self.call(world, "see", &[self.for_page(within, world).await?, false.into(), false.into()]).await?;
-        Ok(Some(format!("for its `within`, {}", self.shortfall(within, world, &found).await)))
+        // Everything is absent from a container that is not there, so a mistake in `within` could never fail.
+        if let Some(within) = locator.within.as_ref().filter(|_| result.lacks_container) {
+            let query = self.query(within, realm).await?;
+            let container: SearchResult = self.call(realm, "see", json!([query, false, false])).await?;
+            let reason = self.explain_mismatch(within, realm, &container.matches).await;
+            return Ok(Some(format!("for its `within`, {reason}")));
+        }
+        Ok(result.longer.as_ref().map(|longer| self.explain_longer_text(longer)))
     }
 
     /// `Error` is hardly absent beside "Error: card declined", so the author must say which is meant.
-    fn longer_text(&self, found: &Json) -> Option<String> {
-        let longer = &found["longer"];
-        let property = longer["property"].as_str()?;
-        let written = &longer["written"];
-        Some(format!(
-            "it is part of \"{}\"; write `{property}: {{equals: {written}}}` to mean only that whole text, \
-             or `{property}: {{contains: {written}}}` to mean any text that holds it",
-            self.brief(longer["text"].as_str()?, 160)
-        ))
+    fn explain_longer_text(&self, LongerText { property, written, text }: &LongerText) -> String {
+        let written = json!(written);
+        let text = self.excerpt(text, DESCRIPTION_LENGTH);
+        format!(
+            "it is part of \"{text}\"; write `{property}: {{equals: {written}}}` to mean only that whole text, \
+             or `{property}: {{contains: {written}}}` to mean any text that holds it"
+        )
     }
+}
 
-    /// The page's facts, the element's fields, and what is still awaited of it.
-    async fn see(
-        &self,
-        locator: &Locator,
-        absent: bool,
-        all: bool,
-        html: bool,
-    ) -> Result<(Json, Map, Option<String>), Stop> {
-        let worlds = self.worlds(locator).await?;
-        let world = &worlds[worlds.len() - 1];
-        let function = if absent { "seeAbsence" } else { "see" };
-        let found =
-            self.call(world, function, &[self.for_page(locator, world).await?, all.into(), html.into()]).await?;
-        if found["hasChanged"] == true {
-            return Err(Stop::Unready("a text that matches keeps changing".into()));
-        }
-        let count = found["count"].as_u64().unwrap_or(0);
-        let items = Value::from_serialize(&found["items"]);
-        let items = items.as_list().unwrap_or_default();
-        let mut fields = Map::from_iter([("count", count)]);
-        for item in items.iter().filter(|item| {
-            item.get("attributes").and_then(|it| it.get("type")).and_then(Value::as_str) == Some("password")
-        }) {
-            item.get("value").inspect(|value| value.notice_secrets("password", self.scope.secrets()));
-        }
-        for name in OF_AN_ELEMENT {
-            let value = if all {
-                Some(items.iter().map(|item| item.get(name)).collect())
-            } else {
-                items.first().and_then(|item| item.get(name)).cloned()
-            };
-            fields.extend(value.filter(|value| !value.is_null()).map(|value| (name, value)));
-        }
-        let awaiting = match (absent, count) {
-            (true, 0) => {
-                let lack = self.lack_of_a_place(locator, world, &found).await?;
-                lack.or_else(|| self.longer_text(&found)).map(|why| format!("{locator} to be absent: {why}"))
-            }
-            (false, 1) => None,
-            (false, 2..) if all => None,
-            (true, _) => Some(format!("{locator} to go: {count} still match(es)")),
-            (false, _) => Some(format!("{locator}: {}", self.shortfall(locator, world, &found).await)),
-        };
-        let page = if worlds.len() > 1 { self.call(&worlds[0], "page", &[]).await? } else { found };
-        Ok((page, fields, awaiting))
-    }
+fn download_value(download: &Download) -> Value {
+    map! {"name" => &download.name, "url" => &download.url, "path" => download.path.to_string_lossy()}
 }

@@ -1,69 +1,79 @@
 //! Pictures of the page, with everything secret painted over. If that cannot be made sure, there is no picture.
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{ErrorKind, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
-use base64::Engine;
 use jaunt_action::Session;
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
+use crate::driver::{Area, Realm};
+use crate::error::{Failure, StepError};
 use crate::locator::Locator;
-use crate::masks::{Area, Snapshot};
-use crate::visit::{Stop, Visit};
+use crate::masks;
+use crate::page::Page;
 
-const PAINT: [u8; 3] = [0xff, 0x00, 0xff];
+const MASK_COLOR: [u8; 3] = [0xff, 0x00, 0xff];
 
 /// Glyphs reach a little past their box.
 const MARGIN: f64 = 3.0;
 
-impl Visit<'_> {
-    /// Saves a picture as `STEM.png`, or `STEM-2.png`… Nothing where the run keeps no results.
-    pub async fn screenshot(&self, stem: &str, session: &Session) -> Result<Option<PathBuf>, Stop> {
+impl Page<'_> {
+    /// Saves a picture as `STEM.png`, or `STEM-2.png`… It takes none where the run keeps no results.
+    pub async fn screenshot(&self, stem: &str, session: &Session) -> Result<Option<PathBuf>, StepError> {
         let Some(folder) = session.run.results_dir.get() else { return Ok(None) };
         let picture = self.retry("a picture that can be masked", || self.masked_picture()).await?;
-        let names = std::iter::once(format!("{stem}.png")).chain((2..).map(|count| format!("{stem}-{count}.png")));
-        for path in names.map(|name| folder.join(name)) {
-            match std::fs::File::create_new(&path).and_then(|mut file| file.write_all(&picture)) {
-                Ok(()) => return Ok(Some(std::path::absolute(&path).unwrap_or(path))),
-                Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
-                Err(error) => return Err(Stop::Failed(format!("cannot write {}: {error}", path.display()))),
-            }
-        }
-        unreachable!("the names never end")
+        Ok(Some(save(&picture, folder, stem)?))
     }
 
-    async fn masked_picture(&self) -> Result<Vec<u8>, Stop> {
-        let before = self.areas().await?;
-        let shot =
-            self.window.send("Page.captureScreenshot", json!({"format": "png", "optimizeForSpeed": true})).await?;
-        if self.areas().await? != before {
-            return Err(Stop::Unready("what must be masked keeps moving".into()));
+    async fn masked_picture(&self) -> Result<Vec<u8>, StepError> {
+        let realm = self.realm(None).await?;
+        let areas = self.areas_to_mask(&realm).await?;
+        let picture = self.driver().screenshot(&realm.tab).await;
+        // A browser may fail to take a picture because the document was replaced, without saying so. The realm is then
+        // gone too, so asking it first turns that case into another try.
+        self.call::<String>(&realm, "origin", json!([])).await?;
+        let picture = picture?;
+        if self.areas_to_mask(&realm).await? != areas {
+            return Err(StepError::NotReady("what must be masked keeps moving".into()));
         }
-        let unreadable =
-            |why: &dyn std::fmt::Display| Stop::Failed(format!("the browser's picture cannot be masked: {why}"));
-        let picture = base64::engine::general_purpose::STANDARD
-            .decode(shot["data"].as_str().unwrap_or_default())
-            .map_err(|error| unreadable(&error))?;
-        if before.is_empty() { Ok(picture) } else { paint(&picture, &before).map_err(|error| unreadable(&error)) }
+        if areas.is_empty() {
+            return Ok(picture);
+        }
+        paint(&picture, &areas).map_err(|error| Failure::CannotMask { cause: error.to_string() }.into())
     }
 
-    async fn areas(&self) -> Result<Vec<Area>, Stop> {
-        let main = self.world(None).await?;
-        let masks = self.window.state().masks.clone();
-        let snapshot = self.window.send("DOMSnapshot.captureSnapshot", json!({"computedStyles": []})).await?;
-        let snapshot: Snapshot = serde_json::from_value(snapshot)
-            .map_err(|error| Stop::Failed(format!("the page's layout cannot be read: {error}")))?;
-        let mut areas = snapshot.areas(self.scope.secrets());
-        for mask in masks {
+    async fn areas_to_mask(&self, realm: &Realm) -> Result<Vec<Area>, StepError> {
+        let layout = self.driver().layout(&realm.tab).await?;
+        let mut areas = masks::secret_areas(&layout, self.scope.secrets());
+        let written_masks = self.context.state().masks.clone();
+        for mask in written_masks {
             let mut locator = Locator::read(&mask, self.scope.library())?;
             // For something in a frame, all of the frame is painted.
             while let Some(frame) = locator.frame.take() {
                 locator = *frame;
             }
-            let boxes: Json = self.call(&main, "boxes", &[self.for_page(&locator, &main).await?]).await?;
-            areas.extend(serde_json::from_value::<Vec<Area>>(boxes).map_err(|error| Stop::Failed(error.to_string()))?);
+            let query = self.query(&locator, realm).await?;
+            areas.extend(self.call::<Vec<Area>>(realm, "boxes", json!([query])).await?);
         }
         Ok(areas)
+    }
+}
+
+/// Writes a new file, under the first name that is free.
+fn save(picture: &[u8], folder: &Path, stem: &str) -> Result<PathBuf, Failure> {
+    let mut path = folder.join(format!("{stem}.png"));
+    let mut number = 1;
+    loop {
+        match File::create_new(&path).and_then(|mut file| file.write_all(picture)) {
+            Ok(()) => return Ok(std::path::absolute(&path).unwrap_or(path)),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                number += 1;
+                path = folder.join(format!("{stem}-{number}.png"));
+            }
+            Err(error) => return Err(Failure::CannotWrite { path, cause: error.into() }),
+        }
     }
 }
 
@@ -71,16 +81,16 @@ fn paint(picture: &[u8], areas: &[Area]) -> Result<Vec<u8>, Box<dyn std::error::
     let mut reader = png::Decoder::new(std::io::Cursor::new(picture)).read_info()?;
     let mut pixels = vec![0; reader.output_buffer_size().ok_or("it is too large")?];
     let frame = reader.next_frame(&mut pixels)?;
-    let samples = Some(frame.color_type.samples())
-        .filter(|samples| *samples >= 3 && frame.bit_depth == png::BitDepth::Eight)
-        .ok_or("it is not 8-bit colour")?;
-    let span = |start: f64, length: f64, most: u32| {
-        ((start - MARGIN) as usize).min(most as usize)..((start + length + MARGIN).ceil() as usize).min(most as usize)
-    };
+    let samples = frame.color_type.samples();
+    if samples < MASK_COLOR.len() || frame.bit_depth != png::BitDepth::Eight {
+        return Err("it is not 8-bit colour".into());
+    }
     for [left, top, width, height] in areas {
-        for row in span(*top, *height, frame.height) {
-            span(*left, *width, frame.width)
-                .for_each(|column| pixels[row * frame.line_size + column * samples..][..3].copy_from_slice(&PAINT));
+        for row in pixel_range(*top, *height, frame.height) {
+            for column in pixel_range(*left, *width, frame.width) {
+                let start = row * frame.line_size + column * samples;
+                pixels[start..][..MASK_COLOR.len()].copy_from_slice(&MASK_COLOR);
+            }
         }
     }
     let mut painted = Vec::new();
@@ -89,4 +99,11 @@ fn paint(picture: &[u8], areas: &[Area]) -> Result<Vec<u8>, Box<dyn std::error::
     encoder.set_compression(png::Compression::Fast);
     encoder.write_header()?.write_image_data(&pixels[..frame.buffer_size()])?;
     Ok(painted)
+}
+
+/// The rows or columns that an area and its margin cover, in a picture that has `limit` of them.
+fn pixel_range(start: f64, length: f64, limit: u32) -> Range<usize> {
+    let first = (start - MARGIN) as usize;
+    let end = (start + length + MARGIN).ceil() as usize;
+    first.min(limit as usize)..end.min(limit as usize)
 }

@@ -153,3 +153,18 @@ fn browsers_limits_how_many_overlap_and_slow_pauses() {
         assert!(result["steps"][1]["ms"].as_u64().unwrap() >= 700, "{result}");
     }
 }
+
+#[test]
+fn a_command_that_the_browser_rejects_is_reported_in_its_words_and_not_tried_again() {
+    let sandbox = Sandbox::new();
+    let server = server();
+    // This Chromium is asked for a picture by a name that it does not know, as an older one might be.
+    let wrapper = "#!/bin/bash\nexec \"$(command -v chromium-headless-shell || command -v chromium)\" \"$@\" \
+        3< <(sed -uz 's/Page.captureScreenshot/Page.unheardOf/' <&3)\n";
+    sandbox.write("older", wrapper);
+    std::fs::set_permissions(sandbox.path("older"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let scenario = "name: s\nsteps:\n  - open: ${{ api }}/\n  - screenshot: {}";
+    let ran = sandbox.run(scenario, &["--var", &server.var(), "--browser", "./older"]);
+    ran.exits(1).says("the browser rejected Page.captureScreenshot").says("wasn't found");
+    ran.never_says("the page is loading").never_says("timed out");
+}

@@ -6,8 +6,8 @@ use jaunt_action::{ActionError, ActionFailure, Note, Observation, Outcome};
 use jaunt_eval::{Binding, Map, Record, Result, Text, Value, map};
 use jaunt_net::{Verdict, shown};
 
-use crate::reading::Reading;
-use crate::traffic::MOST_KEPT;
+use crate::command::ElementSearch;
+use crate::traffic::MAX_REQUESTS;
 
 macro_rules! page_fields_and {
     ($($more:expr),* $(,)?) => {
@@ -28,8 +28,8 @@ macro_rules! page_fields_and {
 
 type Fields = &'static [(&'static str, &'static str)];
 
-pub const OF_PAGE: Fields = page_fields_and![];
-pub const OF_SEE: Fields = page_fields_and![
+pub const PAGE_FIELDS: Fields = page_fields_and![];
+pub const SEE_FIELDS: Fields = page_fields_and![
     ("text", "The element's text, with whitespace collapsed."),
     ("value", "A field's value."),
     ("attributes", "Its attributes, by name."),
@@ -38,16 +38,43 @@ pub const OF_SEE: Fields = page_fields_and![
     ("html", "Its markup, with `html: true`."),
     ("count", "How many elements match. When `expect` names it, any number will do."),
 ];
-pub const OF_SCRIPT: Fields = page_fields_and![("value", "What the script gave."), ("json", "The same, for `$`.")];
-pub const OF_COOKIES: Fields = page_fields_and![
+pub const SCRIPT_FIELDS: Fields = page_fields_and![("value", "What the script gave."), ("json", "The same, for `$`.")];
+pub const COOKIES_FIELDS: Fields = page_fields_and![
     ("cookies", "`{name, value, domain, path, secure, http_only, same_site, expires}` of each cookie."),
     ("json", "The same, for `$`."),
 ];
-pub const OF_SCREENSHOT: Fields = page_fields_and![("path", "The picture's file. Null where a run keeps no results.")];
+pub const SCREENSHOT_FIELDS: Fields =
+    page_fields_and![("path", "The picture's file. Null where a run keeps no results.")];
 
-#[derive(Default)]
-pub struct Seen {
+/// What a step reads besides the page's own facts.
+#[derive(Debug, Clone)]
+pub enum Reading {
+    Page,
+    Elements(Box<ElementSearch>),
+    Cookies,
+    ScriptValue(Value),
+    /// The file, unless the run keeps no results.
+    Picture(Option<PathBuf>),
+}
+
+/// What stays the same however often a step reads the page.
+#[derive(Clone)]
+pub struct StepInfo {
     pub label: String,
+    /// Whether the step did something to the page, so that a navigation may follow from it.
+    pub has_acted: bool,
+    /// The URL of an `open` step, as messages show it.
+    pub opened_url: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct FailedNavigation {
+    pub url: String,
+    pub verdict: Verdict,
+}
+
+pub struct PageObservation {
+    pub step: StepInfo,
     pub reading: Reading,
     pub fields: Map,
     /// Whether `requests` holds only the newest, so that a check of all of them could pass by accident.
@@ -56,61 +83,91 @@ pub struct Seen {
     pub awaiting: Option<String>,
     /// The subresources that the guard kept from loading.
     pub blocked: Vec<String>,
-    /// Where a navigation was going, and why it did not get there.
-    pub navigation: Option<(String, Verdict)>,
-    /// Whether the step itself did something that the navigation follows from.
-    pub has_acted: bool,
-    pub picture: Option<PathBuf>,
+    pub failed_navigation: Option<FailedNavigation>,
 }
 
-impl Seen {
-    /// `failure` is what kept the action from being done, and `timeout` how long `see` waits.
+impl PageObservation {
+    pub fn new(step: StepInfo, reading: Reading) -> Self {
+        Self {
+            step,
+            reading,
+            fields: Map::default(),
+            lacks_requests: false,
+            awaiting: None,
+            blocked: Vec::new(),
+            failed_navigation: None,
+        }
+    }
+
+    /// Sets the field that `$` also stands for.
+    pub fn set_main_field(&mut self, name: &'static str, value: Value) {
+        self.fields.set(name, value.clone());
+        self.fields.set("json", value);
+    }
+
+    /// `failure` is what kept the action from being done, and `timeout` is how long `see` waits.
     pub fn into_outcome(
         mut self,
         failure: Option<String>,
         timeout: jaunt_spec::Period,
     ) -> Result<Outcome, ActionError> {
-        let action_failure = |message, field: Option<&'static str>, may_pass| ActionFailure {
-            message,
-            unless_expected: field.into_iter().collect(),
-            may_pass,
-        };
+        let has_acted = self.step.has_acted;
         let mut failures = Vec::new();
         let mut lost = false;
-        match self.navigation.clone() {
+        match self.failed_navigation.clone() {
             // A page that sends itself somewhere refused fails the step that is watching it too.
-            Some((_, Verdict::Refused(refusal))) if self.has_acted || self.awaiting.is_some() || failure.is_some() => {
+            Some(FailedNavigation { verdict: Verdict::Refused(refusal), .. })
+                if has_acted || self.awaiting.is_some() || failure.is_some() =>
+            {
                 return Err(ActionError { message: refusal.0, after_sending: true });
             }
-            Some((url, Verdict::Unanswered(why))) if self.has_acted => {
+            Some(FailedNavigation { url, verdict: Verdict::Unanswered(why) }) if has_acted => {
                 self.fields.set("error", map! {"kind" => why.kind.name(), "message" => &why.cause});
-                failures.push(action_failure(format!("no answer from {url} ({why})"), Some("error.kind"), false));
+                failures.push(action_failure(format!("no answer from {url} ({why})"), Some("error.kind")));
                 lost = true;
             }
-            _ => failures.extend(failure.map(|message| action_failure(message, None, false))),
+            _ => failures.extend(failure.map(|message| action_failure(message, None))),
         }
-        failures.extend(
-            self.awaiting.as_ref().map(|what| {
-                action_failure(format!("timed out after {timeout} waiting for {what}"), Some("count"), true)
-            }),
-        );
-        Ok(Outcome { failures, lost, had_no_effect: !self.has_acted, ..Outcome::of(self) })
+        if let Some(awaited) = &self.awaiting {
+            let message = format!("timed out after {timeout} waiting for {awaited}");
+            failures.push(ActionFailure { may_pass: true, ..action_failure(message, Some("count")) });
+        }
+        let status = self.fields.get("status").and_then(Value::as_integer);
+        let bad_status = status.filter(|status| self.step.opened_url.is_some() && *status >= 400);
+        let outcome = Outcome { failures, lost, had_no_effect: !has_acted, ..Outcome::of(self) };
+        Ok(match bad_status {
+            Some(status) => outcome.with_failure("status", format!("status is {status}, expected a page")),
+            None => outcome,
+        })
     }
 
+    /// The page's URL without its query, its fragment or the content of a `data:` URL.
     fn address(&self) -> String {
         let url = self.fields.get("url").and_then(Value::as_str).unwrap_or_default();
-        url.parse()
-            .ok()
-            .filter(|_| url.starts_with("http"))
-            .map_or_else(|| url.split(['?', '#', ',']).next().unwrap_or_default().to_owned(), |url| shown(&url))
+        match url.parse() {
+            Ok(parsed) if url.starts_with("http") => shown(&parsed),
+            _ => url.split(['?', '#', ',']).next().unwrap_or_default().to_owned(),
+        }
+    }
+
+    fn picture(&self) -> Option<&PathBuf> {
+        match &self.reading {
+            Reading::Picture(path) => path.as_ref(),
+            _ => None,
+        }
     }
 }
 
-impl Record for Seen {
+/// A failure of the step, unless its `expect` names the field.
+fn action_failure(message: String, unless_expected: Option<&'static str>) -> ActionFailure {
+    ActionFailure { message, unless_expected: unless_expected.into_iter().collect(), may_pass: false }
+}
+
+impl Record for PageObservation {
     fn field(&self, name: &str) -> Result<Option<Binding>> {
         if name == "requests" && self.lacks_requests {
             let message =
-                format!("the page made more than {MOST_KEPT} requests since the last action, too many to keep");
+                format!("the page made more than {MAX_REQUESTS} requests since the last action, too many to keep");
             return Err(jaunt_eval::Error::wrong(message));
         }
         Ok(self.fields.get(name).map(Binding::from))
@@ -121,13 +178,13 @@ impl Record for Seen {
     }
 }
 
-impl Observation for Seen {
+impl Observation for PageObservation {
     fn label(&self) -> Option<String> {
-        Some(self.label.clone())
+        Some(self.step.label.clone())
     }
 
     fn summary(&self) -> String {
-        let place = self.picture.as_ref().map_or_else(|| self.address(), |path| jaunt_spec::display_path(path));
+        let place = self.picture().map_or_else(|| self.address(), |path| jaunt_spec::display_path(path));
         if self.blocked.is_empty() {
             place
         } else {
@@ -139,10 +196,10 @@ impl Observation for Seen {
         let field = |name| self.fields.get(name).map(|value| format!("  {}", value.to_json())).unwrap_or_default();
         let mut notes = vec![Note::new("page", format!("{}{}{}", self.address(), field("status"), field("title")))];
         let list = |name| self.fields.get(name).and_then(Value::as_list).unwrap_or_default();
-        let is_telling = |request: &&Value| {
+        let is_shown = |request: &&Value| {
             in_full || request.get("status").and_then(Value::as_integer).is_none_or(|status| status >= 400)
         };
-        for request in list("requests").iter().filter(is_telling).take(if in_full { 200 } else { 8 }) {
+        for request in list("requests").iter().filter(is_shown).take(if in_full { 200 } else { 8 }) {
             let word = |name| request.get(name).and_then(|value| value.text().ok()).unwrap_or_default();
             let url = word("url").parse().map(|url| shown(&url)).unwrap_or_default();
             let outcome = [word("status"), word("error")].concat();
@@ -156,10 +213,10 @@ impl Observation for Seen {
     }
 
     fn may_change(&self) -> bool {
-        !matches!(self.reading, Reading::Fixed(..))
+        !matches!(self.reading, Reading::ScriptValue(_) | Reading::Picture(_))
     }
 
     fn attachments(&self) -> Vec<Note> {
-        self.picture.iter().map(|path| Note::file("picture", path)).collect()
+        self.picture().into_iter().map(|path| Note::file("picture", path)).collect()
     }
 }

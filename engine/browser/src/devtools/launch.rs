@@ -14,7 +14,8 @@ use tokio::sync::mpsc;
 use tokio_tungstenite::tungstenite::Message;
 use url::Url;
 
-use crate::Options;
+use crate::driver::LaunchError;
+use crate::options::Options;
 
 /// The headless shell starts, and opens a context, several times faster than the whole browser.
 const SHELLS: [&str; 3] = ["chromium-headless-shell", "chrome-headless-shell", "headless_shell"];
@@ -28,9 +29,6 @@ const USUAL_PLACES: [&str; 6] = [
     "/Applications/Chromium.app/Contents/MacOS",
     "/Applications/Google Chrome.app/Contents/MacOS",
 ];
-
-const ADVICE: &str = "install Chromium (Debian and Ubuntu: `apt-get install chromium chromium-headless-shell`; macOS: Google Chrome), \
-    or name one with --browser or JAUNT_BROWSER";
 
 const FLAGS: [&str; 20] = [
     "--no-first-run",
@@ -59,43 +57,43 @@ const FLAGS: [&str; 20] = [
 ];
 
 /// What keeps a browser alive.
-pub enum Lease {
-    Local { group: Group, errors: tokio::task::JoinHandle<String> },
+pub enum BrowserProcess {
+    Local { group: Group, stderr: tokio::task::JoinHandle<String> },
     Remote(WebDriver),
 }
 
-impl Lease {
-    /// Ends the browser, and gives what it said on standard error.
+impl BrowserProcess {
+    /// Ends the browser, and gives what it wrote to standard error.
     pub async fn end(self) -> String {
         match self {
-            Self::Local { group, errors } => {
+            Self::Local { group, stderr } => {
                 group.kill();
                 // The pipe closes when the last of its processes has gone, and its profile can be removed.
-                let said = tokio::time::timeout(std::time::Duration::from_secs(2), errors).await;
-                said.ok().and_then(Result::ok).unwrap_or_default()
+                let written = tokio::time::timeout(std::time::Duration::from_secs(2), stderr).await;
+                written.ok().and_then(Result::ok).unwrap_or_default()
             }
             Self::Remote(driver) => driver.quit().await.err().map(|error| error.to_string()).unwrap_or_default(),
         }
     }
 }
 
-/// `read` hears each message, and then nothing when the connection has ended.
+/// `read` gets each message, and then `None` when the connection has ended.
 pub async fn connect(
     options: &Options,
     session: &Session,
     to_write: mpsc::UnboundedReceiver<String>,
     read: impl Fn(Option<&[u8]>) + Send + 'static,
-) -> Result<Lease, String> {
+) -> Result<BrowserProcess, LaunchError> {
     match &options.webdriver {
-        Some(server) => remote(server, options, to_write, read)
-            .await
-            .map_err(|why| format!("no browser from {}: {why}", jaunt_net::shown(server))),
-        None => local(&program(options)?, options, session, to_write, read)
-            .map_err(|error| format!("cannot start the browser: {error}")),
+        Some(server) => {
+            let connected = connect_remote(server, options, to_write, read).await;
+            connected.map_err(|cause| LaunchError::WebDriver { server: jaunt_net::shown(server), cause })
+        }
+        None => start_local(&find_program(options)?, options, session, to_write, read).map_err(LaunchError::Spawn),
     }
 }
 
-fn program(options: &Options) -> Result<PathBuf, String> {
+fn find_program(options: &Options) -> Result<PathBuf, LaunchError> {
     let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
         .chain(USUAL_PLACES.map(PathBuf::from))
         .collect();
@@ -105,21 +103,21 @@ fn program(options: &Options) -> Result<PathBuf, String> {
             .ok()
             .filter(|path| path.is_file())
             .or_else(|| find(given))
-            .ok_or_else(|| format!("there is no browser at {}; {ADVICE}", given.display())),
+            .ok_or_else(|| LaunchError::NoSuchProgram(given.clone())),
         None => {
             let mut names = SHELLS.iter().filter(|_| !options.headed).chain(&BROWSERS);
-            names.find_map(|name| find(Path::new(name))).ok_or_else(|| format!("no browser was found; {ADVICE}"))
+            names.find_map(|name| find(Path::new(name))).ok_or(LaunchError::NoneInstalled)
         }
     }
 }
 
-fn local(
+fn start_local(
     program: &Path,
     options: &Options,
     session: &Session,
     mut to_write: mpsc::UnboundedReceiver<String>,
     read: impl Fn(Option<&[u8]>) + Send + 'static,
-) -> std::io::Result<Lease> {
+) -> std::io::Result<BrowserProcess> {
     let profile = jaunt_os::scratch_folder()?;
     // Chromium talks on descriptors 3 and 4. Unlike a port, a pipe lets no other user of the machine in.
     let mut command = jaunt_os::command_with_pipes_on_3_and_4(program);
@@ -127,8 +125,9 @@ fn local(
     command.args(["--remote-debugging-pipe", "--no-startup-window", "--disable-gpu", "--disable-extensions"]);
     command.arg(format!("--user-data-dir={}", profile.path().display())).env("TMPDIR", profile.path());
     command.arg(format!("--ignore-certificate-errors-spki-list={}", Authority::get().host_key_digest()));
-    command
-        .args((!options.headed).then_some(["--headless", "--hide-scrollbars", "--mute-audio"]).into_iter().flatten());
+    if !options.headed {
+        command.args(["--headless", "--hide-scrollbars", "--mute-audio"]);
+    }
     // Chromium refuses to start as root with its sandbox.
     command.args(jaunt_os::is_root().then_some("--no-sandbox"));
     for variable in session.withheld_variables() {
@@ -136,7 +135,7 @@ fn local(
     }
     let group = Group::new()?;
     let mut child = group.spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
-    let (Some(mut input), Some(output), Some(mut said)) =
+    let (Some(mut input), Some(output), Some(mut errors)) =
         (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {
         return Err(std::io::ErrorKind::BrokenPipe.into());
@@ -153,35 +152,36 @@ fn local(
         }
         read(None);
     });
-    let errors = tokio::spawn(async move {
+    let stderr = tokio::spawn(async move {
         let mut first = Vec::new();
-        (&mut said).take(4_096).read_to_end(&mut first).await.ok();
-        tokio::io::copy(&mut said, &mut tokio::io::sink()).await.ok();
+        (&mut errors).take(4_096).read_to_end(&mut first).await.ok();
+        tokio::io::copy(&mut errors, &mut tokio::io::sink()).await.ok();
         drop(profile);
         String::from_utf8_lossy(&first).trim().to_owned()
     });
-    Ok(Lease::Local { group, errors })
+    Ok(BrowserProcess::Local { group, stderr })
 }
 
-async fn remote(
+async fn connect_remote(
     server: &Url,
     options: &Options,
     mut to_write: mpsc::UnboundedReceiver<String>,
     read: impl Fn(Option<&[u8]>) + Send + 'static,
-) -> Result<Lease, String> {
+) -> Result<BrowserProcess, String> {
     let text =
         |error: thirtyfour::error::WebDriverError| error.to_string().lines().take(3).collect::<Vec<_>>().join(" ");
     let net = Net::new(Arc::<Guard>::default());
-    let mut wanted = DesiredCapabilities::chrome();
+    let mut capabilities = DesiredCapabilities::chrome();
     let is_ours_as_root = jaunt_net::is_loopback(server) && jaunt_os::is_root();
     for flag in FLAGS
         .into_iter()
         .chain((!options.headed).then_some("--headless"))
         .chain(is_ours_as_root.then_some("--no-sandbox"))
     {
-        wanted.add_arg(flag).map_err(text)?;
+        capabilities.add_arg(flag).map_err(text)?;
     }
-    let driver = WebDriver::builder(server.as_str(), wanted).client(operator_client(server)?).await.map_err(text)?;
+    let driver =
+        WebDriver::builder(server.as_str(), capabilities).client(operator_client(server)?).await.map_err(text)?;
     let socket = async {
         let address = devtools_address(&driver).await?;
         let plain = Url::parse(&address.replacen("ws", "http", 1)).map_err(|error| error.to_string())?;
@@ -194,7 +194,10 @@ async fn remote(
     };
     let (mut writer, mut reader) = match socket.await {
         Ok((socket, _)) => socket.split(),
-        Err(why) => return Err((Lease::Remote(driver).end().await, why).1),
+        Err(cause) => {
+            BrowserProcess::Remote(driver).end().await;
+            return Err(cause);
+        }
     };
     tokio::spawn(async move {
         while let Some(message) = to_write.recv().await
@@ -207,7 +210,7 @@ async fn remote(
         }
         read(None);
     });
-    Ok(Lease::Remote(driver))
+    Ok(BrowserProcess::Remote(driver))
 }
 
 /// A Grid relays the socket; a bare driver names the browser's own port.

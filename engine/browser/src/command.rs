@@ -1,0 +1,186 @@
+//! What a browser step asks for, read from its arguments into types.
+
+use std::path::PathBuf;
+
+use jaunt_action::{ActionError, Context};
+use jaunt_eval::{Map, Value};
+use jaunt_spec::model::OneOrMany;
+use serde::de::DeserializeOwned;
+use url::Url;
+
+use crate::cookies::CookieSelection;
+use crate::driver::{Key, Viewport};
+use crate::keys;
+use crate::locator::Locator;
+use crate::page::WaitUntil;
+use crate::state::DialogPolicy;
+
+#[derive(Debug)]
+pub enum Command {
+    Open { url: Url, wait_until: WaitUntil, viewport: Option<Viewport> },
+    Click(Locator),
+    Hover(Locator),
+    Fill { locator: Locator, value: String },
+    Select { locator: Locator, values: Vec<String> },
+    Tick { locator: Locator, checked: bool },
+    Press { locator: Option<Locator>, key: Key, written: String },
+    Upload { locator: Locator, files: Vec<PathBuf> },
+    See(ElementSearch),
+    Page,
+    Script { source: String, arguments: Value },
+    Cookies { clear: Option<CookieSelection> },
+    Screenshot { name: Option<String> },
+}
+
+/// What `see` looks for.
+#[derive(Debug, Clone)]
+pub struct ElementSearch {
+    pub locator: Locator,
+    pub absent: bool,
+    pub all: bool,
+    pub html: bool,
+}
+
+impl Command {
+    /// Whether it does something to the page. The others only read.
+    pub fn acts_on_page(&self) -> bool {
+        !matches!(self, Self::See(_) | Self::Page | Self::Cookies { .. } | Self::Screenshot { .. })
+    }
+
+    /// What the step's label names after the action.
+    pub fn subject(&self) -> Option<String> {
+        match self {
+            Self::Open { url, .. } => Some(jaunt_net::shown(url)),
+            Self::Click(locator)
+            | Self::Hover(locator)
+            | Self::Fill { locator, .. }
+            | Self::Select { locator, .. }
+            | Self::Tick { locator, .. }
+            | Self::Press { locator: Some(locator), .. }
+            | Self::Upload { locator, .. }
+            | Self::See(ElementSearch { locator, .. }) => Some(locator.to_string()),
+            Self::Press { locator: None, written, .. } => Some(written.clone()),
+            Self::Page | Self::Script { .. } | Self::Cookies { .. } | Self::Screenshot { .. } => None,
+        }
+    }
+}
+
+/// A command, with the keys that every browser step takes.
+pub struct BrowserStep {
+    pub command: Command,
+    pub masks: Vec<Value>,
+    pub dialog_policy: DialogPolicy,
+}
+
+/// Reads the command of one action.
+pub type ReadCommand = fn(&ArgumentReader) -> Result<Command, ActionError>;
+
+impl BrowserStep {
+    pub fn read(arguments: &Value, read_command: ReadCommand, context: &Context) -> Result<Self, ActionError> {
+        let reader = ArgumentReader { arguments, context };
+        let command = read_command(&reader)?;
+        let masks = arguments.get("mask").and_then(Value::as_list).unwrap_or_default().to_vec();
+        let dialog_policy = match reader.get::<Option<String>>("dialog")?.as_deref() {
+            None | Some("dismiss") => DialogPolicy::Dismiss,
+            Some("accept") => DialogPolicy::Accept,
+            Some(text) => DialogPolicy::Answer(text.to_owned()),
+        };
+        Ok(Self { command, masks, dialog_policy })
+    }
+}
+
+pub struct ArgumentReader<'a> {
+    arguments: &'a Value,
+    context: &'a Context<'a>,
+}
+
+impl ArgumentReader<'_> {
+    fn get<T: DeserializeOwned>(&self, key: &str) -> jaunt_eval::Result<T> {
+        self.arguments.get(key).unwrap_or(&Value::Null).read().map_err(|error| error.about(&format!("`{key}`")))
+    }
+
+    fn flag(&self, key: &str) -> jaunt_eval::Result<bool> {
+        Ok(self.get::<Option<bool>>(key)?.unwrap_or(false))
+    }
+
+    fn texts(&self, key: &str) -> jaunt_eval::Result<Vec<String>> {
+        Ok(self.get::<OneOrMany<String>>(key)?.as_slice().to_vec())
+    }
+
+    fn locator(&self) -> jaunt_eval::Result<Locator> {
+        Locator::read(self.arguments, self.context.scope.library())
+    }
+}
+
+pub fn open(reader: &ArgumentReader) -> Result<Command, ActionError> {
+    let url = jaunt_message::parse_url(&reader.get::<String>("url")?)?;
+    let wait_until = if reader.flag("early")? { WaitUntil::Parsed } else { WaitUntil::Loaded };
+    Ok(Command::Open { url, wait_until, viewport: reader.get("viewport")? })
+}
+
+pub fn click(reader: &ArgumentReader) -> Result<Command, ActionError> {
+    Ok(Command::Click(reader.locator()?))
+}
+
+pub fn hover(reader: &ArgumentReader) -> Result<Command, ActionError> {
+    Ok(Command::Hover(reader.locator()?))
+}
+
+pub fn fill(reader: &ArgumentReader) -> Result<Command, ActionError> {
+    Ok(Command::Fill { locator: reader.locator()?, value: reader.get("value")? })
+}
+
+pub fn select(reader: &ArgumentReader) -> Result<Command, ActionError> {
+    Ok(Command::Select { locator: reader.locator()?, values: reader.texts("value")? })
+}
+
+pub fn tick(reader: &ArgumentReader) -> Result<Command, ActionError> {
+    let locator = reader.locator()?;
+    let checked = reader.get::<Option<bool>>("value")?.unwrap_or(true);
+    Ok(Command::Tick { locator, checked })
+}
+
+pub fn press(reader: &ArgumentReader) -> Result<Command, ActionError> {
+    let locator = if Locator::is_in(reader.arguments) { Some(reader.locator()?) } else { None };
+    let written: String = reader.get("key")?;
+    let key = keys::parse(&written).map_err(|error| error.to_string())?;
+    Ok(Command::Press { locator, key, written })
+}
+
+pub fn upload(reader: &ArgumentReader) -> Result<Command, ActionError> {
+    let locator = reader.locator()?;
+    let folder = reader.context.place.source.dir();
+    let files = reader.texts("value")?.iter().map(|path| folder.join(path)).collect();
+    Ok(Command::Upload { locator, files })
+}
+
+pub fn see(reader: &ArgumentReader) -> Result<Command, ActionError> {
+    Ok(Command::See(ElementSearch {
+        locator: reader.locator()?,
+        absent: reader.flag("absent")?,
+        all: reader.flag("all")?,
+        html: reader.flag("html")?,
+    }))
+}
+
+pub fn page(_: &ArgumentReader) -> Result<Command, ActionError> {
+    Ok(Command::Page)
+}
+
+pub fn script(reader: &ArgumentReader) -> Result<Command, ActionError> {
+    let arguments = reader.arguments.get("args").cloned().unwrap_or_else(|| Map::default().into());
+    Ok(Command::Script { source: reader.get("source")?, arguments })
+}
+
+pub fn cookies(reader: &ArgumentReader) -> Result<Command, ActionError> {
+    let clear = match reader.flag("clear") {
+        Ok(true) => Some(CookieSelection::All),
+        Ok(false) => None,
+        Err(_) => Some(CookieSelection::Named(reader.texts("clear")?)),
+    };
+    Ok(Command::Cookies { clear })
+}
+
+pub fn screenshot(reader: &ArgumentReader) -> Result<Command, ActionError> {
+    Ok(Command::Screenshot { name: reader.get("name")? })
+}

@@ -1,0 +1,139 @@
+//! One scenario's browser context: its driver, its state and the proxy that its traffic passes.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use jaunt_action::{BoxFuture, Closed, Resource, Session, locked};
+use jaunt_net::{GuardProxy, Net};
+use tokio::net::TcpListener;
+use tokio::sync::OnceCell;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use crate::driver::{ContextOptions, Driver, DriverError, TabId};
+use crate::error::OpenError;
+use crate::options::Options;
+use crate::state::{ContextState, StateTracker};
+use crate::{browser, scripts};
+
+/// Some conditions depend on the time, so they are checked this often even when no event comes.
+const RECHECK_INTERVAL: Duration = Duration::from_millis(100);
+
+pub struct BrowserContext {
+    pub driver: Arc<dyn Driver>,
+    pub tracker: Arc<StateTracker>,
+    pub options: Arc<Options>,
+    _proxy: Option<Proxy>,
+}
+
+/// Holds a scenario's context among its resources.
+#[derive(Default)]
+struct ContextSlot(Mutex<Arc<OnceCell<Arc<BrowserContext>>>>);
+
+impl BrowserContext {
+    pub fn if_open(session: &Session) -> Option<Arc<Self>> {
+        let slot = session.resources.get::<ContextSlot>()?;
+        locked(&slot.0).get().cloned()
+    }
+
+    pub async fn get_or_open(session: &Session) -> Result<Arc<Self>, OpenError> {
+        let slot = session.resources.get_or_insert(Arc::<ContextSlot>::default);
+        let cell = locked(&slot.0).clone();
+        cell.get_or_try_init(|| Self::open(session)).await.cloned()
+    }
+
+    /// Lets go of a tab or a browser that has crashed, so that a clean-up can open its page again.
+    pub fn discard_crashed(session: &Session) {
+        let Some(context) = Self::if_open(session) else { return };
+        context.state().close_tabs(&*context.driver, |tab| tab.has_crashed);
+        if !context.driver.is_connected()
+            && let Some(slot) = session.resources.get::<ContextSlot>()
+        {
+            *locked(&slot.0) = Arc::default();
+        }
+    }
+
+    async fn open(session: &Session) -> Result<Arc<Self>, OpenError> {
+        let options = session.run.resources.get::<Options>().unwrap_or_default();
+        let net = session.resources.get::<Net>().ok_or(OpenError::NoNetwork)?;
+        let is_remote = options.webdriver.is_some();
+        let needs_proxy = net.guard_proxy().is_some() || !net.guard().is_open();
+        let proxy = match (needs_proxy, is_remote) {
+            (true, true) => return Err(OpenError::RemoteCannotBeGuarded),
+            (true, false) => Some(Proxy::start(&net).await.map_err(OpenError::Proxy)?),
+            (false, _) => None,
+        };
+        let browser = browser::get_or_launch(session, &options).await.map_err(OpenError::Launch)?;
+        let folder = session.dir().map_err(|error| OpenError::DownloadFolder(error.to_string()))?;
+        let context_options = ContextOptions {
+            proxy: proxy.as_ref().map(|proxy| proxy.address),
+            downloads: (!is_remote).then(|| folder.join("downloads")),
+            preload_script: scripts::SOURCE,
+        };
+        let tracker = Arc::new(StateTracker::new(net, session.run.secrets.clone()));
+        let driver = browser.new_context(context_options, tracker.clone()).await?;
+        let context = Arc::new(Self { driver, tracker, options, _proxy: proxy });
+        session.resources.close_at_end(context.clone());
+        context.front_tab().await?;
+        Ok(context)
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, ContextState> {
+        self.tracker.state()
+    }
+
+    /// Waits until `find` finds something in the state.
+    pub async fn wait_for<T>(&self, mut find: impl FnMut(&ContextState) -> Option<T>) -> Result<T, DriverError> {
+        loop {
+            let changed = self.tracker.changed.notified();
+            if let Some(found) = find(&self.state()) {
+                return Ok(found);
+            }
+            if !self.driver.is_connected() {
+                return Err(DriverError::Disconnected);
+            }
+            tokio::time::timeout(RECHECK_INTERVAL, changed).await.ok();
+        }
+    }
+
+    /// The tab in front, which is opened if there is none.
+    pub async fn front_tab(&self) -> Result<TabId, DriverError> {
+        let front = |state: &ContextState| state.tabs.last().map(|tab| tab.id.clone());
+        if let Some(tab) = front(&self.state()) {
+            return Ok(tab);
+        }
+        self.driver.open_tab().await?;
+        let tab = self.wait_for(front).await?;
+        self.driver.finish_tab_setup(&tab).await?;
+        Ok(tab)
+    }
+}
+
+impl Resource for BrowserContext {
+    fn close(&self) -> BoxFuture<'_, Closed> {
+        // Nothing waits for it: the context goes while other scenarios run, or with the browser.
+        self.driver.close();
+        Box::pin(std::future::ready(Closed::default()))
+    }
+}
+
+/// The guard proxy that a context's traffic passes.
+struct Proxy {
+    address: SocketAddr,
+    /// Stops a proxy that was started for this context alone.
+    _stop: Option<DropGuard>,
+}
+
+impl Proxy {
+    async fn start(net: &Arc<Net>) -> std::io::Result<Self> {
+        // A scenario with mocks has a proxy already.
+        if let Some(address) = net.guard_proxy() {
+            return Ok(Self { address, _stop: None });
+        }
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let address = listener.local_addr()?;
+        let stop = CancellationToken::new();
+        GuardProxy { net: net.clone(), stand_ins: None, stop: stop.clone() }.open(listener);
+        Ok(Self { address, _stop: Some(stop.drop_guard()) })
+    }
+}

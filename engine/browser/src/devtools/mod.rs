@@ -1,0 +1,13 @@
+//! The driver for Chromium. It speaks the DevTools protocol, through a pipe to a local browser or through the socket
+//! that a WebDriver session offers. No method name or message of that protocol appears outside this module.
+
+mod chromium;
+mod connection;
+mod context;
+mod cookies;
+mod events;
+mod input;
+mod launch;
+mod snapshot;
+
+pub use chromium::Chromium;

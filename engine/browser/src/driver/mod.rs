@@ -1,0 +1,15 @@
+//! What jaunt needs of a browser, in no protocol's words.
+
+mod error;
+mod event;
+mod input;
+mod layout;
+mod traits;
+mod types;
+
+pub use error::{DriverError, LaunchError};
+pub use event::{Dialog, DialogKind, Download, Event, NetworkEvent, TabEvent};
+pub use input::{Input, Key, Modifier, Point};
+pub use layout::{Area, Document, Layout, LayoutBox, Node};
+pub use traits::{Browser, ContextOptions, Driver, DriverFuture, Listener};
+pub use types::{Cookie, DialogAnswer, ElementHandle, FrameId, Realm, RequestId, TabId, Viewport};

@@ -1,0 +1,101 @@
+//! The traits that a browser protocol implements. A driver does each thing once, and never waits for a page or retries.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jaunt_action::BoxFuture;
+use serde_json::Value as Json;
+use url::Url;
+
+use super::error::DriverError;
+use super::event::Event;
+use super::input::Input;
+use super::layout::Layout;
+use super::types::{Cookie, DialogAnswer, ElementHandle, FrameId, Realm, RequestId, TabId, Viewport};
+
+pub type DriverFuture<'a, T> = BoxFuture<'a, Result<T, DriverError>>;
+
+/// A running browser.
+pub trait Browser: Send + Sync {
+    fn is_connected(&self) -> bool;
+
+    /// Makes a context with cookies and storage of its own. It has no tab at first.
+    fn new_context(&self, options: ContextOptions, listener: Arc<dyn Listener>) -> DriverFuture<'_, Arc<dyn Driver>>;
+}
+
+pub struct ContextOptions {
+    /// The HTTP proxy that every request must pass, loopback included.
+    pub proxy: Option<SocketAddr>,
+    /// Where downloads are saved. Without it they are denied.
+    pub downloads: Option<PathBuf>,
+    /// The script that runs in each document's [`Realm`], before the page's own scripts.
+    pub preload_script: &'static str,
+}
+
+pub trait Listener: Send + Sync {
+    /// Receives every event of one context, in order. It must not block.
+    fn on_event(&self, event: Event, driver: &dyn Driver);
+}
+
+/// Controls one browser context. Commands reach the browser in the order in which they are given, and a method that
+/// returns nothing does not wait for the browser.
+pub trait Driver: Send + Sync {
+    fn is_connected(&self) -> bool;
+
+    /// Discards the context with all of its tabs.
+    fn close(&self);
+
+    /// Asks for a blank tab, which [`Event::TabOpened`] announces.
+    fn open_tab(&self) -> DriverFuture<'_, ()>;
+
+    /// Returns once a new tab is sure to report its first navigation.
+    fn finish_tab_setup<'a>(&'a self, tab: &'a TabId) -> DriverFuture<'a, ()>;
+
+    fn close_tab(&self, tab: &TabId);
+
+    /// Applies to this tab, and to those that open later.
+    fn set_viewport(&self, tab: &TabId, viewport: Viewport);
+
+    /// Gives the document that is on its way. There is none for a download, or for a move within the document.
+    fn navigate<'a>(&'a self, tab: &'a TabId, url: &'a Url) -> DriverFuture<'a, Option<RequestId>>;
+
+    fn answer_dialog(&self, tab: &TabId, answer: DialogAnswer);
+
+    fn send_input<'a>(&'a self, tab: &'a TabId, inputs: &'a [Input<'a>]) -> DriverFuture<'a, ()>;
+
+    /// The realm of a frame's present document. Without a frame, it is that of the main frame.
+    fn realm(&self, tab: &TabId, frame: Option<&FrameId>) -> Result<Realm, DriverError>;
+
+    /// Calls a function, given as JavaScript source, and awaits its value. The arguments travel as data.
+    fn call<'a>(&'a self, realm: &'a Realm, function: &'a str, arguments: &'a [Json]) -> DriverFuture<'a, Json>;
+
+    /// Calls a function that returns an element.
+    fn element<'a>(&'a self, realm: &'a Realm, function: &'a str) -> DriverFuture<'a, ElementHandle>;
+
+    /// The frame that an element holds, if it is an iframe.
+    fn content_frame<'a>(&'a self, element: &'a ElementHandle) -> DriverFuture<'a, Option<FrameId>>;
+
+    fn set_files<'a>(&'a self, input: &'a ElementHandle, files: &'a [PathBuf]) -> DriverFuture<'a, ()>;
+
+    /// Whether a script is free of syntax errors. It is not run.
+    fn compiles<'a>(&'a self, tab: &'a TabId, script: &'a str) -> DriverFuture<'a, bool>;
+
+    /// Runs a script among the page's own, as if a person had set it off, and awaits its value.
+    fn evaluate<'a>(&'a self, tab: &'a TabId, script: &'a str) -> DriverFuture<'a, Json>;
+
+    /// A PNG of the window, with nothing masked.
+    fn screenshot<'a>(&'a self, tab: &'a TabId) -> DriverFuture<'a, Vec<u8>>;
+
+    fn layout<'a>(&'a self, tab: &'a TabId) -> DriverFuture<'a, Layout>;
+
+    fn cookies(&self) -> DriverFuture<'_, Vec<Cookie>>;
+
+    /// The cookies that the tab would send to a URL.
+    fn cookies_for<'a>(&'a self, tab: &'a TabId, url: &'a Url) -> DriverFuture<'a, Vec<Cookie>>;
+
+    /// Stores a cookie as if `url` had set it.
+    fn set_cookie<'a>(&'a self, tab: &'a TabId, url: &'a Url, cookie: &'a Cookie) -> DriverFuture<'a, ()>;
+
+    fn delete_cookie<'a>(&'a self, tab: &'a TabId, cookie: &'a Cookie) -> DriverFuture<'a, ()>;
+}

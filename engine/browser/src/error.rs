@@ -1,0 +1,133 @@
+//! Why a browser step stopped.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jaunt_net::Refusal;
+use jaunt_spec::Period;
+
+use crate::driver::{DriverError, LaunchError};
+
+#[derive(Debug, Clone)]
+pub enum StepError {
+    /// The page is between documents, or the element is not ready, so another try may succeed. The text is shown if
+    /// time runs out.
+    NotReady(String),
+    /// The page or the browser did not do it. The step fails, and still has a result.
+    Failed(Failure),
+    /// A guard forbids it.
+    Refused(Refusal),
+    /// The step itself is mistaken.
+    Invalid(String),
+}
+
+/// An `element` is a description or a locator, with its secrets masked.
+#[derive(Debug, Clone)]
+pub enum Failure {
+    Driver(DriverError),
+    TimedOut { after: Period, awaited: String },
+    Ambiguous { locator: String, matches: String },
+    WrongElement { element: String, expected: &'static str },
+    ValueRejected { element: String },
+    CannotFocus { element: String },
+    ScriptThrew(String),
+    ScriptGaveNoValue(DriverError),
+    CannotMask { cause: String },
+    CannotWrite { path: PathBuf, cause: Arc<std::io::Error> },
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Driver(error) => error.fmt(f),
+            Self::TimedOut { after, awaited } => write!(f, "timed out after {after} waiting for {awaited}"),
+            Self::Ambiguous { locator, matches } => write!(f, "{locator}: {matches}"),
+            Self::WrongElement { element, expected } => write!(f, "{element} is not {expected}"),
+            Self::ValueRejected { element } => write!(f, "{element} does not take that value"),
+            Self::CannotFocus { element } => write!(f, "{element} cannot take the focus"),
+            Self::ScriptThrew(thrown) => write!(f, "the script threw {thrown}"),
+            Self::ScriptGaveNoValue(error) => write!(f, "the script gave no value: {error}"),
+            Self::CannotMask { cause } => write!(f, "the browser's picture cannot be masked: {cause}"),
+            Self::CannotWrite { path, cause } => write!(f, "cannot write {}: {cause}", path.display()),
+        }
+    }
+}
+
+impl fmt::Display for StepError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotReady(text) | Self::Invalid(text) => f.write_str(text),
+            Self::Failed(failure) => failure.fmt(f),
+            Self::Refused(refusal) => refusal.fmt(f),
+        }
+    }
+}
+
+impl From<Failure> for StepError {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}
+
+impl From<Refusal> for StepError {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+impl From<jaunt_eval::Error> for StepError {
+    fn from(error: jaunt_eval::Error) -> Self {
+        Self::Invalid(error.hint().map_or_else(|| error.to_string(), |hint| format!("{error}; {hint}")))
+    }
+}
+
+impl From<DriverError> for StepError {
+    fn from(error: DriverError) -> Self {
+        match error {
+            // When a tab closes, the one behind it comes to the front. Our own scripts throw when a page is half built.
+            DriverError::Navigating { .. } | DriverError::TabClosed | DriverError::Exception(_) => {
+                Self::NotReady(error.to_string())
+            }
+            DriverError::Disconnected
+            | DriverError::TabCrashed
+            | DriverError::Rejected { .. }
+            | DriverError::UnreadableReply { .. } => Self::Failed(Failure::Driver(error)),
+        }
+    }
+}
+
+/// Why a scenario got no browser context.
+#[derive(Debug)]
+pub enum OpenError {
+    NoNetwork,
+    /// The traffic must pass jaunt's proxy, which a remote browser cannot reach.
+    RemoteCannotBeGuarded,
+    Proxy(std::io::Error),
+    DownloadFolder(String),
+    Launch(LaunchError),
+    Driver(DriverError),
+    TimedOut(Period),
+}
+
+impl fmt::Display for OpenError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoNetwork => f.write_str("this scenario has no network"),
+            Self::RemoteCannotBeGuarded => f.write_str(
+                "mocks, `allow`, `deny` and `only_to` need a local browser: one from --webdriver would run unguarded",
+            ),
+            Self::Proxy(error) => write!(f, "cannot start the browser's proxy: {error}"),
+            Self::DownloadFolder(cause) => f.write_str(cause),
+            Self::Launch(error) => error.fmt(f),
+            Self::Driver(error) => error.fmt(f),
+            Self::TimedOut(after) => write!(f, "the browser did not start within {after}"),
+        }
+    }
+}
+
+impl From<DriverError> for OpenError {
+    fn from(error: DriverError) -> Self {
+        Self::Driver(error)
+    }
+}

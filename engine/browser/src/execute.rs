@@ -1,0 +1,181 @@
+//! Carries out a browser step: it acts once, and then reads the page as often as `expect` needs.
+
+use std::time::Duration;
+
+use jaunt_action::{ActionError, Context, Note, Outcome};
+use jaunt_net::{NoAnswer, Verdict};
+use tokio::time::{Instant, timeout, timeout_at};
+
+use crate::command::{BrowserStep, Command};
+use crate::context::BrowserContext;
+use crate::cookies;
+use crate::error::{Failure, OpenError, StepError};
+use crate::observation::{FailedNavigation, PageObservation, Reading, StepInfo};
+use crate::page::{Page, WaitUntil};
+
+/// The least time for a browser to start, however short the step's timeout is.
+const MIN_LAUNCH_TIME: Duration = Duration::from_secs(4);
+
+/// The least time for reading the page once more at the deadline.
+const MIN_READ_TIME: Duration = Duration::from_secs(3);
+
+/// Even after a failure the page is read, for its title, but only for this long.
+const READ_TIME_AFTER_FAILURE: Duration = Duration::from_millis(500);
+
+const FAILURE_PICTURE_TIMEOUT: Duration = Duration::from_secs(6);
+
+/// `action` is the step's key, with which its label begins.
+pub async fn perform(action: &str, step: BrowserStep, context: &Context<'_>) -> Result<Outcome, ActionError> {
+    let BrowserStep { command, masks, dialog_policy } = step;
+    let mut info = StepInfo {
+        label: command.subject().map_or_else(|| action.to_owned(), |subject| format!("{action} {subject}")),
+        has_acted: command.acts_on_page(),
+        opened_url: None,
+    };
+    if let Command::Open { url, .. } = &command {
+        info.opened_url = Some(jaunt_net::shown(url));
+        BrowserContext::discard_crashed(context.session);
+    }
+    let page = open_page(context).await.map_err(|error| error.to_string())?;
+    page.context.state().masks = masks;
+    if info.has_acted {
+        page.context.state().begin_action(dialog_policy);
+    }
+    let result = timeout_at(context.deadline, run_and_wait(command, &page, context)).await;
+    let result = result.unwrap_or_else(|_| Err(timed_out(&page, context)));
+    conclude(&info, result, &page, context).await
+}
+
+/// Reads the page again, without acting.
+pub async fn read_again(
+    earlier: &PageObservation,
+    page: Page<'_>,
+    context: &Context<'_>,
+) -> Result<Outcome, ActionError> {
+    conclude(&earlier.step, Ok(earlier.reading.clone()), &page, context).await
+}
+
+pub async fn picture_of_failure(page: Page<'_>, context: &Context<'_>) -> Note {
+    let reason = match timeout(FAILURE_PICTURE_TIMEOUT, page.screenshot(&context.file_stem(), context.session)).await {
+        Ok(Ok(path)) => return Note::file("picture", &path.unwrap_or_default()),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => format!("timed out waiting for {}", page.awaited()),
+    };
+    Note::new("picture", format!("none was kept: {reason}"))
+}
+
+async fn open_page<'a>(context: &Context<'a>) -> Result<Page<'a>, OpenError> {
+    let deadline = context.deadline.max(Instant::now() + MIN_LAUNCH_TIME);
+    match timeout_at(deadline, BrowserContext::get_or_open(context.session)).await {
+        Ok(opened) => Ok(Page::new(opened?, context.scope)),
+        Err(_) => Err(OpenError::TimedOut(context.timeout)),
+    }
+}
+
+fn timed_out(page: &Page, context: &Context) -> StepError {
+    Failure::TimedOut { after: context.timeout, awaited: page.awaited() }.into()
+}
+
+/// Runs the command, and waits for any navigation that it sets off.
+async fn run_and_wait(command: Command, page: &Page<'_>, context: &Context<'_>) -> Result<Reading, StepError> {
+    if !command.acts_on_page() {
+        return run(command, page, context).await;
+    }
+    if let Some(pause) = page.context.options.slow {
+        tokio::time::sleep(pause).await;
+    }
+    let wait_until = match command {
+        Command::Open { wait_until, .. } => wait_until,
+        _ => WaitUntil::Parsed,
+    };
+    let reading = run(command, page, context).await?;
+    page.wait_for_navigation(wait_until).await?;
+    Ok(reading)
+}
+
+/// Runs the command, and says what the step then reads.
+async fn run(command: Command, page: &Page<'_>, context: &Context<'_>) -> Result<Reading, StepError> {
+    match command {
+        Command::Open { url, viewport, .. } => {
+            if let Some(viewport) = viewport {
+                let tab = page.context.front_tab().await?;
+                page.driver().set_viewport(&tab, viewport);
+            }
+            page.open(&url).await?;
+        }
+        Command::Click(locator) => page.click(&locator).await?,
+        Command::Hover(locator) => page.hover(&locator).await?,
+        Command::Fill { locator, value } => page.fill(&locator, &value).await?,
+        Command::Select { locator, values } => page.select(&locator, &values).await?,
+        Command::Tick { locator, checked } => page.tick(&locator, checked).await?,
+        Command::Press { locator, key, .. } => page.press(locator.as_ref(), &key).await?,
+        Command::Upload { locator, files } => page.upload(&locator, &files).await?,
+        Command::See(search) => return Ok(Reading::Elements(Box::new(search))),
+        Command::Page => {}
+        Command::Script { source, arguments } => {
+            let value = page.run_script(&source, &arguments).await?;
+            value.notice_secrets("", context.secrets());
+            return Ok(Reading::ScriptValue(value));
+        }
+        Command::Cookies { clear } => {
+            if let Some(selection) = clear {
+                cookies::clear(&page.context, &selection).await?;
+            }
+            return Ok(Reading::Cookies);
+        }
+        Command::Screenshot { name } => {
+            let stem = picture_stem(name.as_deref(), context);
+            return Ok(Reading::Picture(page.screenshot(&stem, context.session).await?));
+        }
+    }
+    Ok(Reading::Page)
+}
+
+fn picture_stem(name: Option<&str>, context: &Context) -> String {
+    let Some(name) = name else { return context.file_stem() };
+    let name = context.secrets().redact_computed_name(name.trim_end_matches(".png"));
+    format!("{}-{}", context.file_stem(), jaunt_events::file_stem(&name))
+}
+
+/// Reads the page after a command, and makes the step's outcome of the two.
+async fn conclude(
+    step: &StepInfo,
+    command_result: Result<Reading, StepError>,
+    page: &Page<'_>,
+    context: &Context<'_>,
+) -> Result<Outcome, ActionError> {
+    let (reading, deadline) = match &command_result {
+        Ok(reading) => (reading, context.deadline.max(Instant::now() + MIN_READ_TIME)),
+        Err(_) => (&Reading::Page, Instant::now() + READ_TIME_AFTER_FAILURE),
+    };
+    let read = timeout_at(deadline, page.read(step, reading)).await;
+    let read = read.unwrap_or_else(|_| Err(timed_out(page, context)));
+    let has_command_timed_out = matches!(command_result, Err(StepError::Failed(Failure::TimedOut { .. })));
+
+    let dialog_refusal = page.context.state().dialog_refusal.take().map(StepError::Refused);
+    let first_error = dialog_refusal.or(command_result.err()).or(read.as_ref().err().cloned());
+    let failure = match first_error {
+        Some(error @ (StepError::Refused(_) | StepError::Invalid(_))) => return Err(error.to_string().into()),
+        Some(error @ (StepError::Failed(_) | StepError::NotReady(_))) => Some(error.to_string()),
+        None => None,
+    };
+    let mut observation = read.unwrap_or_else(|_| {
+        let mut unread = PageObservation::new(step.clone(), Reading::Page);
+        page.add_recorded_events(&mut unread, None);
+        unread
+    });
+    // An `open` that runs out of time got no answer, which `expect` can name as `error.kind`.
+    if has_command_timed_out
+        && observation.failed_navigation.is_none()
+        && let Some(url) = step.opened_url.clone()
+    {
+        let no_answer = NoAnswer { cause: failure.clone().unwrap_or_default(), ..NoAnswer::timeout("") };
+        observation.failed_navigation = Some(FailedNavigation { url, verdict: Verdict::Unanswered(no_answer) });
+    }
+    if step.has_acted
+        && let Some(FailedNavigation { verdict: Verdict::Unanswered(no_answer), .. }) = &observation.failed_navigation
+    {
+        jaunt_message::network::refuse_local(no_answer, context)?;
+    }
+    observation.into_outcome(failure, context.timeout)
+}
