@@ -46,13 +46,20 @@ impl Page<'_> {
                 return Ok(FramePath { ancestors: Vec::new(), realm: self.realm(None).await? });
             };
             let FramePath { mut ancestors, realm: parent } = self.frame_path(frame).await?;
-            if let Readiness::NotUnique(matches) = self.readiness(frame, &parent, Purpose::Frame).await? {
-                let reason = self.explain_mismatch(frame, &parent, &matches).await;
-                return Err(StepError::NotReady(format!("for its frame, {reason}")));
-            }
+            let is_frame = match self.readiness(frame, &parent, Purpose::Frame).await? {
+                Readiness::Ready(info) => matches!(info.kind.as_str(), "iframe" | "frame"),
+                Readiness::NotReady { reason, .. } => return Err(StepError::NotReady(reason)),
+                Readiness::NotUnique(matches) => {
+                    let reason = self.explain_mismatch(frame, &parent, &matches).await;
+                    return Err(StepError::NotReady(format!("for its frame, {reason}")));
+                }
+            };
             let element = self.chosen_element(&parent).await?;
-            let Some(id) = self.driver().content_frame(&element).await? else {
-                return Err(StepError::Invalid(format!("{frame} is not an iframe")));
+            let id = match self.driver().content_frame(&element).await? {
+                Some(id) => id,
+                // An iframe loses its frame when the page removes it.
+                None if is_frame => return Err(StepError::NotReady("its frame was replaced".into())),
+                None => return Err(StepError::Invalid(format!("{frame} is not an iframe"))),
             };
             ancestors.push(parent);
             Ok(FramePath { ancestors, realm: self.realm(Some(&id)).await? })

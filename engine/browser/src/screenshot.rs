@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 use jaunt_action::Session;
 use serde_json::json;
 
-use crate::driver::{Area, Realm};
+use crate::driver::{Area, DriverError, Realm, RequestId, TabId};
 use crate::error::{Failure, StepError};
 use crate::locator::Locator;
 use crate::masks;
 use crate::page::Page;
+use crate::state::ContextState;
 
 const MASK_COLOR: [u8; 3] = [0xff, 0x00, 0xff];
 
@@ -29,8 +30,14 @@ impl Page<'_> {
 
     async fn masked_picture(&self) -> Result<Vec<u8>, StepError> {
         let realm = self.realm(None).await?;
+        let document = document_of(&self.context.state(), &realm.tab);
         let areas = self.areas_to_mask(&realm).await?;
-        let picture = self.driver().screenshot(&realm.tab).await;
+        // A browser may never answer for a picture of a document that it has left.
+        let replaced = self.context.wait_for(|state| (document_of(state, &realm.tab) != document).then_some(()));
+        let picture = tokio::select! {
+            picture = self.driver().screenshot(&realm.tab) => picture,
+            _ = replaced => Err(DriverError::Navigating { message: None }),
+        };
         // A browser may fail to take a picture because the document was replaced, without saying so. The realm is then
         // gone too, so asking it first turns that case into another try.
         self.call::<String>(&realm, "origin", json!([])).await?;
@@ -59,6 +66,10 @@ impl Page<'_> {
         }
         Ok(areas)
     }
+}
+
+fn document_of(state: &ContextState, tab: &TabId) -> Option<RequestId> {
+    state.tabs.iter().find(|known| known.id == *tab)?.document.clone()
 }
 
 /// Writes a new file, under the first name that is free.
