@@ -57,12 +57,15 @@ impl BrowserContext {
         let options = session.run.resources.get::<Options>().unwrap_or_default();
         let net = session.resources.get::<Net>().ok_or(OpenError::NoNetwork)?;
         let is_remote = options.webdriver.is_some();
-        let needs_proxy = net.guard_proxy().is_some() || !net.guard().is_open();
-        let proxy = match (needs_proxy, is_remote) {
-            (true, true) => return Err(OpenError::RemoteCannotBeGuarded),
-            (true, false) => Some(Proxy::start(&net).await.map_err(OpenError::Proxy)?),
-            (false, _) => None,
-        };
+        let is_guarded = net.guard_proxy().is_some() || !net.guard().is_open();
+        if is_remote && is_guarded {
+            return Err(OpenError::RemoteCannotBeGuarded);
+        }
+        if is_remote && net.has_interceptors() {
+            return Err(OpenError::RemoteCannotBeIntercepted);
+        }
+        let needs_proxy = is_guarded || net.has_interceptors();
+        let proxy = if needs_proxy { Some(Proxy::start(&net).await.map_err(OpenError::Proxy)?) } else { None };
         let browser = browser::get_or_launch(session, &options).await.map_err(OpenError::Launch)?;
         let folder = session.dir().map_err(|error| OpenError::DownloadFolder(error.to_string()))?;
         let context_options = ContextOptions {

@@ -103,6 +103,7 @@ pub enum OpenError {
     NoNetwork,
     /// The traffic must pass jaunt's proxy, which a remote browser cannot reach.
     RemoteCannotBeGuarded,
+    RemoteCannotBeIntercepted,
     Proxy(std::io::Error),
     DownloadFolder(String),
     Launch(LaunchError),
@@ -116,6 +117,9 @@ impl fmt::Display for OpenError {
             Self::NoNetwork => f.write_str("this scenario has no network"),
             Self::RemoteCannotBeGuarded => f.write_str(
                 "mocks, `allow`, `deny` and `only_to` need a local browser: one from --webdriver would run unguarded",
+            ),
+            Self::RemoteCannotBeIntercepted => f.write_str(
+                "watching or changing traffic needs a local browser: one from --webdriver would go around jaunt",
             ),
             Self::Proxy(error) => write!(f, "cannot start the browser's proxy: {error}"),
             Self::DownloadFolder(cause) => f.write_str(cause),

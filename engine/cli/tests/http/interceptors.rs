@@ -127,6 +127,7 @@ fn intercepted(sandbox: &Sandbox) -> Recorder {
     let mut actions = Actions::default();
     jaunt_http::register(&mut actions, |_| Arc::new(MemoryJar::default()));
     jaunt_mock::register(&mut actions);
+    jaunt_browser::register(&mut actions);
     actions.add(Intercept(recorder.clone()));
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let results = run_in_process(&sandbox.path("suite"), Library::default(), actions, &runtime);
@@ -213,4 +214,27 @@ fn steps_and_programs_are_each_seen_once_beside_mocks() {
         assert!(record.line.is_none() && record.user_agent.starts_with("curl"));
         assert_eq!([&record.sent[..], &record.received], [b"from curl", answer.as_bytes()]);
     }
+}
+
+#[test]
+fn a_browsers_traffic_is_intercepted_with_or_without_guards_and_mocks() {
+    let server = Server::start(|_| Reply::new(200, "<h1>Shop</h1>").header("content-type", "text/html"));
+    let steps = r#"
+- open: API/page
+- {open: API/spoiled, expect: {status: 500}}
+- script: "(await fetch('/stubbed', {method: 'POST', body: 'echo'})).text()"
+  expect: {value: echo}"#;
+    let allow = format!("[env.a]\nallow = ['{}']", server.url);
+    for project in [String::new(), allow.clone(), format!("{allow}\nmocks = ['mock.yaml']")] {
+        let sandbox = suite(&server, steps);
+        sandbox.write("jaunt.toml", &project);
+        sandbox.write("mock.yaml", "mock: shop\nhosts: [shop.invalid]\nroutes: [{route: GET /, respond: {body: a}}]");
+        let mut records = intercepted(&sandbox).records();
+        records.retain(|record| !record.call.contains("favicon"));
+        let calls: Vec<_> = records.iter().map(|record| record.call.as_str()).collect();
+        assert_eq!(calls, ["GET /page", "GET /spoiled", "POST /stubbed"], "{project}");
+        assert_eq!(records[0].received, b"<h1>Shop</h1>");
+        assert!(records[0].user_agent.contains("Chrome"));
+    }
+    assert!(!server.calls().contains(&"POST /stubbed".into()));
 }
