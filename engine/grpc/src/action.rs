@@ -3,28 +3,29 @@
 use std::any::Any;
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use http::HeaderMap;
 use jaunt_action::{Action, ActionError, ActionFailure, Context, Description, Effects, Outcome, Target, Writes};
 use jaunt_eval::{Compiler, Data, Error, Map, Value};
-use jaunt_message::{Pairs, Tls, Version, header_map, header_value, notice_headers, parse_url};
-use jaunt_net::{NoAnswer, shown};
+use jaunt_message::{Credentials, Pairs, Tls, Version, header_map, notice_headers, parse_url};
+use jaunt_net::{ClientOptions, Delivery, NoAnswer, shown};
 use jaunt_spec::model::OneOrMany;
 use jaunt_spec::{FilePath, Node, Period};
-use prost_reflect::{DescriptorPool, DynamicMessage, MethodDescriptor};
+use prost_reflect::{DynamicMessage, MethodDescriptor};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use crate::call::{Bound, Channel};
+use crate::answer::{self, StopAfter};
+use crate::call::Endpoint;
 use crate::descriptors::{self, Protos};
-use crate::json;
-use crate::reflection::{self, Unreflected};
-use crate::seen::{self, Seen};
+use crate::observation::{self, CallObservation};
+use crate::reflection::{self, ReflectionError};
 use crate::wire::Dialect;
+use crate::{check, json};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -71,7 +72,7 @@ impl Action for Grpc {
     fn describe(&self) -> Description {
         Description {
             family: Some("grpc"),
-            fields: seen::FIELDS,
+            fields: observation::FIELDS,
             effects: Effects { reaches: &[Target::Url("url")], writes: Writes::Yes },
             exclusive: &[&["message", "messages"]],
             ..Description::new("grpc", "method", "Calls a gRPC method. It needs `OK` unless `expect` names `status`.")
@@ -79,169 +80,150 @@ impl Action for Grpc {
     }
 
     fn prepare(&self, arguments: &Node, compiler: &mut Compiler) -> Option<Arc<dyn Any + Send + Sync>> {
-        let literal = |key| {
-            arguments.get(key).filter(|node| !node.is_computed()).and_then(|node| Some((node.span, node.text()?)))
-        };
-        let source = compiler.source.clone();
-        let mut problems = Vec::new();
-        problems.extend(
-            literal("url").and_then(|(span, url)| Some(Error::wrong(parse_url(url).err()?).at(&source.place(span)))),
-        );
-        let mut method = || {
-            let (span, method) = literal("method")?;
-            let mut report = |error: Error, span| problems.push(error.at(&source.place(span)));
-            descriptors::split(method).map_err(|error| report(error, span)).ok()?;
-            let files = written_paths(arguments.get("proto")?, source.dir())?;
-            let imports =
-                arguments.get("imports").map_or(Some(Vec::new()), |imports| written_paths(imports, source.dir()))?;
-            let pool = self
-                .0
-                .load(files, imports)
-                .map_err(|why| report(why.into(), arguments.get("proto").map_or(span, |proto| proto.span)))
-                .ok()?;
-            descriptors::find(&pool, method).map_err(|error| report(error, span)).ok()
-        };
-        if let Some(method) = method() {
-            let streamed = arguments.get("messages");
-            problems.extend(
-                streamed
-                    .filter(|_| !method.is_client_streaming())
-                    .map(|list| not_a_stream(&method).at(&source.place(list.span))),
-            );
-            let messages = arguments.get("message").into_iter().chain(streamed.map(Node::items).unwrap_or_default());
-            messages.for_each(|message| json::check(&method.input(), message, compiler));
-        }
-        problems.into_iter().for_each(|problem| _ = compiler.problems.push(problem.into()));
+        check::arguments(arguments, &self.0, compiler);
         None
     }
 
     async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
-        let channel = arguments.channel(context)?;
+        let endpoint = arguments.endpoint(context)?;
         let started = Instant::now();
-        if arguments.listen.is_some_and(|listen| listen.0 >= context.timeout.0) {
-            return Err(format!("`listen` must be shorter than the step's `timeout`, {}", context.timeout).into());
-        }
-        let messages: Vec<Value> = match (&arguments.message, &arguments.messages) {
-            (Some(_), Some(_)) => return Err("`grpc` takes only one of `message` and `messages`".into()),
-            (_, Some(all)) => all.iter().map(|Data(message)| message.clone()).collect(),
-            (one, _) => vec![one.as_ref().map_or_else(|| Map::default().into(), |Data(message)| message.clone())],
-        };
+        let stop_after = arguments.stop_after(context)?;
+        let messages = arguments.requests()?;
         messages.iter().for_each(|message| message.notice_secrets("", context.secrets()));
-        let url = channel.url_of(&arguments.method);
-        let mut seen = Seen {
+        let url = endpoint.url_of(&arguments.method);
+        let mut observation = CallObservation {
             target: shown(&url),
             sent: if arguments.messages.is_some() { messages.clone().into() } else { messages[0].clone() },
-            sent_metadata: channel.metadata.clone(),
+            sent_metadata: endpoint.metadata.clone(),
             ending: Ok(tonic::Status::ok("")),
             json: None,
             details: Vec::new().into(),
             metadata: HeaderMap::new(),
-            ms: 0,
+            delivery: Delivery::default(),
+            took: Duration::ZERO,
             show_body: arguments.show_body != Some(false),
         };
         // The wire holds a `bytes` field decoded and a number packed, where `only_to` would not know a secret.
-        let as_text = if channel.net.guard().is_open() { String::new() } else { seen.sent.to_json() };
-        channel.net.admit("POST", &url, &channel.metadata, as_text.as_bytes())?;
-        let mut method = match self.pool(&arguments, &messages, &channel, context).await {
-            Ok(pool) => descriptors::find(&pool, &arguments.method).map_err(with_hint)?,
-            Err(Unreflected::Refused(refused)) => return Err(refused),
-            Err(Unreflected::Lost(failure)) => {
-                return Ok(Seen { ending: Err(NoAnswer { maybe_sent: false, ..failure }), ..seen }.into_outcome());
+        let as_text = if endpoint.net.guard().is_open() { String::new() } else { observation.sent.to_json() };
+        endpoint.net.admit("POST", &url, &endpoint.metadata, as_text.as_bytes())?;
+
+        let mut method = match self.method(&arguments, &messages, &endpoint, context).await {
+            Ok(method) => method,
+            Err(ReflectionError::Action(error)) => return Err(error),
+            Err(ReflectionError::NoAnswer(failure)) => {
+                observation.ending = Err(NoAnswer { maybe_sent: false, ..failure });
+                return Ok(observation.into_outcome());
             }
-            Err(Unreflected::Denied(why)) => {
-                let failures = vec![ActionFailure {
-                    message: format!("reflection on {} failed: {why}", shown(&channel.url)),
-                    unless_expected: Vec::new(),
-                    may_pass: false,
-                }];
+            Err(other) => {
+                let message = format!("reflection on {} failed: {other}", shown(&endpoint.url));
+                let failures = vec![ActionFailure { message, unless_expected: Vec::new(), may_pass: false }];
                 return Ok(Outcome { failures, lost: true, had_no_effect: true, ..Outcome::of(Value::Null) });
             }
         };
         if arguments.messages.is_some() && !method.is_client_streaming() {
-            return Err(not_a_stream(&method).into());
+            return Err(check::not_a_stream(&method).into());
         }
-        let encoded =
-            messages.iter().map(|message| json::encode(&method.input(), message)).collect::<Result<Vec<_>, _>>()?;
-        let bound =
-            Bound { messages: arguments.take.map(NonZeroUsize::get), time: arguments.listen.map(|listen| listen.0) };
-        let answer = channel
-            .call(&url, &encoded, if method.is_server_streaming() { bound } else { Bound::default() }, context)
-            .await?;
-        seen.json = decode(&method, &answer.messages);
+        let encode = |message| json::encode(&method.input(), message).map(Bytes::from);
+        let requests = messages.iter().map(encode).collect::<Result<_, _>>()?;
+        let stop_after = if method.is_server_streaming() { stop_after } else { StopAfter::default() };
+        let answer = answer::request(&endpoint, &url, requests, stop_after, context).await?;
+
+        observation.json = decode(&method, &answer.messages);
         let details = answer.ending.as_ref().map(tonic::Status::details).unwrap_or_default();
-        if (matches!(seen.json, Some(Err(_))) || !details.is_empty()) && arguments.proto.is_none() {
-            method = with_held_types(method, &answer.messages, details, &channel, context).await;
-            seen.json = decode(&method, &answer.messages);
+        let may_lack_types = matches!(observation.json, Some(Err(_))) || !details.is_empty();
+        if may_lack_types && arguments.proto.is_none() {
+            method = with_held_types(method, &answer.messages, details, &endpoint, context).await;
+            observation.json = decode(&method, &answer.messages);
         }
         if !details.is_empty() {
-            seen.details = json::details(details, method.parent_pool());
+            observation.details = json::details(details, method.parent_pool());
         }
         notice_headers(&answer.metadata, context.secrets());
-        seen.json.iter().flatten().chain([&seen.details]).for_each(|value| value.notice_secrets("", context.secrets()));
-        Ok(Seen { ending: answer.ending, metadata: answer.metadata, ms: started.elapsed().as_millis() as u64, ..seen }
-            .into_outcome())
+        for value in observation.json.iter().flatten().chain([&observation.details]) {
+            value.notice_secrets("", context.secrets());
+        }
+        observation.ending = answer.ending;
+        observation.metadata = answer.metadata;
+        observation.delivery = answer.delivery;
+        observation.took = started.elapsed();
+        Ok(observation.into_outcome())
     }
 }
 
 impl Grpc {
-    async fn pool(
+    /// From the step's `proto`, or else from the server.
+    async fn method(
         &self,
         arguments: &Arguments,
         messages: &[Value],
-        channel: &Channel,
+        endpoint: &Endpoint,
         context: &Context<'_>,
-    ) -> Result<DescriptorPool, Unreflected> {
-        let refused = |why: String| Unreflected::Refused(why.into());
+    ) -> Result<MethodDescriptor, ReflectionError> {
+        let invalid = |why: String| ReflectionError::Action(why.into());
         let paths = |files: &OneOrMany<FilePath>| {
             files.as_slice().iter().map(|file| context.place.source.dir().join(&file.0)).collect()
         };
-        if let Some(files) = &arguments.proto {
-            return self
-                .0
-                .load(paths(files), arguments.imports.as_ref().map(paths).unwrap_or_default())
-                .map_err(refused);
-        }
-        let mut symbols = vec![descriptors::split(&arguments.method).map_err(|error| refused(error.to_string()))?.0];
-        for message in messages {
-            message.each_text("", &mut |key, url| symbols.extend((key == "@type").then(|| json::type_name(url))));
-        }
-        reflection::pool_with(&symbols, channel, context).await
+        let pool = match &arguments.proto {
+            Some(files) => {
+                let imports = arguments.imports.as_ref().map(paths).unwrap_or_default();
+                self.0.load(paths(files), imports).map_err(invalid)?
+            }
+            None => {
+                let (service, _) = descriptors::split(&arguments.method).map_err(|error| invalid(error.to_string()))?;
+                let mut symbols = vec![service];
+                for message in messages {
+                    message
+                        .each_text("", &mut |key, url| symbols.extend((key == "@type").then(|| json::type_name(url))));
+                }
+                reflection::schema_with(&symbols, endpoint, context).await?.pool_for(&arguments.method)?
+            }
+        };
+        descriptors::find(&pool, &arguments.method).map_err(|error| invalid(with_hint(error)))
     }
 }
 
 impl Arguments {
-    fn channel(&self, context: &Context) -> Result<Channel, ActionError> {
+    fn endpoint(&self, context: &Context) -> Result<Endpoint, ActionError> {
         let mut metadata = header_map(self.metadata.as_ref())?;
-        // An `authorization` in the metadata wins, unless it is only a default and the `bearer` is the step's own.
-        let has_rival = match context.own("bearer") {
-            Some(_) => context.own_mentions("metadata", "authorization"),
-            None => self.metadata.as_ref().is_some_and(|given| given.mentions("authorization")),
+        let credentials = Credentials {
+            headers_argument: "metadata",
+            headers: self.metadata.as_ref(),
+            bearer: self.bearer.as_deref(),
+            basic: None,
+            in_url: None,
         };
-        if let Some(token) = self.bearer.as_ref().filter(|_| !has_rival) {
-            metadata.insert(http::header::AUTHORIZATION, header_value("authorization", &format!("Bearer {token}"))?);
-        }
+        credentials.authorize(&mut metadata, context)?;
         notice_headers(&metadata, context.secrets());
-        Ok(Channel {
+        let options = ClientOptions {
+            version: self.version.map(Into::into).unwrap_or_default(),
+            fresh: false,
+            tls: self.tls.as_ref().map(|tls| tls.options(context.secrets())).unwrap_or_default(),
+        };
+        Ok(Endpoint {
             net: jaunt_message::network::of(context)?,
             url: parse_url(&self.url)?,
             dialect: if self.web == Some(true) { Dialect::Web } else { Dialect::Native },
-            version: self.version.map(Into::into).unwrap_or_default(),
-            tls: self.tls.as_ref().map(|tls| tls.options(context.secrets())).unwrap_or_default(),
+            options,
             metadata,
         })
     }
-}
 
-/// The paths, if all are written out and are there. The checker has reported those that are not there.
-fn written_paths(node: &Node, dir: &Path) -> Option<Vec<PathBuf>> {
-    node.one_or_many()
-        .iter()
-        .map(|path| Some(dir.join(path.text().filter(|_| !path.is_computed())?)).filter(|path| path.exists()))
-        .collect()
-}
+    fn stop_after(&self, context: &Context) -> Result<StopAfter, String> {
+        let time = self.listen.map(|listen| listen.0);
+        if time.is_some_and(|time| time >= context.timeout.0) {
+            return Err(format!("`listen` must be shorter than the step's `timeout`, {}", context.timeout));
+        }
+        Ok(StopAfter { messages: self.take.map(NonZeroUsize::get), time })
+    }
 
-fn not_a_stream(method: &MethodDescriptor) -> Error {
-    Error::wrong(format!("`{}` takes one `message`, not a stream of `messages`", method.name()))
+    fn requests(&self) -> Result<Vec<Value>, &'static str> {
+        match (&self.message, &self.messages) {
+            (Some(_), Some(_)) => Err("`grpc` takes only one of `message` and `messages`"),
+            (None, Some(all)) => Ok(all.iter().map(|Data(message)| message.clone()).collect()),
+            (Some(Data(message)), None) => Ok(vec![message.clone()]),
+            (None, None) => Ok(vec![Map::default().into()]),
+        }
+    }
 }
 
 fn with_hint(error: Error) -> String {
@@ -262,12 +244,12 @@ async fn with_held_types(
     mut method: MethodDescriptor,
     messages: &[Bytes],
     details: &[u8],
-    channel: &Channel,
+    endpoint: &Endpoint,
     context: &Context<'_>,
 ) -> MethodDescriptor {
     let path = format!("{}/{}", method.parent_service().full_name(), method.name());
     let mut asked = HashSet::new();
-    // A type just learnt may hold another.
+    // A type just fetched may hold another.
     loop {
         let mut names = json::own_detail_types(details);
         for message in messages.iter().filter_map(|message| DynamicMessage::decode(method.output(), &message[..]).ok())
@@ -278,7 +260,9 @@ async fn with_held_types(
         if names.is_empty() {
             return method;
         }
-        let pool = reflection::pool_with(&names.iter().map(String::as_str).collect::<Vec<_>>(), channel, context).await;
+        let names: Vec<_> = names.iter().map(String::as_str).collect();
+        let schema = reflection::schema_with(&names, endpoint, context).await;
+        let pool = schema.and_then(|schema| schema.pool_for(&path));
         match pool.ok().and_then(|pool| descriptors::find(&pool, &path).ok()) {
             Some(fuller) => method = fuller,
             None => return method,

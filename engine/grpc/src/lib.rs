@@ -1,15 +1,18 @@
 //! The `grpc` action, and the parts of gRPC that mocks share with it.
 //!
-//! Both gRPC and gRPC-web are framed over the one HTTP connector, so that guards, proxies, TLS settings and
-//! mocks treat them like any request. tonic supplies statuses and the reflection and error-detail messages.
+//! Calls run on tonic's client over the one guarded connector, so that guards, proxies, TLS settings and mocks treat
+//! them like any request. gRPC-web is translated on the way, below tonic.
 
 mod action;
+mod answer;
 mod call;
+mod check;
 pub mod descriptors;
 pub mod json;
+mod observation;
 mod reflection;
-mod seen;
 pub mod status;
+mod transport;
 pub mod wire;
 
 pub use action::Grpc;

@@ -1,7 +1,10 @@
 //! Status codes by the names that scenarios write.
 
-use http::StatusCode;
-use tonic::Code;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use http::{HeaderMap, StatusCode};
+use percent_encoding::percent_decode;
+use tonic::{Code, Status};
 
 pub const NAMES: [&str; 17] = [
     "OK",
@@ -29,6 +32,15 @@ pub fn name(code: Code) -> &'static str {
 
 pub fn by_name(name: &str) -> Option<Code> {
     NAMES.iter().position(|known| *known == name).map(|number| Code::from_i32(number as i32))
+}
+
+/// The code stands even if the message or the details are malformed, as when a proxy has cut them short. tonic's own
+/// reader then changes the code, or panics.
+pub fn from_headers(headers: &HeaderMap) -> Option<Status> {
+    let code = Code::from_bytes(headers.get(Status::GRPC_STATUS)?.as_bytes());
+    let message = headers.get(Status::GRPC_MESSAGE).map(|text| percent_decode(text.as_bytes()).decode_utf8_lossy());
+    let details = headers.get(Status::GRPC_STATUS_DETAILS).and_then(|text| STANDARD_PAD_INDIFFERENT.decode(text).ok());
+    Some(Status::with_details(code, message.unwrap_or_default(), details.unwrap_or_default().into()))
 }
 
 /// gRPC's own table, for an answer from something in between that is not gRPC.

@@ -1,11 +1,10 @@
 //! From arguments to a request, and from a request to the one that a redirect asks for.
 
-use base64::Engine;
 use http::header::{self, HeaderName, HeaderValue};
 use http::{HeaderMap, Method, StatusCode};
 use jaunt_action::{ActionError, Context};
 use jaunt_eval::Data;
-use jaunt_message::{Payload, file_segment, header_map, header_value, notice_headers, parse_url};
+use jaunt_message::{Credentials, Payload, file_segment, header_map, header_value, notice_headers, parse_url};
 use jaunt_net::content::ACCEPTED_ENCODINGS;
 use jaunt_net::{BodySource, shown};
 use jaunt_redact::Secrets;
@@ -35,9 +34,17 @@ impl Request {
         }
         secrets.notice("", url.path());
         url.query_pairs().for_each(|(name, value)| secrets.notice(&name, &value));
-        if let Some(authorization) = authorization(arguments, &mut url, context)? {
-            headers.insert(header::AUTHORIZATION, header_value("authorization", &authorization)?);
-        }
+        let credentials = Credentials {
+            headers_argument: "headers",
+            headers: arguments.headers.as_ref(),
+            bearer: arguments.bearer.as_deref(),
+            basic: arguments
+                .basic
+                .as_ref()
+                .map(|basic| (basic.user.clone(), basic.password.clone().unwrap_or_default())),
+            in_url: take_credentials(&mut url),
+        };
+        credentials.authorize(&mut headers, context)?;
         notice_headers(&headers, secrets);
         let (body, content_type) = body(arguments, &mut headers, context)?.unzip();
         // A range of a compressed answer could not be decoded.
@@ -114,30 +121,6 @@ fn take_credentials(url: &mut Url) -> Option<(String, String)> {
     let decode = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
     let credentials = (decode(url.username()), decode(url.password().unwrap_or_default()));
     url.set_username("").and(url.set_password(None)).ok().map(|()| credentials)
-}
-
-/// A step's own credential wins over a default of any kind, and a header, even an empty one, over those in the URL:
-/// a step that tries a wrong credential must not send the right one.
-fn authorization(arguments: &Arguments, url: &mut Url, context: &Context) -> Result<Option<String>, ActionError> {
-    let has_header = arguments.headers.as_ref().is_some_and(|given| given.mentions("authorization"));
-    let url_beats_header = context.own("url").is_some() && !context.own_mentions("headers", "authorization");
-    let in_url = take_credentials(url).filter(|_| !has_header || url_beats_header);
-    let is_own = context.own("bearer").or(context.own("basic")).is_some();
-    let (bearer, basic) = match (has_header || in_url.is_some()) && !is_own {
-        true => (None, None),
-        false => (arguments.bearer.as_ref(), arguments.basic.as_ref()),
-    };
-    let basic = basic.map(|basic| (basic.user.clone(), basic.password.clone().unwrap_or_default()));
-    Ok(match (bearer, basic.or(in_url)) {
-        (Some(_), Some(_)) if arguments.basic.is_some() => {
-            return Err("a request takes only one of `bearer` and `basic`".into());
-        }
-        (Some(token), _) => Some(format!("Bearer {token}")),
-        (_, Some((user, password))) => {
-            Some(format!("Basic {}", base64::engine::general_purpose::STANDARD.encode(format!("{user}:{password}"))))
-        }
-        _ => None,
-    })
 }
 
 /// The body, and the type that it has unless a header says otherwise.

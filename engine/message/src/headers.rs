@@ -51,11 +51,6 @@ pub fn recorded_headers(headers: &HeaderMap) -> Vec<(String, String)> {
     headers.iter().map(pair).collect()
 }
 
-/// One header a line.
-pub fn headers_text(headers: &HeaderMap) -> String {
-    recorded_headers(headers).iter().map(|(name, value)| format!("{name}: {value}")).collect::<Vec<_>>().join("\n")
-}
-
 /// Learns the secrets among headers and cookies.
 pub fn notice_headers(headers: &HeaderMap, secrets: &Secrets) {
     for (name, value) in headers.iter().filter(|(_, value)| value.len() >= 8) {

@@ -2,14 +2,14 @@
 
 mod arguments;
 pub mod charset;
+mod credentials;
 mod file_body;
 mod headers;
 pub mod network;
 mod payload;
 
 pub use arguments::{Pairs, Tls, Version, parse_url};
+pub use credentials::Credentials;
 pub use file_body::file_segment;
-pub use headers::{
-    header_map, header_name, header_value, headers_text, headers_value, notice_headers, recorded_headers,
-};
+pub use headers::{header_map, header_name, header_value, headers_value, notice_headers, recorded_headers};
 pub use payload::Payload;

@@ -7,14 +7,16 @@ use bytes::{Bytes, BytesMut};
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, Response, StatusCode};
 use jaunt_eval::{Error, Map, Value};
-use jaunt_grpc::wire::{self, Dialect, Frame};
-use jaunt_grpc::{descriptors, json};
+use jaunt_grpc::wire::{self, Dialect};
+use jaunt_grpc::{descriptors, json, status};
 use jaunt_net::Body;
 use jaunt_spec::{Document, Node, Problems};
 use prost_reflect::{DescriptorPool, MethodDescriptor};
 use schemars::JsonSchema;
 use tonic::codegen::Service;
 use tonic::{Code, Status};
+use tonic_reflection::pb::v1::server_reflection_server::ServerReflectionServer as V1Server;
+use tonic_reflection::pb::v1alpha::server_reflection_server::ServerReflectionServer as V1alphaServer;
 
 use crate::Mock;
 use crate::reply::Reply;
@@ -95,9 +97,13 @@ pub async fn reflect(mocks: &[&Mock], request: http::Request<Body>) -> Result<Re
         response
     }
     let response = if path.contains(".v1alpha.") {
-        answer(builder.build_v1alpha(), request).await
+        let service = builder.build_v1alpha();
+        let accepting = |service| wire::ENCODINGS.into_iter().fold(service, V1alphaServer::accept_compressed);
+        answer(service.map(accepting), request).await
     } else {
-        answer(builder.build_v1(), request).await
+        let service = builder.build_v1();
+        let accepting = |service| wire::ENCODINGS.into_iter().fold(service, V1Server::accept_compressed);
+        answer(service.map(accepting), request).await
     };
     Ok(response.map(Body::stream))
 }
@@ -124,12 +130,13 @@ impl Call {
     }
 
     /// The body as JSON: the message, or a list for a client stream. Else the answer that refuses it.
-    pub fn decode(&self, body: &Bytes) -> Result<Bytes, Box<Reply>> {
+    /// `limit` is the most bytes that compressed messages may expand to.
+    pub fn decode(&self, body: &Bytes, headers: &HeaderMap, limit: usize) -> Result<Bytes, Box<Reply>> {
         let Some(method) = &self.method else { return Ok(Bytes::new()) };
-        let refuse = |why: String| Box::new(self.framed(BytesMut::new(), &Status::internal(why), HeaderMap::new()));
-        let mut buffer = BytesMut::from(&body[..]);
+        let answer = |status: Status| Box::new(self.framed(BytesMut::new(), &status, HeaderMap::new()));
+        let refuse = |why: String| answer(Status::internal(why));
         let mut messages = Vec::new();
-        while let Some(Frame::Message(bytes)) = wire::next_frame(&mut buffer).map_err(|why| refuse(why.into()))? {
+        for bytes in wire::read_request(body.clone(), headers, limit).map_err(answer)? {
             messages.push(json::decode(&method.input(), &bytes).map_err(|error| refuse(error.to_string()))?);
         }
         match &messages[..] {
@@ -144,7 +151,7 @@ impl Call {
         let json = || if reply.body.is_empty() { Ok(None) } else { Value::from_json_bytes(&reply.body).map(Some) };
         let json = json().map_err(|_| "a gRPC answer is `json`".to_owned());
         let status = match reply.status {
-            StatusCode::OK => Status::from_header_map(&reply.headers).unwrap_or_else(|| Status::ok("")),
+            StatusCode::OK => status::from_headers(&reply.headers).unwrap_or_else(|| Status::ok("")),
             StatusCode::NOT_IMPLEMENTED => {
                 let why = json.ok().flatten().and_then(|json| Some(json.get("message")?.as_str()?.to_owned()));
                 return Ok(self.framed(
@@ -169,14 +176,10 @@ impl Call {
                 );
             }
         }
-        ["grpc-status", "grpc-message", "grpc-status-details-bin"]
-            .into_iter()
-            .for_each(|name| _ = reply.headers.remove(name));
-        Ok(self.framed(
-            body,
-            &Status::with_details(status.code(), status.message(), Bytes::copy_from_slice(status.details())),
-            reply.headers,
-        ))
+        for name in [Status::GRPC_STATUS, Status::GRPC_MESSAGE, Status::GRPC_STATUS_DETAILS] {
+            reply.headers.remove(name);
+        }
+        Ok(self.framed(body, &status, reply.headers))
     }
 
     fn framed(&self, mut body: BytesMut, status: &Status, mut headers: HeaderMap) -> Reply {

@@ -118,7 +118,10 @@ impl Instance {
             Err(ReadError::Cut(_)) => return Err(Dropped),
         };
         let refusal = match body {
-            Ok(body) => match call.as_ref().map_or_else(|| Ok(body.clone()), |call| call.decode(&body)) {
+            Ok(body) => match call
+                .as_ref()
+                .map_or_else(|| Ok(body.clone()), |call| call.decode(&body, &head.headers, limit.bytes()))
+            {
                 Ok(body) => {
                     let request = Request::new(head.method, url, Payload::new(body, head.headers), call);
                     return Instance::answer(self, request, mocks, has_own_host).await;

@@ -193,6 +193,7 @@ impl Client {
                 && let Some(given) = given_connection(&handle)
             {
                 given.note_request(&handle);
+                progress.follow(given.clone());
                 progress.note_connection(given.is_reused(started));
                 connection = Some(given);
             }

@@ -19,6 +19,7 @@ pub struct ConnectionState {
     pub is_http2: bool,
     opened: Instant,
     usage: Mutex<Usage>,
+    has_read: AtomicBool,
     has_read_since_writing: AtomicBool,
     is_closed: AtomicBool,
     /// jaunt closed it before any request had used it.
@@ -55,6 +56,11 @@ impl ConnectionState {
     /// In HTTP/1.1, whether any byte of an answer has come. In HTTP/2 the bytes may be for another request.
     pub fn has_begun_to_answer(&self) -> bool {
         !self.is_http2 && self.has_read_since_writing.load(SeqCst)
+    }
+
+    /// An HTTP/2 server sends its settings at once, so one that has sent nothing is no such server, or is stuck.
+    pub fn awaits_http2_settings(&self) -> bool {
+        self.is_http2 && !self.has_read.load(SeqCst)
     }
 
     pub fn is_closed(&self) -> bool {
@@ -96,6 +102,7 @@ impl Connection {
             is_http2,
             opened: Instant::now(),
             usage: Mutex::default(),
+            has_read: AtomicBool::new(false),
             has_read_since_writing: AtomicBool::new(false),
             is_closed: AtomicBool::new(false),
             is_discarded: AtomicBool::new(false),
@@ -151,6 +158,7 @@ impl AsyncRead for Connection {
         let filled = buffer.filled().len();
         let result = ready!(Pin::new(&mut self.stream).poll_read(cx, buffer));
         if buffer.filled().len() > filled {
+            self.state.has_read.store(true, SeqCst);
             self.state.has_read_since_writing.store(true, SeqCst);
         } else {
             self.state.is_closed.store(true, SeqCst);

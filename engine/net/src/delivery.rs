@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use crate::connection::ConnectionState;
 use crate::failure::NoAnswer;
 use crate::lock::locked;
 
@@ -43,17 +44,32 @@ pub struct Progress(Arc<Mutex<State>>);
 struct State {
     started: Instant,
     delivery: Delivery,
+    /// That of the latest try. An answer from within this process has none.
+    connection: Option<Arc<ConnectionState>>,
     /// Why the request's own body stopped. HTTP/2 reports only that the stream was reset.
     body_failure: Option<NoAnswer>,
 }
 
 impl Progress {
     pub(crate) fn start() -> Self {
-        Self(Arc::new(Mutex::new(State { started: Instant::now(), delivery: Delivery::default(), body_failure: None })))
+        let state =
+            State { started: Instant::now(), delivery: Delivery::default(), connection: None, body_failure: None };
+        Self(Arc::new(Mutex::new(state)))
     }
 
     pub fn get(&self) -> Delivery {
         locked(&self.0).delivery
+    }
+
+    /// Whether it was given a connection whose other end has completed every handshake.
+    pub fn has_reached_server(&self) -> bool {
+        let state = locked(&self.0);
+        let is_silent = state.connection.as_ref().is_some_and(|connection| connection.awaits_http2_settings());
+        state.delivery.connect.is_some() && !is_silent
+    }
+
+    pub(crate) fn follow(&self, connection: Arc<ConnectionState>) {
+        locked(&self.0).connection = Some(connection);
     }
 
     pub(crate) fn note_connection(&self, is_reused: bool) {

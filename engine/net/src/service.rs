@@ -31,9 +31,13 @@ impl GuardedService {
         Self { net, options: Arc::new(options), latest: Arc::default() }
     }
 
-    /// How far the latest request of this service or its clones has come. With `connect`, it has reached the server.
+    /// How far the latest request of this service or its clones has come.
     pub fn delivery(&self) -> Delivery {
         locked(&self.latest).as_ref().map(Progress::get).unwrap_or_default()
+    }
+
+    pub fn has_reached_server(&self) -> bool {
+        locked(&self.latest).as_ref().is_some_and(Progress::has_reached_server)
     }
 
     /// Why the guard stopped that request's body midway. An answer that had begun then shows only a reset.

@@ -50,10 +50,10 @@ fn an_endless_stream_needs_take_or_listen() {
 
 #[test]
 fn listening_to_a_server_that_was_never_reached_fails() {
-    // Nothing accepts, so the TLS handshake never ends.
+    // Nothing accepts, so neither the TLS handshake nor that of HTTP/2 ever ends.
     let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("https://{}", silent.local_addr().unwrap());
-    for call in ["Count", "Double, messages: []"] {
+    for (scheme, call) in [("https", "Count"), ("http", "Count"), ("http", "Double, messages: []")] {
+        let url = format!("{scheme}://{}", silent.local_addr().unwrap());
         let steps = format!("\n  - {{grpc: {{method: lab.v1.Lab/{call}, listen: 300ms}}, expect: {{json: []}}}}");
         sandbox().run(&scenario(&url, BY_PROTO, &steps), &[]).exits(1).says("no answer");
     }
@@ -110,7 +110,9 @@ fn a_steps_credential_wins_over_a_default_of_either_kind() {
   - grpc: {method: lab.v1.Lab/Inspect, bearer: own}
     expect: {$.labels.authorization: Bearer own}
   - grpc: {method: lab.v1.Lab/Inspect, metadata: {Authorization: Custom own}}
-    expect: {$.labels.authorization: Custom own}";
+    expect: {$.labels.authorization: Custom own}
+  - grpc: {method: lab.v1.Lab/Inspect, bearer: own, metadata: {Authorization: Custom own}}
+    expect: {$.labels.authorization: Bearer own}";
     let server = Grpcio::start();
     for default in ["metadata: {authorization: Custom usual}", "bearer: usual"] {
         server.run(default, steps).exits(0);

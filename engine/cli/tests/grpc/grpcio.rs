@@ -1,4 +1,4 @@
-//! server.py: a gRPC implementation that shares nothing with jaunt's.
+//! server.py and echo.py, on a gRPC implementation that shares nothing with jaunt's.
 
 use std::fs::File;
 use std::process::{Child, Command, Stdio};
@@ -17,8 +17,12 @@ impl Grpcio {
     }
 
     pub fn start_in(sandbox: Sandbox, arguments: &[&str]) -> Self {
+        Self::start_script("server.py", sandbox, arguments)
+    }
+
+    pub fn start_script(script: &str, sandbox: Sandbox, arguments: &[&str]) -> Self {
         let python = Command::new(tool("venv/bin/python"))
-            .arg(repository().join("engine/cli/tests/grpc/server.py"))
+            .arg(repository().join("engine/cli/tests/grpc").join(script))
             .args(arguments)
             .current_dir(sandbox.path(""))
             .stdin(Stdio::piped())

@@ -9,6 +9,7 @@ mod grpcio;
 mod messages;
 mod mocks;
 mod safety;
+mod schemas;
 mod web;
 
 use support::Sandbox;

@@ -156,3 +156,22 @@ fn grpcurl_lists_describes_and_calls_a_served_mock() {
         grpcurl(r#"{"name": "nobody"}"#, &["lab.v1.Lab/Echo"]).exits(64 + 5).says("no such café");
     }
 }
+
+#[test]
+fn a_mock_reads_compressed_requests() {
+    // Field 1 of `Sample` is its name, and field 4 of a reflection request asks for a symbol.
+    const CLIENT: &str = r#"
+import grpc, sys
+channel = grpc.insecure_channel(sys.argv[1], compression=grpc.Compression[sys.argv[2]])
+name = b"a" * 120
+assert name in channel.unary_unary("/lab.v1.Lab/Echo")(b"\x0a\x78" + name)
+reflect = channel.stream_stream("/grpc.reflection.v1.ServerReflection/ServerReflectionInfo")
+assert b"IsReady" in next(reflect(iter([b"\x0a\x78" + name + b"\x22\x0alab.v1.Lab"])))
+"#;
+    let sandbox = project("");
+    let served = Served::start(&sandbox, &["lab.yaml"]);
+    for compression in ["Gzip", "Deflate"] {
+        let mut python = Command::new(tool("venv/bin/python"));
+        Completed::of(python.args(["-c", CLIENT, served.address(), compression])).exits(0);
+    }
+}

@@ -36,6 +36,8 @@ fn a_status_may_come_in_trailers_in_headers_or_from_a_gateway() {
     echo(&in_trailers, "status: NOT_FOUND, message: no such").exits(0);
     let in_headers = Server::start(|_| web(&[]).header("grpc-status", "7").header("grpc-status-details-bin", "!"));
     echo(&in_headers, "status: PERMISSION_DENIED, details: []").exits(0);
+    let cut_in_a_character = Server::start(|_| web(&[&trailers("grpc-status:5\r\ngrpc-message:no caf%C3\r\n")]));
+    echo(&cut_in_a_character, "status: NOT_FOUND, message: no caf\u{fffd}").exits(0);
     echo(&Server::start(|_| Reply::new(503, "busy")), "status: UNAVAILABLE").exits(0);
 }
 

@@ -1,13 +1,21 @@
 //! Descriptors from .proto files or descriptor sets, and finding a method in them.
 
+mod editions;
+mod file_set;
+mod source;
+mod walk;
+
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use jaunt_action::locked;
 use jaunt_eval::Error;
 use jaunt_spec::{Limits, Source, did_you_mean, display_path, quoted_list};
 use prost_reflect::{DescriptorPool, MethodDescriptor};
+
+pub(crate) use self::editions::decode_file;
+pub(crate) use self::file_set::FileSet;
 
 /// Each set of files is compiled once.
 #[derive(Default)]
@@ -25,49 +33,24 @@ impl Protos {
 }
 
 /// A file whose name does not end in `.proto` is a binary descriptor set.
-pub fn compile(files: &[PathBuf], imports: &[PathBuf]) -> Result<DescriptorPool, String> {
-    let real =
-        |path: &PathBuf| path.canonicalize().map_err(|error| format!("cannot read {}: {error}", display_path(path)));
-    let files = files.iter().map(real).collect::<Result<Vec<_>, _>>()?;
-    let mut includes = imports.iter().map(real).collect::<Result<Vec<_>, _>>()?;
-    let (sources, sets): (Vec<_>, Vec<_>) =
-        files.iter().partition(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("proto")));
-    for source in &sources {
-        includes.push(root_of(source)?);
-    }
-    includes.extend(sources.iter().flat_map(|source| source.ancestors().skip(1)).map(Path::to_owned));
-    // Only its Debug form has the line.
-    let invalid = |error: protox::Error| format!("{error:?}");
-    let mut pool =
-        protox::Compiler::new(includes).map_err(invalid)?.open_files(&sources).map_err(invalid)?.descriptor_pool();
-    add_well_known(&mut pool);
+pub fn compile(paths: &[PathBuf], imports: &[PathBuf]) -> Result<DescriptorPool, String> {
+    let is_source = |path: &&PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("proto"));
+    let (sources, sets): (Vec<_>, Vec<_>) = paths.iter().partition(is_source);
+    let mut files = FileSet::default();
+    source::parse_with_imports(&sources, imports)?.into_iter().for_each(|file| files.add(file));
     for set in sets {
         let bytes = Source::read_bytes(set, Limits::default().file_size)?;
-        pool.decode_file_descriptor_set(&bytes[..])
-            .map_err(|error| format!("{} is not a descriptor set with its imports: {error}", display_path(set)))?;
+        let decoded = editions::decode_set(&bytes)
+            .map_err(|error| format!("{} is not a descriptor set: {error}", display_path(set)))?;
+        decoded.into_iter().for_each(|file| files.add(file));
     }
-    Ok(pool)
-}
-
-/// So that an `Any` can hold a well-known type that no file imports.
-pub(crate) fn add_well_known(pool: &mut DescriptorPool) {
-    for file in DescriptorPool::global().file_descriptor_protos() {
-        // One that is there already stays.
-        pool.add_file_descriptor_proto(file.clone()).ok();
-    }
-}
-
-/// Where the file's imports start: above the folders that spell its package, or else its own folder.
-fn root_of(path: &Path) -> Result<PathBuf, String> {
-    let source = Source::read(path, Limits::default().file_size)?;
-    let folder = path.parent().unwrap_or(path);
-    let package = source
-        .text
-        .lines()
-        .find_map(|line| line.trim().strip_prefix("package ")?.split(';').next())
-        .unwrap_or_default();
-    let spelt: PathBuf = package.trim().split('.').collect();
-    Ok(folder.ancestors().nth(spelt.components().count()).filter(|_| folder.ends_with(&spelt)).unwrap_or(folder).into())
+    files.add_well_known();
+    let advice = match files.missing_imports().first() {
+        Some(name) => format!("; the descriptor set lacks {name}, which protoc's `--include_imports` adds"),
+        None => String::new(),
+    };
+    // Only its Debug form has the file and the line.
+    files.into_pool().map_err(|error| format!("{error:?}{advice}"))
 }
 
 /// `pkg.Service/Method` as its two halves.
