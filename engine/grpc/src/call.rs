@@ -53,7 +53,10 @@ impl Endpoint {
         }
         let service = GuardedService::new(self.net.clone(), options);
         let received = Arc::<Mutex<Received>>::default();
+        // gRPC-web's gateways want to know a request's length, and a lone message leaves sooner in one piece.
+        let is_one_message = requests.size_hint() == (1, Some(1));
         let transport = Transport {
+            streams_requests: self.dialect == Dialect::Native && !is_one_message,
             service: service.clone(),
             dialect: self.dialect,
             metadata: self.metadata.clone(),
@@ -62,7 +65,8 @@ impl Endpoint {
         let client = tonic::client::Grpc::with_origin(transport, origin).max_decoding_message_size(largest_message);
         let mut client = ENCODINGS.into_iter().fold(client, tonic::client::Grpc::accept_compressed);
         let mut request = tonic::Request::new(requests);
-        request.set_timeout(timeout);
+        // In whole milliseconds the header repeats from call to call, so HTTP/2 sends it as an index.
+        request.set_timeout(Duration::from_millis(timeout.as_millis().max(1) as u64));
         let opening = async move { Ok(client.streaming(request, path, BytesCodec).await?.into_inner()) };
         Ok(Call { state: State::Opening(Box::pin(opening)), service, received })
     }

@@ -11,7 +11,7 @@ use bytes::Bytes;
 use http::header::{CONTENT_TYPE, HeaderValue, TE};
 use http::{HeaderMap, Request, Response, StatusCode};
 use http_body::{Body as HttpBody, Frame};
-use http_body_util::{BodyExt, Full};
+use http_body_util::BodyExt;
 use jaunt_action::locked;
 use jaunt_net::{Body, BoxFuture, GuardedService, NoAnswer, NoAnswerKind, Refusal, Verdict};
 use tonic::Status;
@@ -50,6 +50,8 @@ pub struct Transport {
     pub service: GuardedService,
     pub dialect: Dialect,
     pub metadata: HeaderMap,
+    /// Otherwise the requests are all framed first and sent in one piece.
+    pub streams_requests: bool,
     pub received: Arc<Mutex<Received>>,
 }
 
@@ -68,18 +70,18 @@ impl Service<Request<tonic::body::Body>> for Transport {
 }
 
 impl Transport {
-    async fn send(mut self, request: Request<tonic::body::Body>) -> Result<Response<AnswerBody>, Status> {
-        let (mut head, mut body) = request.into_parts();
+    async fn send(self, request: Request<tonic::body::Body>) -> Result<Response<AnswerBody>, Status> {
+        let (mut head, body) = request.into_parts();
         let protocol_headers = std::mem::replace(&mut head.headers, self.metadata);
         head.headers.extend(protocol_headers);
         if self.dialect == Dialect::Web {
             head.headers.remove(TE);
             head.headers.insert(CONTENT_TYPE, self.dialect.content_type());
             head.headers.insert("x-grpc-web", HeaderValue::from_static("1"));
-            // gRPC-web's requests do not stream, and its gateways want to know their length.
-            body = tonic::body::Body::new(Full::new(body.collect().await?.to_bytes()));
         }
-        let response = self.service.call(Request::from_parts(head, body)).await.map_err(|verdict| match verdict {
+        let body =
+            if self.streams_requests { Body::stream(body).into() } else { body.collect().await?.to_bytes().into() };
+        let response = self.service.send(Request::from_parts(head, body)).await.map_err(|verdict| match verdict {
             Verdict::Refused(refusal) => fail(&self.received, CallError::Refused(refusal)),
             Verdict::Unanswered(failure) => fail(&self.received, CallError::NoAnswer(failure)),
         })?;

@@ -10,6 +10,7 @@ use url::Url;
 
 use crate::BoxFuture;
 use crate::body::Body;
+use crate::body_source::BodySource;
 use crate::client::ClientOptions;
 use crate::delivery::{Delivery, Progress};
 use crate::guard::Refusal;
@@ -48,11 +49,12 @@ impl GuardedService {
         }
     }
 
-    async fn send(self, request: Request<Body>) -> Result<Response<Body>, Verdict> {
+    /// As the service does, but the body may also be one that is in memory, which is cheaper to send.
+    pub async fn send(self, request: Request<BodySource>) -> Result<Response<Body>, Verdict> {
         let (head, body) = request.into_parts();
         let url = Url::parse(&head.uri.to_string());
         let url = url.map_err(|error| Refusal(format!("the URL cannot be sent: {error}")))?;
-        let outgoing = self.net.request(head.method, &url, head.headers, body.into(), &self.options).await?;
+        let outgoing = self.net.request(head.method, &url, head.headers, body, &self.options).await?;
         *locked(&self.latest) = Some(outgoing.progress());
         Ok(outgoing.send().await?)
     }
@@ -73,6 +75,6 @@ where
     }
 
     fn call(&mut self, request: Request<B>) -> Self::Future {
-        Box::pin(self.clone().send(request.map(Body::stream)))
+        Box::pin(self.clone().send(request.map(|body| Body::stream(body).into())))
     }
 }
