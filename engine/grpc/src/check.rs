@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jaunt_eval::{Compiler, Error};
 use jaunt_message::parse_url;
-use jaunt_spec::Node;
+use jaunt_spec::{Kind, Node};
 use prost_reflect::MethodDescriptor;
 
 use crate::descriptors::{self, Protos};
@@ -34,7 +34,8 @@ pub fn not_a_stream(method: &MethodDescriptor) -> Error {
 fn method(arguments: &Node, protos: &Protos, compiler: &mut Compiler) -> Option<MethodDescriptor> {
     let (node, name) = literal(arguments, "method")?;
     descriptors::split(name).map_err(|error| report(error, node, compiler)).ok()?;
-    let proto = arguments.get("proto")?;
+    // An empty `proto` takes a default away, and leaves the method to reflection.
+    let proto = arguments.get("proto").filter(|proto| !matches!(proto.kind, Kind::Null))?;
     let files = written_paths(proto, compiler.source.dir())?;
     let imports = match arguments.get("imports") {
         Some(imports) => written_paths(imports, compiler.source.dir())?,

@@ -54,3 +54,9 @@ fn a_mocks_route_must_be_in_its_proto() {
     let mock = format!("mock: m\n{BY_PROTO}\nroutes:\n  - {{route: GRPC lab.v1.Lab/Ecko, respond: OK}}");
     sandbox().write("m.yaml", mock).jaunt(&["check", "m.yaml"]).exits(2).says("no method `Ecko`").says("m.yaml:4:");
 }
+
+#[test]
+fn an_empty_proto_takes_the_default_away() {
+    let steps = "\n  - grpc: {method: other.Service/Get, proto: null}";
+    sandbox().write("s.yaml", scenario(URL, BY_PROTO, steps)).jaunt(&["check", "s.yaml"]).exits(0);
+}
