@@ -5,7 +5,7 @@ use http::{Method, StatusCode};
 use jaunt_action::locked;
 use jaunt_eval::{Value, map};
 
-use crate::Fault;
+use crate::fault::Fault;
 use crate::instance::Instance;
 use crate::reply::Reply;
 use crate::request::Request;

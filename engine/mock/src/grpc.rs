@@ -18,7 +18,6 @@ use tonic::{Code, Status};
 use tonic_reflection::pb::v1::server_reflection_server::ServerReflectionServer as V1Server;
 use tonic_reflection::pb::v1alpha::server_reflection_server::ServerReflectionServer as V1alphaServer;
 
-use crate::Mock;
 use crate::reply::Reply;
 
 #[derive(Debug, Clone, Copy, JsonSchema)]
@@ -69,12 +68,15 @@ impl Services {
 }
 
 /// Answers a request for reflection, as a stream, if one of the mocks offers that version. Else gives it back.
-pub async fn reflect(mocks: &[&Mock], request: http::Request<Body>) -> Result<Response<Body>, http::Request<Body>> {
+pub async fn reflect(
+    services: &[&Services],
+    request: http::Request<Body>,
+) -> Result<Response<Body>, http::Request<Body>> {
     let path = request.uri().path();
-    let offering = mocks.iter().filter(|mock| mock.services.reflection.iter().any(|prefix| path.starts_with(prefix)));
+    let offering = services.iter().filter(|services| services.reflection.iter().any(|prefix| path.starts_with(prefix)));
     let mut builder = tonic_reflection::server::Builder::configure().include_reflection_service(false);
     let mut any = false;
-    for pool in offering.filter_map(|mock| mock.services.pool.as_ref()) {
+    for pool in offering.filter_map(|services| services.pool.as_ref()) {
         let file = pool.file_descriptor_protos().cloned().collect();
         builder = builder.register_file_descriptor_set(prost_reflect::prost_types::FileDescriptorSet { file });
         any = true;
@@ -117,10 +119,10 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn of(headers: &HeaderMap, path: &str, mocks: &[&Mock]) -> Option<Self> {
+    pub fn of(headers: &HeaderMap, path: &str, services: &[&Services]) -> Option<Self> {
         Some(Self {
             dialect: Dialect::of(headers)?,
-            method: mocks.iter().find_map(|mock| mock.services.find(path)?.ok()),
+            method: services.iter().find_map(|services| services.find(path)?.ok()),
         })
     }
 
@@ -147,9 +149,11 @@ impl Call {
     }
 
     /// An answer with an HTTP status of its own stays HTTP, as a gateway's would, but jaunt's 501 is `UNIMPLEMENTED`.
+    /// Its body must be in memory.
     pub fn encode(&self, mut reply: Reply) -> Result<Reply, String> {
-        let json = || if reply.body.is_empty() { Ok(None) } else { Value::from_json_bytes(&reply.body).map(Some) };
-        let json = json().map_err(|_| "a gRPC answer is `json`".to_owned());
+        let bytes = reply.body.start();
+        let json = if bytes.is_empty() { Ok(None) } else { Value::from_json_bytes(&bytes).map(Some) };
+        let json = json.map_err(|_| "a gRPC answer is `json`".to_owned());
         let status = match reply.status {
             StatusCode::OK => status::from_headers(&reply.headers).unwrap_or_else(|| Status::ok("")),
             StatusCode::NOT_IMPLEMENTED => {
@@ -189,6 +193,12 @@ impl Call {
         if self.dialect == Dialect::Web {
             wire::put_trailers(&mut body, &std::mem::take(&mut trailers));
         }
-        Reply { status: StatusCode::OK, headers, body: body.freeze(), trailers, grpc_status: Some(status.code()) }
+        Reply {
+            status: StatusCode::OK,
+            headers,
+            body: body.freeze().into(),
+            trailers,
+            grpc_status: Some(status.code()),
+        }
     }
 }

@@ -3,7 +3,6 @@
 use std::pin::pin;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use futures_util::FutureExt;
 use http::{Response, StatusCode};
 use jaunt_action::{Session, locked};
 use jaunt_eval::{Map, Mismatch, Value};
@@ -11,12 +10,11 @@ use jaunt_net::{Body, Dropped};
 use jaunt_runner::Interpreter;
 
 use crate::calls::{self, Call, Calls};
-use crate::fault::Effect;
-use crate::file::Route;
+use crate::fault::{Effect, Fault};
+use crate::file::{Mock, Route};
 use crate::reply::Reply;
 use crate::request::{Handling, Request};
 use crate::respond::Respond;
-use crate::{Fault, Mock, control};
 
 /// A failing route that is polled fails the same way each time.
 const MOST_ERRORS: usize = 10;
@@ -65,9 +63,18 @@ impl Instance {
         preset: Preset,
         observer: Option<Observer>,
     ) -> Result<Arc<Self>, String> {
-        let (faults, calls, errors, state, turn) = Default::default();
-        let session = interpreter.session.clone();
-        let instance = Self { mocks, interpreter, session, faults, calls, errors, state, turn, preset, observer };
+        let instance = Self {
+            mocks,
+            session: interpreter.session.clone(),
+            interpreter,
+            faults: Mutex::default(),
+            calls: Mutex::default(),
+            errors: Mutex::default(),
+            state: Arc::default(),
+            turn: Mutex::default(),
+            preset,
+            observer,
+        };
         instance.reset().map(|()| Arc::new(instance))
     }
 
@@ -87,28 +94,8 @@ impl Instance {
         Ok(())
     }
 
-    /// `mocks` are those that the request may be for, the likeliest first.
-    pub async fn answer(
-        self: Arc<Self>,
-        request: Request,
-        mocks: Vec<usize>,
-        has_own_host: bool,
-    ) -> Result<Response<Body>, Dropped> {
-        let is_control = control::is_control(&request.url);
-        if is_control
-            && let Some(reply) = control::refusal(&request, has_own_host).or_else(|| self.control(&request, &mocks))
-        {
-            return Ok(reply.into_response(false));
-        }
-        // Like a real server, a route that has begun goes on when its client has gone. Most never wait.
-        let mut handling = self.handle(Arc::new(request), mocks, is_control).boxed();
-        match (&mut handling).now_or_never() {
-            Some(answered) => answered,
-            None => tokio::spawn(handling).await.unwrap_or(Err(Dropped)),
-        }
-    }
-
-    async fn handle(
+    /// `mocks` are those that the request may be for, the likeliest first. No fault strikes a control route.
+    pub async fn handle(
         self: Arc<Self>,
         request: Arc<Request>,
         mocks: Vec<usize>,
@@ -155,14 +142,14 @@ impl Instance {
                 is_faulted: !effects.is_empty(),
             });
         }
-        reply
-            .map(|reply| reply.into_response(effects.iter().any(|effect| matches!(effect, Effect::Stall))))
-            .ok_or(Dropped)
+        let reply = reply.ok_or(Dropped)?;
+        let is_stalled = effects.iter().any(|effect| matches!(effect, Effect::Stall));
+        Ok(if is_stalled { reply.into_stalled_response() } else { reply.into_response() })
     }
 
     /// Of mocks that share a host, the one that names it most exactly answers, and then the most exact route.
     fn route(&self, request: &Request, mocks: &[usize]) -> (&Mock, Option<&Route>) {
-        let takers = mocks.iter().map(|at| &*self.mocks[*at]).filter_map(|mock| {
+        let takers = mocks.iter().map(|index| &*self.mocks[*index]).filter_map(|mock| {
             mock.routes
                 .iter()
                 .find_map(|route| Some((mock, route, route.pattern.take(&request.method, request.url.path())?)))
@@ -195,9 +182,8 @@ impl Instance {
             })
         };
         // Faults that take the place of the answer queue up: one strikes only when none before it has.
-        let (mut effects, replaces): (Vec<Effect>, _) = (Vec::new(), |effect: &Effect| {
-            matches!(effect, Effect::Respond(..) | Effect::DropBefore | Effect::DropAfter)
-        });
+        let replaces = |effect: &Effect| matches!(effect, Effect::Respond(..) | Effect::DropBefore | Effect::DropAfter);
+        let mut effects: Vec<Effect> = Vec::new();
         for fault in locked(&self.faults).iter_mut() {
             if applies(fault)? && !(replaces(&fault.effect) && effects.iter().any(replaces)) && fault.strikes() {
                 effects.push(fault.effect.clone());
@@ -258,7 +244,9 @@ impl Instance {
                 .await?;
                 let reply = locked(&handling.reply).take();
                 let reply = reply.ok_or_else(|| broken("the route's steps ended without a `respond`".into()))?;
-                route.fixed.as_ref().inspect(|fixed| _ = fixed.get_or_init(|| reply.clone()));
+                if let Some(fixed) = route.fixed.as_ref().filter(|_| reply.body.as_bytes().is_some()) {
+                    fixed.get_or_init(|| reply.clone());
+                }
                 reply
             }
             (None, None) => {
@@ -274,8 +262,11 @@ impl Instance {
         if self.observer.is_some() {
             // Inside a run, the scenario that gets the answer learns these.
             jaunt_message::notice_headers(&reply.headers, &self.session.run.secrets);
-            jaunt_message::Payload::new(reply.body.clone(), http::HeaderMap::new())
+            jaunt_message::Payload::new(reply.body.start(), http::HeaderMap::new())
                 .notice_secrets(&self.session.run.secrets);
+        }
+        if !effects.is_empty() || handling.request.grpc.is_some() {
+            reply = reply.into_memory().await.map_err(broken)?;
         }
         for effect in effects {
             match effect {

@@ -2,46 +2,21 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
+use futures_util::FutureExt;
 use http::header::HOST;
-use http::{Response, StatusCode};
+use http::uri::{Authority, PathAndQuery};
+use http::{HeaderMap, HeaderValue, Method, Response, StatusCode};
 use jaunt_message::Payload;
 use jaunt_net::content::{Undecodable, decompress};
 use jaunt_net::{Body, BoxFuture, Dropped, Handler, ReadError, StandIns, Stream};
 use url::Url;
 
 use crate::instance::Instance;
+use crate::protocol::Routes;
 use crate::reply::Reply;
 use crate::request::Request;
-use crate::{Routes, control, grpc};
-
-impl StandIns for Instance {
-    fn converse(
-        self: Arc<Self>,
-        origin: &Url,
-        stream: Box<dyn Stream>,
-    ) -> Result<BoxFuture<'static, ()>, Box<dyn Stream>> {
-        let precision = |at: &usize| {
-            self.mocks[*at].hosts.iter().filter(|host| host.matches(origin)).map(|host| host.precision()).max()
-        };
-        let closest = (0..self.mocks.len()).filter(|at| precision(at).is_some()).max_by_key(precision);
-        match closest.and_then(|mock| Some((mock, self.mocks[mock].protocol.clone()?))) {
-            Some((mock, protocol)) => {
-                Ok(protocol.serve(stream, Routes { instance: self, mock, origin: origin.clone() }))
-            }
-            None => Err(stream),
-        }
-    }
-
-    fn answer(
-        self: Arc<Self>,
-        url: Url,
-        request: http::Request<Body>,
-    ) -> BoxFuture<'static, Result<Response<Body>, Dropped>> {
-        let mocks =
-            (0..self.mocks.len()).filter(|at| self.mocks[*at].hosts.iter().any(|host| host.matches(&url))).collect();
-        Box::pin(self.receive(url, request, mocks, true))
-    }
-}
+use crate::{control, grpc};
 
 /// A listener's own names.
 #[derive(Debug, Clone)]
@@ -51,34 +26,72 @@ pub struct Address {
     pub base: Option<Url>,
 }
 
+/// Where a request has arrived.
+struct Arrival {
+    /// The indexes of the mocks that it may be for, the likeliest first.
+    mocks: Vec<usize>,
+    /// Whether it names a host of ours, which a control route insists on.
+    has_own_host: bool,
+}
+
+impl StandIns for Instance {
+    fn converse(
+        self: Arc<Self>,
+        origin: &Url,
+        stream: Box<dyn Stream>,
+    ) -> Result<BoxFuture<'static, ()>, Box<dyn Stream>> {
+        let precision = |index: &usize| {
+            self.mocks[*index].hosts.iter().filter(|host| host.matches(origin)).map(|host| host.precision()).max()
+        };
+        let closest = (0..self.mocks.len()).filter(|index| precision(index).is_some()).max_by_key(precision);
+        let Some(mock) = closest else { return Err(stream) };
+        let Some(protocol) = self.mocks[mock].protocol.clone() else { return Err(stream) };
+        let answer_get = move |url| {
+            let request = Request::new(Method::GET, url, Payload::default(), None);
+            self.clone().dispatch(request, Arrival { mocks: vec![mock], has_own_host: true }).boxed()
+        };
+        Ok(protocol.serve(stream, Routes { origin: origin.clone(), answer_get: Box::new(answer_get) }))
+    }
+
+    fn answer(
+        self: Arc<Self>,
+        url: Url,
+        request: http::Request<Body>,
+    ) -> BoxFuture<'static, Result<Response<Body>, Dropped>> {
+        let has_host = |index: &usize| self.mocks[*index].hosts.iter().any(|host| host.matches(&url));
+        let mocks = (0..self.mocks.len()).filter(has_host).collect();
+        Box::pin(self.receive(url, request, Arrival { mocks, has_own_host: true }))
+    }
+}
+
+/// The URL by the host that the request names, if that is fit to be one.
+fn asked_url(request: &http::Request<Body>, path: &str) -> Option<Url> {
+    let in_header = || request.headers().get(HOST)?.to_str().ok();
+    let host = request.uri().authority().map(Authority::as_str).or_else(in_header)?;
+    if host.is_empty() || host.contains(['/', '\\', '?', '#', '@']) {
+        return None;
+    }
+    Url::parse(&format!("http://{host}{path}")).ok()
+}
+
 impl Instance {
     /// Serves `mocks` on a listener. Among them, those whose `hosts` have the request's Host come first.
     pub(crate) fn handler(self: Arc<Self>, mocks: Vec<usize>, address: Address) -> Handler {
         Arc::new(move |request| {
-            let host = request
-                .uri()
-                .authority()
-                .map(http::uri::Authority::as_str)
-                .or_else(|| request.headers().get(HOST)?.to_str().ok());
-            let path = request.uri().path_and_query().map_or("/", http::uri::PathAndQuery::as_str);
-            let at = |origin: &Url| {
-                Url::parse(&format!("{}{path}", &origin[..url::Position::BeforePath]))
-                    .unwrap_or_else(|_| origin.clone())
+            let path = request.uri().path_and_query().map_or("/", PathAndQuery::as_str);
+            let under = |origin: &Url| {
+                let url = format!("{}{path}", &origin[..url::Position::BeforePath]);
+                Url::parse(&url).unwrap_or_else(|_| origin.clone())
             };
-            let asked = host
-                .filter(|host| !host.is_empty() && !host.contains(['/', '\\', '?', '#', '@']))
-                .and_then(|host| Url::parse(&format!("http://{host}{path}")).ok());
             let is_ours = |url: &Url| {
                 jaunt_net::is_loopback(url)
-                    || [Some(&address.listening), address.base.as_ref()]
-                        .into_iter()
-                        .flatten()
-                        .any(|own| own.host() == url.host())
-                    || mocks.iter().flat_map(|at| &self.mocks[*at].hosts).any(|host| host.matches(url))
+                    || address.base.iter().chain([&address.listening]).any(|own| own.host() == url.host())
+                    || mocks.iter().flat_map(|index| &self.mocks[*index].hosts).any(|host| host.matches(url))
             };
+            let asked = asked_url(&request, path);
             let has_own_host = asked.as_ref().is_some_and(|url| !control::is_control(url) || is_ours(url));
-            let url = address.base.as_ref().map(at).or(asked).unwrap_or_else(|| at(&address.listening));
-            Box::pin(self.clone().receive(url, request, mocks.clone(), has_own_host))
+            let url = address.base.as_ref().map(under).or(asked).unwrap_or_else(|| under(&address.listening));
+            Box::pin(self.clone().receive(url, request, Arrival { mocks: mocks.clone(), has_own_host }))
         })
     }
 
@@ -86,57 +99,82 @@ impl Instance {
         self: Arc<Self>,
         url: Url,
         request: http::Request<Body>,
-        mocks: Vec<usize>,
-        has_own_host: bool,
+        arrival: Arrival,
     ) -> Result<Response<Body>, Dropped> {
-        let reached: Vec<_> = mocks.iter().map(|at| &*self.mocks[*at]).collect();
-        if request.version() < http::Version::HTTP_2
-            && reached.iter().all(|mock| mock.is_http2_only)
-            && !control::is_control(&url)
-        {
+        let reached = || arrival.mocks.iter().map(|index| &self.mocks[*index]);
+        let is_http2_only = reached().all(|mock| mock.is_http2_only) && !control::is_control(&url);
+        if is_http2_only && request.version() < http::Version::HTTP_2 {
             return Err(Dropped);
         }
-        let request = match grpc::reflect(&reached, request).await {
+        let services: Vec<_> = reached().map(|mock| &mock.services).collect();
+        let request = match grpc::reflect(&services, request).await {
             Ok(reflection) => return Ok(reflection),
             Err(request) => request,
         };
         let (mut head, body) = request.into_parts();
-        let limit = self.session.limits.body_size;
         // These are slices of the connection's buffer. Copies let it be reused while the call log keeps them.
         for value in head.headers.values_mut() {
-            *value = http::HeaderValue::from_bytes(value.as_bytes()).map_err(|_| Dropped)?;
+            *value = HeaderValue::from_bytes(value.as_bytes()).map_err(|_| Dropped)?;
         }
-        let call = grpc::Call::of(&head.headers, url.path(), &reached);
-        // A client that tries a version of reflection keeps its stream open until it hears that there is none.
-        if call.as_ref().is_some_and(grpc::Call::is_unreadable_stream) {
-            let request = Request::new(head.method, url, Payload::new("", head.headers), call);
-            return Instance::answer(self, request, mocks, has_own_host).await;
-        }
-        let body = match body.read(limit.bytes()).await {
-            Ok(body) => decompress(body, &head.headers, limit.bytes()),
-            Err(ReadError::TooLarge) => Err(Undecodable::TooLarge),
-            Err(ReadError::Cut(_)) => return Err(Dropped),
+        let call = grpc::Call::of(&head.headers, url.path(), &services);
+        let bytes = match self.read_body(body, &head.headers, call.as_ref()).await {
+            Ok(bytes) => bytes,
+            Err(Unreadable::Refused(reply)) => return Ok(reply.into_response()),
+            Err(Unreadable::Cut) => return Err(Dropped),
         };
-        let refusal = match body {
-            Ok(body) => match call
-                .as_ref()
-                .map_or_else(|| Ok(body.clone()), |call| call.decode(&body, &head.headers, limit.bytes()))
-            {
-                Ok(body) => {
-                    let request = Request::new(head.method, url, Payload::new(body, head.headers), call);
-                    return Instance::answer(self, request, mocks, has_own_host).await;
-                }
-                Err(refusal) => *refusal,
-            },
-            Err(Undecodable::TooLarge) => Reply::error(
-                StatusCode::PAYLOAD_TOO_LARGE,
-                "too_large",
-                format!("the body is larger than {limit} (limits.body_size)"),
-            ),
-            Err(Undecodable::Cut(why) | Undecodable::Broken(why)) => {
-                Reply::error(StatusCode::BAD_REQUEST, "undecodable", format!("the body cannot be decoded: {why}"))
-            }
-        };
-        Ok(refusal.into_response(false))
+        let request = Request::new(head.method, url, Payload::new(bytes, head.headers), call);
+        self.dispatch(request, arrival).await
     }
+
+    /// The body as a route reads it: decompressed, and for gRPC as JSON.
+    async fn read_body(&self, body: Body, headers: &HeaderMap, call: Option<&grpc::Call>) -> Result<Bytes, Unreadable> {
+        // A client that tries a version of reflection keeps its stream open until it hears that there is none.
+        if call.is_some_and(grpc::Call::is_unreadable_stream) {
+            return Ok(Bytes::new());
+        }
+        let limit = self.session.limits.body_size;
+        let refuse = |status, code, message: String| Unreadable::Refused(Reply::error(status, code, message).into());
+        let too_large = || {
+            let message = format!("the body is larger than {limit} (limits.body_size)");
+            refuse(StatusCode::PAYLOAD_TOO_LARGE, "too_large", message)
+        };
+        let bytes = body.read(limit.bytes()).await.map_err(|error| match error {
+            ReadError::TooLarge => too_large(),
+            ReadError::Cut(_) => Unreadable::Cut,
+        })?;
+        let bytes = decompress(bytes, headers, limit.bytes()).map_err(|error| match error {
+            Undecodable::TooLarge => too_large(),
+            Undecodable::Cut(why) | Undecodable::Broken(why) => {
+                refuse(StatusCode::BAD_REQUEST, "undecodable", format!("the body cannot be decoded: {why}"))
+            }
+        })?;
+        match call {
+            Some(call) => call.decode(&bytes, headers, limit.bytes()).map_err(Unreadable::Refused),
+            None => Ok(bytes),
+        }
+    }
+
+    /// Has a control route answer the request, or else the mocks' own routes.
+    async fn dispatch(self: Arc<Self>, request: Request, arrival: Arrival) -> Result<Response<Body>, Dropped> {
+        let Arrival { mocks, has_own_host } = arrival;
+        let is_control = control::is_control(&request.url);
+        if is_control
+            && let Some(reply) = control::refusal(&request, has_own_host).or_else(|| self.control(&request, &mocks))
+        {
+            return Ok(reply.into_response());
+        }
+        // Like a real server, a route that has begun goes on when its client has gone. Most never wait.
+        let mut handling = self.handle(Arc::new(request), mocks, is_control).boxed();
+        match (&mut handling).now_or_never() {
+            Some(answered) => answered,
+            None => tokio::spawn(handling).await.unwrap_or(Err(Dropped)),
+        }
+    }
+}
+
+/// Why no route gets a request's body.
+enum Unreadable {
+    /// This answer says what is wrong with it.
+    Refused(Box<Reply>),
+    Cut,
 }

@@ -6,6 +6,7 @@ use http::Method;
 use jaunt_action::{ExternalVariables, locked};
 use jaunt_eval::{Binding, Map, Record, Result, Text, Value};
 use jaunt_message::{Payload, headers_value};
+use jaunt_net::header_text;
 use url::Url;
 
 use crate::reply::Reply;
@@ -43,7 +44,7 @@ impl Record for Request {
             "query" => Value::of_form(self.url.query().unwrap_or_default().as_bytes()),
             "headers" | "metadata" => headers_value(headers),
             "cookies" => {
-                let lines = headers.get_all(http::header::COOKIE).iter().filter_map(|value| value.to_str().ok());
+                let lines = headers.get_all(http::header::COOKIE).iter().map(header_text);
                 let cookies = lines.flat_map(cookie::Cookie::split_parse).flatten();
                 cookies
                     .map(|cookie| (Text::from(cookie.name()), Value::from(cookie.value_trimmed())))

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use bytes::Bytes;
 use http::StatusCode;
 use http::header::{CONTENT_TYPE, HeaderValue};
 use jaunt_action::{Action, ActionError, Context, Description, Outcome, Session, locked};
 use jaunt_eval::{Compiler, Data, JinjaTemplates, Scope, Value};
-use jaunt_message::{Pairs, header_map};
+use jaunt_message::{Pairs, file_segment, header_map};
+use jaunt_net::BodySource;
 use jaunt_spec::{FilePath, Limits, Node, Source};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -101,17 +101,18 @@ impl Respond {
     ) -> Result<Reply, ActionError> {
         let Arguments { status, message, headers, json, body, file, template } = arguments;
         let locate = |path: &FilePath| if is_fixed { Some(folder.join(&path.0)) } else { below(folder, &path.0) };
-        let (body, kind): (Bytes, _) = match (json, body, file.as_ref().map(locate), template.as_ref().map(locate)) {
-            (None, None, None, None) => (Bytes::new(), None),
+        let (body, kind): (BodySource, _) = match (json, body, file.as_ref().map(locate), template.as_ref().map(locate))
+        {
+            (None, None, None, None) => (BodySource::default(), None),
             (Some(Data(json)), None, None, None) => (json.to_json().into(), Some("application/json".into())),
             (None, Some(Data(Value::Bytes(bytes))), None, None) => {
-                ((*bytes).clone(), Some("application/octet-stream".into()))
+                ((*bytes).clone().into(), Some("application/octet-stream".into()))
             }
             (None, Some(Data(text)), None, None) => {
-                (text.bytes().map_err(|error| error.about("`body`"))?, Some("text/plain; charset=utf-8".into()))
+                (text.bytes().map_err(|error| error.about("`body`"))?.into(), Some("text/plain; charset=utf-8".into()))
             }
             (None, None, Some(Some(path)), None) => (
-                Source::read_bytes(&path, scope.limits().file_size)?.into(),
+                BodySource::of_segments(vec![file_segment(&path, scope.limits().file_size)?]),
                 Some(kind_of(&path, "application/octet-stream")),
             ),
             (None, None, None, Some(Some(path))) => {

@@ -108,11 +108,9 @@ impl Mocks {
             let listening = named
                 .map_or_else(|| Url::parse(&format!("http://{address}")), Ok)
                 .map_err(|error| error.to_string())?;
-            jaunt_net::serve(
-                listener,
-                instance.clone().handler(mocks, Address { listening, base: base.clone() }),
-                &stop,
-            );
+            let handler = instance.clone().handler(mocks, Address { listening, base: base.clone() });
+            let is_served = host.is_some();
+            jaunt_net::serve(listener, if is_served { jaunt_net::marking_as_mock(handler) } else { handler }, &stop);
         }
         GuardProxy { net, stand_ins: Some(instance.clone()), stop: stop.clone() }.open(guard_proxy);
         resources.close_at_end(Arc::new(Running { instance, _stop: stop.drop_guard() }));

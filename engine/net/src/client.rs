@@ -3,6 +3,7 @@
 use std::error::Error;
 use std::future::poll_fn;
 use std::pin::Pin;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
@@ -22,6 +23,7 @@ use crate::connector::{Connector, Version};
 use crate::delivery::{Progress, Resend};
 use crate::failure::{NoAnswer, NoAnswerKind, causes};
 use crate::lock::locked;
+use crate::mock_mark;
 use crate::pool_clock::{LONGEST_IDLE, PoolClock};
 use crate::route::{Route, Way};
 use crate::tls::TlsOptions;
@@ -34,7 +36,7 @@ const POOLED_TRIES: usize = 3;
 /// limit would spend its timeout in a queue, so past this many that await answers another pool is used.
 const MOST_REQUESTS_IN_A_POOL: usize = 64;
 
-const MOST_HEADERS: usize = 2_048;
+const MOST_HEADERS: usize = 1_024;
 const LARGEST_HTTP2_HEAD: u32 = 256 << 10;
 const HTTP2_WINDOW: u32 = 4 << 20;
 
@@ -56,6 +58,7 @@ pub struct Client {
     authority: Authority,
     options: ClientOptions,
     connector: Connector,
+    is_mock: AtomicBool,
     /// Each request holds its pool until its answer begins, so the count of references is the load.
     pools: Mutex<Vec<Arc<Pool>>>,
     /// Opens a connection for each request.
@@ -86,6 +89,7 @@ fn builder(version: Version) -> Builder {
 impl Client {
     pub fn new(url: &Url, way: Way, options: &ClientOptions) -> Result<Self, String> {
         let route = Route::new(url, way, &options.tls, options.version.alpn())?;
+        let is_mock = route.is_mocked().into();
         let connector = Connector::new(route, options.version);
         Ok(Self {
             scheme: if url.scheme() == "https" { Scheme::HTTPS } else { Scheme::HTTP },
@@ -96,6 +100,7 @@ impl Client {
             pools: Mutex::default(),
             unpooled: OnceLock::new(),
             connector,
+            is_mock,
         })
     }
 
@@ -147,7 +152,12 @@ impl Client {
             }
             let request = Request::from_parts(head.clone(), open(body, progress));
             let failure = match self.try_once(request, is_pooled, progress).await {
-                Ok(answer) => return Ok(answer.map(Body::from)),
+                Ok(mut answer) => {
+                    if mock_mark::take(answer.headers_mut()) {
+                        self.is_mock.store(true, Ordering::Relaxed);
+                    }
+                    return Ok(answer.map(Body::from));
+                }
                 Err(failure) => failure,
             };
             if let Some(failure) = progress.body_failure() {
@@ -157,7 +167,7 @@ impl Client {
                 Fate::NoConnectionYet => continue,
                 Fate::NeverLeft | Fate::NotProcessed => is_pooled,
                 // A mock closes no connection but by a `drop`, which a second try would hide.
-                Fate::ReusedConnectionClosed => is_pooled && is_idempotent && !self.connector.route().is_mocked(),
+                Fate::ReusedConnectionClosed => is_pooled && is_idempotent && !self.is_mock.load(Ordering::Relaxed),
                 Fate::Other => false,
             };
             if !may_try_again || !body.can_start_again() {

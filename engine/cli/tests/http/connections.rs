@@ -2,12 +2,13 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hyper::server::conn::http2;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 
-use crate::support::{ClosedPort, Completed, Reply, Request, Sandbox, Server, unaskable_host};
+use crate::support::{ClosedPort, Completed, Reply, Request, Sandbox, Served, Server, unaskable_host};
 use crate::{run, scenario};
 
 #[test]
@@ -68,12 +69,49 @@ fn a_mocks_drop_is_not_hidden_by_a_second_try() {
     let sandbox = Sandbox::new();
     sandbox.write("jaunt.toml", "[env.standin]\nmocks = ['mock.yaml']");
     sandbox.write("mock.yaml", "mock: api\nhosts: [api.invalid]\nroutes: [{route: GET /, respond: 200}]");
-    for origin in ["http://api.invalid", "https://api.invalid", "${{ mocks.api.url }}"] {
-        let steps = format!(
+    let steps = |origin: &str| {
+        scenario(&format!(
             "- post: {{url: '{origin}/__mock/fault', json: {{route: GET /, drop: true, times: 1}}}}
+  expect: {{headers.jaunt-mock: {{exists: false}}}}
 - {{get: '{origin}/', expect: {{error.kind: reset}}}}"
-        );
-        sandbox.run(&scenario(&steps), &[]).exits(0);
+        ))
+    };
+    for origin in ["http://api.invalid", "https://api.invalid", "${{ mocks.api.url }}"] {
+        sandbox.run(&steps(origin), &[]).exits(0);
+    }
+    let served = Served::start(&sandbox, &["mock.yaml"]);
+    Sandbox::new().run(&steps("${{ api }}"), &["--var", &served.var()]).exits(0);
+}
+
+/// Starts an HTTP/2 server that refuses its first streams unprocessed, and gives its URL and its count of streams.
+fn refusing(runtime: &tokio::runtime::Runtime, refusals: usize) -> (String, Arc<AtomicUsize>) {
+    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let streams = Arc::<AtomicUsize>::default();
+    let counter = streams.clone();
+    let answer = service_fn(move |_| {
+        let is_refused = counter.fetch_add(1, Ordering::SeqCst) < refusals;
+        let refusal = h2::Error::from(h2::Reason::REFUSED_STREAM);
+        std::future::ready(if is_refused { Err(refusal) } else { Ok(hyper::Response::new(String::new())) })
+    });
+    runtime.spawn(async move {
+        while let Ok((stream, _)) = listener.accept().await {
+            tokio::spawn(
+                http2::Builder::new(TokioExecutor::new()).serve_connection(TokioIo::new(stream), answer.clone()),
+            );
+        }
+    });
+    (url, streams)
+}
+
+#[test]
+fn even_a_post_is_sent_again_when_its_stream_is_refused_but_not_for_ever() {
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    for (refusals, code, expected_streams) in [(1, 0, 2), (100, 1, 4)] {
+        let (url, streams) = refusing(&runtime, refusals);
+        let step = scenario(&format!("- post: {{url: '{url}', version: '2', json: 1}}"));
+        Sandbox::new().run(&step, &["-v"]).exits(code).says("sent again");
+        assert_eq!(streams.load(Ordering::SeqCst), expected_streams);
     }
 }
 

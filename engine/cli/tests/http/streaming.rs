@@ -73,6 +73,21 @@ fn only_to_holds_for_a_large_file() {
     assert_eq!(server.calls(), ["POST /clean"]);
 }
 
+#[test]
+fn a_mock_answers_with_a_large_file_which_a_fault_can_still_edit() {
+    let sandbox = Sandbox::new();
+    sandbox.write("jaunt.toml", "[env.standin]\nmocks = ['mock.yaml']");
+    sandbox.write("mock.yaml", "mock: api\nhosts: [api.invalid]\nroutes: [{route: GET /, respond: {file: large.txt}}]");
+    sandbox.write("large.txt", format!("{}end", "x".repeat(2_000_000)));
+    let steps = "
+- repeat: 2
+  get: https://api.invalid/
+  expect: {headers.content-length: '2000003', body: {length: 2000003, ends_with: xend}}
+- post: {url: 'https://api.invalid/__mock/fault', json: {route: GET /, replace: {pattern: xend, with: xfin}}}
+- {get: 'https://api.invalid/', expect: {body: {length: 2000003, ends_with: xfin}}}";
+    sandbox.run(&scenario(steps), &[]).exits(0);
+}
+
 fn restricted() -> Guard {
     Guard { restrictions: vec![Restriction::new("key", SECRET, Vec::new())], ..Guard::default() }
 }

@@ -1,6 +1,7 @@
 //! TLS and HTTP/2, against hyper with certificates made for the test.
 
 use std::convert::Infallible;
+use std::io::{BufRead, BufReader, Write};
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -225,4 +226,27 @@ fn a_proxy_behind_tls_is_used_only_when_it_is_trusted() {
     };
     trusting("in/ca.pem").exits(0);
     trusting("in/other.pem").exits(1).says("(tls: ").says(&format!("the proxy {}", proxy.url));
+}
+
+#[test]
+fn a_server_may_close_without_close_notify_but_not_before_the_declared_length() {
+    let rcgen::CertifiedKey { cert, signing_key } = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
+    let config = ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into())
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![cert.der().clone()], PrivatePkcs8KeyDer::from(signing_key.serialize_der()).into());
+    let config = Arc::new(config.unwrap());
+    for (headers, expect) in [("", "body: hi"), ("content-length: 9\r\n", "error.kind: reset")] {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("https://{}", listener.local_addr().unwrap());
+        let connection = rustls::ServerConnection::new(config.clone()).unwrap();
+        std::thread::spawn(move || {
+            let mut stream = rustls::StreamOwned::new(connection, listener.accept().unwrap().0);
+            BufReader::new(&mut stream).lines().map_while(Result::ok).find(String::is_empty);
+            write!(stream, "HTTP/1.0 200 OK\r\n{headers}\r\nhi").and_then(|()| stream.flush()).unwrap();
+        });
+        let step = format!("- get: {{url: '{url}', tls: {{insecure: true}}}}\n  expect: {{{expect}}}");
+        Sandbox::new().run(&scenario(&step), &[]).exits(0);
+    }
 }
