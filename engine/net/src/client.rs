@@ -196,20 +196,22 @@ impl Client {
         let pool = if is_pooled { self.pool_with_room() } else { self.unpooled() };
         let handle = capture_connection(&mut request);
         let mut answering = pool.request(request);
-        let mut connection = None;
+        let mut wait = Wait { connection: None, started };
         let answered = poll_fn(|cx| {
             let polled = Pin::new(&mut answering).poll(cx);
-            if connection.is_none()
+            if wait.connection.is_none()
                 && let Some(given) = given_connection(&handle)
             {
                 given.note_request(&handle);
                 progress.follow(given.clone());
                 progress.note_connection(given.is_reused(started));
-                connection = Some(given);
+                wait.connection = Some(given);
             }
             polled
         });
-        let answer = answered.await.map_err(|error| FailedTry::new(&error, connection.as_deref(), started))?;
+        let answered = answered.await;
+        let connection = wait.connection.take();
+        let answer = answered.map_err(|error| FailedTry::new(&error, connection.as_deref(), started))?;
         connection.inspect(|connection| connection.note_answer());
         Ok(answer)
     }
@@ -239,6 +241,21 @@ fn open(body: &BodySource, progress: &Progress) -> Body {
             progress.note_body_failure(failure);
         }
     })
+}
+
+/// A wait for an answer. If it is given up, and the connection has lately answered nobody, that may be dead. An
+/// HTTP/2 one would stay in the pool, and every later request would time out on it too.
+struct Wait {
+    connection: Option<Arc<ConnectionState>>,
+    started: Instant,
+}
+
+impl Drop for Wait {
+    fn drop(&mut self) {
+        if let Some(connection) = &self.connection {
+            connection.retire_if_quiet_for(self.started.elapsed() / 2);
+        }
+    }
 }
 
 fn given_connection(handle: &CaptureConnection) -> Option<Arc<ConnectionState>> {

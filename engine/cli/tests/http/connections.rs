@@ -83,6 +83,21 @@ fn a_mocks_drop_is_not_hidden_by_a_second_try() {
     Sandbox::new().run(&steps("${{ api }}"), &["--var", &served.var()]).exits(0);
 }
 
+#[test]
+fn an_http_2_connection_that_has_gone_silent_is_left_after_a_timeout() {
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+    let get = format!("get: {{url: 'http://{}', version: '2'}}", listener.local_addr().unwrap());
+    runtime.spawn(async move {
+        let _silent = listener.accept().await.unwrap();
+        let stream = TokioIo::new(listener.accept().await.unwrap().0);
+        let answer = service_fn(async |_| hyper::Response::builder().body(String::new()));
+        http2::Builder::new(TokioExecutor::new()).serve_connection(stream, answer).await
+    });
+    let steps = format!("- {{{get}, timeout: 1s, expect: {{error.kind: timeout}}}}\n- {{{get}}}");
+    Sandbox::new().run(&scenario(&steps), &[]).exits(0);
+}
+
 /// Starts an HTTP/2 server that refuses its first streams unprocessed, and gives its URL and its count of streams.
 fn refusing(runtime: &tokio::runtime::Runtime, refusals: usize) -> (String, Arc<AtomicUsize>) {
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
