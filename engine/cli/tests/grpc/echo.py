@@ -20,6 +20,7 @@ parser.add_argument("--compression", default="NoCompression")
 parser.add_argument("--hide", default="", help="a file that reflection does not know")
 parser.add_argument("--misname", default="", help="a file that reflection knows by another name")
 parser.add_argument("--no-imports", action="store_true", help="reflection lists no file's imports")
+parser.add_argument("--all-proto3", action="store_true", help="reflection calls every file proto3, as Node's does")
 parser.add_argument("--error", type=int, default=5, help="the code with which reflection says that it lacks a file")
 options = parser.parse_args()
 
@@ -34,6 +35,8 @@ for file in descriptor_pb2.FileDescriptorSet.FromString(Path("set.binpb").read_b
     files[file.name] = file
     if options.no_imports:
         del file.dependency[:]
+    if options.all_proto3:
+        file.syntax = "proto3"
     if file.name == options.misname:
         file.name = f"vendor/{file.name}"
 files.pop(options.hide, None)

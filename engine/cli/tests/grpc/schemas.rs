@@ -65,8 +65,8 @@ const WITH_IMPORTS: [(&str, &str); 3] = [
     ),
     (
         "notes.proto",
-        "syntax = 'proto3'; package o; import 'google/protobuf/descriptor.proto';
-        extend google.protobuf.FieldOptions { string note = 50001; }",
+        "syntax = 'proto2'; package o; import 'google/protobuf/descriptor.proto'; enum Level { LOW = 1; }
+        extend google.protobuf.FieldOptions { optional string note = 50001; }",
     ),
     ("parts.proto", "syntax = 'proto3'; package p; message Part { int32 n = 1; } enum Kind { NONE = 0; BIG = 1; }"),
 ];
@@ -74,12 +74,13 @@ const WITH_IMPORTS: [(&str, &str); 3] = [
 #[test]
 fn reflection_may_lack_or_misname_imports() {
     let message = "{name: tea, part: {n: 1}, kind: BIG}";
-    let gaps: [&[&str]; 5] = [
+    let gaps: [&[&str]; 6] = [
         &["--hide", "notes.proto"],
         &["--hide", "notes.proto", "--error", "2"],
         &["--hide", "google/protobuf/descriptor.proto"],
         &["--misname", "parts.proto"],
         &["--no-imports"],
+        &["--all-proto3"],
     ];
     for arguments in gaps {
         start(&WITH_IMPORTS, arguments).run("", &echo(message, message)).exits(0);

@@ -6,7 +6,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use prost_reflect::prost_types::field_descriptor_proto::Type;
-use prost_reflect::prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorProto};
+use prost_reflect::prost_types::{
+    DescriptorProto, EnumDescriptorProto, EnumValueDescriptorProto, FieldDescriptorProto, FileDescriptorProto,
+};
 use prost_reflect::{DescriptorError, DescriptorPool};
 
 use super::walk::{each_message, qualify};
@@ -47,11 +49,17 @@ impl FileSet {
         self.files.push(file);
     }
 
-    /// Also leaves out a file that is here already under another name.
+    /// For a server's files. It also leaves out one that is here already under another name.
     pub fn add_unless_defined(&mut self, mut file: FileDescriptorProto) {
-        if !symbols_of(&mut file).iter().any(|symbol| self.defines(symbol)) {
-            self.add(file);
+        if symbols_of(&mut file).iter().any(|symbol| self.defines(symbol)) {
+            return;
         }
+        each_message(&mut file, &mut |_, message| remove_extensions_from_fields(message));
+        if file.syntax() == "proto3" {
+            file.enum_type.iter_mut().for_each(start_at_zero);
+            each_message(&mut file, &mut |_, message| message.enum_type.iter_mut().for_each(start_at_zero));
+        }
+        self.add(file);
     }
 
     /// Servers and descriptor sets may leave these out, and an `Any` can hold one that no file imports.
@@ -177,4 +185,21 @@ fn separate_json_names(message: &mut DescriptorProto) {
     for field in message.field.iter_mut().filter(|field| counts[&folded(field)] > 1) {
         field.json_name = field.name.clone();
     }
+}
+
+/// Node's reflection calls every file proto3, even one with proto2's enums, which need not start at zero.
+fn start_at_zero(enumeration: &mut EnumDescriptorProto) {
+    match enumeration.value.iter().position(|value| value.number() == 0) {
+        Some(position) => enumeration.value[..=position].rotate_right(1),
+        None => {
+            let name = Some(format!("{}_UNSPECIFIED", enumeration.name()));
+            enumeration.value.insert(0, EnumValueDescriptorProto { name, number: Some(0), options: None });
+        }
+    }
+}
+
+/// Node's reflection lists a message's extensions among its fields as well.
+fn remove_extensions_from_fields(message: &mut DescriptorProto) {
+    let ranges: Vec<_> = message.extension_range.iter().map(|range| range.start()..range.end()).collect();
+    message.field.retain(|field| !ranges.iter().any(|range| range.contains(&field.number())));
 }
