@@ -182,6 +182,9 @@ pub struct Run {
     /// Run each scenario N times, and name those that both pass and fail
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=10_000))]
     pub repeat: Option<u16>,
+    /// Write the snapshots of each scenario that passes, instead of comparing with them
+    #[arg(long)]
+    pub update: bool,
     #[command(flatten)]
     pub output: Output,
     /// Post an alert for each failed result to the webhook of jaunt.toml's `[alert]`

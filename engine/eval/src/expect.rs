@@ -29,10 +29,9 @@ impl Compiler<'_> {
         let expectation = |(key, value): (Template, Template)| {
             if key.as_constant().and_then(Value::as_str) == Some("any_of") {
                 let options = self.options(value, "any_of").into_iter();
-                return Expectation::AnyOf(
-                    options.map(|option| self.expectations_from(option, relative)).collect(),
-                    key.place,
-                );
+                let options: Vec<_> = options.map(|option| self.expectations_from(option, relative)).collect();
+                self.refuse_snapshots(options.iter().flat_map(Expectations::snapshots).collect());
+                return Expectation::AnyOf(options, key.place);
             }
             let matcher = self.matcher_from(value);
             Expectation::That(self.subject_from(key, relative, matcher.asks_if_it_exists()), matcher)
@@ -55,7 +54,11 @@ impl Compiler<'_> {
                 }
                 Condition::Expression(template)
             }
-            None => Condition::Expectations(self.expectations(node)),
+            None => {
+                let expectations = self.expectations(node);
+                self.refuse_snapshots(expectations.snapshots());
+                Condition::Expectations(expectations)
+            }
         }
     }
 }

@@ -76,6 +76,16 @@ impl JsonPath {
         Err(Error::missing(format!("{base} is {}, not {wanted}", start.brief())))
     }
 
+    /// The nodes themselves, as RFC 9535 selects them.
+    pub(crate) fn nodes<'v>(
+        &'v self,
+        root: &'v Value,
+        regexes: &'v Regexes,
+        limits: &'v Limits,
+    ) -> Result<Vec<&'v Value>> {
+        Query { root, numbers: &self.numbers, regexes, limits, work: Cell::new(0) }.run(&self.segments, root)
+    }
+
     /// The node that the singular prefix leads to.
     fn start<'v>(&self, root: &'v Value, name: &str) -> Result<&'v Value> {
         let mut node = root;

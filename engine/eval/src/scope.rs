@@ -3,7 +3,7 @@
 use jaunt_redact::Secrets;
 use jaunt_spec::Limits;
 
-use crate::{Binding, Library, Result, Text};
+use crate::{Binding, Library, Result, Text, Value};
 
 pub trait Scope {
     fn variable(&self, name: &str) -> Result<Option<Binding>>;
@@ -23,9 +23,29 @@ pub trait Scope {
         Vec::new()
     }
 
+    /// Nothing outside a scenario's steps.
+    fn snapshots(&self) -> Option<&dyn Snapshots> {
+        None
+    }
+
     fn library(&self) -> &Library;
 
     fn secrets(&self) -> &Secrets;
 
     fn limits(&self) -> &Limits;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SnapshotKind {
+    Json,
+    Text,
+}
+
+/// Where a scenario's snapshots are kept.
+pub trait Snapshots {
+    /// The file's path for a message, and its value.
+    fn read(&self, name: &str, kind: SnapshotKind) -> Result<(String, Value)>;
+
+    /// Tells whether the run is updating its snapshots, and if so takes `value` as the new one.
+    fn update(&self, name: &str, kind: SnapshotKind, value: &Value) -> bool;
 }

@@ -213,6 +213,8 @@ pub enum Comparison {
     /// Compiled already when it is written out.
     Schema(Option<Opaque<Schema>>),
     Leaks,
+    Sorted,
+    Snapshot,
     /// A comparator of the library.
     Plugin(&'static str),
 }

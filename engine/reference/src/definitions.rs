@@ -82,6 +82,7 @@ fn matcher(library: &Library) -> Value {
             Some("expectations") => reference("expectations"),
             Some("values") => json!({"type": "array"}),
             Some("boolean") => json!({"type": "boolean"}),
+            Some("direction") => json!({"type": "string", "examples": ["ascending", "descending"]}),
             Some("regex") => json!({"type": "string"}),
             _ => json!({}),
         };

@@ -18,6 +18,7 @@ use crate::interpret::{
     self, Cause, End, Frame, Interpreter, ResultBuilder, ScenarioState, StepContext, StepFailure, StepOutcome, StepRow,
 };
 use crate::lock;
+use crate::snapshots::SnapshotFiles;
 
 /// What is being run, as its results name it.
 pub(crate) struct ExecutionInfo<'a> {
@@ -54,6 +55,9 @@ impl<'a> Execution<'a> {
         sources().for_each(|source| run.secrets.add_public(source.clone()));
         state.journal = (!resolved_env.beside_mocks())
             .then(|| Journal::new(resolved_env.clone(), &info.name, info.locks, sources().cloned().collect()));
+        let file_size = resolved_env.project.limits.file_size;
+        state.snapshots =
+            Some(Arc::new(SnapshotFiles::new(run.clone(), info.place.source.clone(), &info.name, file_size)));
         let opening = async {
             let Some(network_setup) = network_setup else { return Ok((Vec::new(), Value::Null)) };
             let missing = |name: &Text| resolved_env.secrets.0.get(name)?.clone().err();
@@ -140,6 +144,7 @@ impl<'a> Execution<'a> {
             self.result_builder.push(StepRow::failing(name, &StepFailure::of(mismatches, Cause::Final)));
         }
         self.open_unreached_reports();
+        self.write_snapshots();
         self.interpreter.session.end();
         let reported = self.has_reported();
         let reports = std::mem::take(&mut *locked(&self.state.reports.opened));
@@ -155,6 +160,17 @@ impl<'a> Execution<'a> {
             )
         };
         std::iter::once(own).chain(reports.iter().map(report)).collect()
+    }
+
+    /// A scenario that failed may have seen wrong answers, so it leaves its snapshots as they were.
+    fn write_snapshots(&self) {
+        let has_passed = locked(&self.result_builder.rows).iter().all(|row| row.ok) && !self.state.reports.any_failed();
+        if let Some(Err(error)) =
+            self.state.snapshots.as_ref().filter(|_| has_passed).map(|snapshots| snapshots.write())
+        {
+            let failed = StepFailure::of(vec![error.into()], Cause::Final);
+            self.result_builder.push(StepRow::failing("Update the snapshots", &failed));
+        }
     }
 
     fn open_unreached_reports(&self) {

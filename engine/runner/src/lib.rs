@@ -10,6 +10,7 @@ mod lock;
 mod publish;
 mod schedule;
 mod setup;
+mod snapshots;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -18,4 +19,5 @@ pub use interpret::Interpreter;
 pub use job::Job;
 pub use publish::{excerpt, finding};
 pub use schedule::{RunTotals, Schedule};
+pub use snapshots::{SnapshotSettings, snapshot_folder};
 pub use sweep::sweep;

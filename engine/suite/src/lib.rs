@@ -12,6 +12,7 @@ mod misplaced;
 mod network;
 mod selection;
 mod serving;
+mod unused_snapshots;
 
 pub use checked_env::{CheckedEnvironment, CheckedEnvironments};
 pub use drill_file::Drill;

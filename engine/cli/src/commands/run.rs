@@ -1,16 +1,18 @@
 //! `jaunt run`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use jaunt_action::locked;
 use jaunt_events::{Event, Identity, RunResult, ScenarioId, Status};
 use jaunt_net::open_files;
 use jaunt_report::results::{self, Results};
+use jaunt_report::terminal::text::inert;
 use jaunt_report::terminal::{Rerun, Terminal, eprint};
 use jaunt_report::{Manifest, Options, Part, Reporter, Scope, stored};
-use jaunt_runner::{Job, Schedule};
+use jaunt_runner::{Job, Schedule, SnapshotSettings};
 use jaunt_spec::{Diagnostic, Place, Problems, display_path};
-use jaunt_suite::{CheckedEnvironments, SelectedScenario};
+use jaunt_suite::{CheckedEnvironments, Files, SelectedScenario};
 
 use super::sweep;
 use crate::alerts::Alerts;
@@ -72,6 +74,8 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     reporter.write_to(results.of_shard(shard));
     arguments.browser.apply(&run).map_err(|problem| app.fail(Exit::Invalid, problem))?;
     run.results_dir.get_or_init(|| dir.clone());
+    let snapshots = Arc::new(SnapshotSettings { is_updating: arguments.update, ..SnapshotSettings::default() });
+    run.resources.get_or_insert(|| snapshots.clone());
     let jobs = repeated(
         SelectedScenario::into_jobs(selected, &run).map_err(|problem| app.fail(Exit::Invalid, problem))?,
         arguments,
@@ -102,6 +106,9 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
         ended = app.drive(&alerting, 1, sending).and(ended);
     }
     projects.iter().for_each(|project| sweep::mention_pending(project));
+    if ended.is_ok() {
+        mention_unused_snapshots(&files, arguments, &snapshots, &summary.results, app);
+    }
     let exit = match ended {
         Err(exit) => Err(exit),
         Ok(totals) if totals.broken > 0 || summary.is_incomplete => Err(Exit::Broke),
@@ -126,6 +133,23 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
         last_failed::check_none_stands(dir).map_err(|problem| app.fail(Exit::Failed, problem))?;
     }
     Ok(())
+}
+
+fn mention_unused_snapshots(
+    files: &Files,
+    arguments: &Run,
+    snapshots: &SnapshotSettings,
+    results: &[RunResult],
+    app: &App,
+) {
+    let failed: HashSet<_> =
+        results.iter().filter(|it| !it.ok || it.skipped.is_some()).map(|it| &it.scenario).collect();
+    let passed =
+        results.iter().map(|it| &it.scenario).filter(|it| !failed.contains(it)).map(|it| it.as_str()).collect();
+    for path in files.unused_snapshots(&arguments.paths, &locked(&snapshots.used), &passed) {
+        let path = app.secrets.redact_written(&display_path(&path));
+        eprint(&format!("note: nothing uses the snapshot {}\n", inert(&path)));
+    }
 }
 
 /// A `setup` flow cannot be run by itself, so its command is that of a scenario which needs it.

@@ -17,6 +17,7 @@ mod poll;
 mod projects;
 mod schemas;
 mod sizes;
+mod snapshots;
 mod steps;
 mod table;
 mod values;

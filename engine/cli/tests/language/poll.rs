@@ -24,10 +24,11 @@ fn each_form_ends_on_the_right_try() {
         ("no,bad,ok", "tries: 9, until: {$.state: {not: 'no'}}", 1, 2, "\"bad\""),
         ("ok", "tries: 2, until: {$.id: 9}", 1, 2, "2 tries"),
         ("ok,no,ok,ok,ok", "tries: 9, stable: 3", 0, 5, ""),
-        ("ok,drop,ok", "tries: 9, stable: 2", 0, 3, ""),
+        // A GET that is dropped on a reused connection is sent once more, so it takes two drops to fail a try.
+        ("ok,drop,drop,ok", "tries: 9, stable: 2", 0, 4, ""),
         ("no,ok", "tries: 2, stable: 2", 1, 2, "in a row"),
         ("ok,ok,no,ok", "hold: 1m", 1, 3, "try 3"),
-        ("ok,drop,ok", "hold: 1m", 1, 2, "try 2"),
+        ("ok,drop,drop,ok", "hold: 1m", 1, 3, "try 2"),
     ] {
         let played = polling(states, poll);
         assert_eq!(played.exits(code).detail_has(0, words).server.calls().len(), tries, "{states} with {poll}");

@@ -41,7 +41,7 @@ fn includes_finds_each_part_an_item_whenever_that_can_be_done() {
         let draws = vec(any::<[u8; 4]>(), 3..50).new_tree(&mut runner).unwrap().current();
         let items: Vec<_> = draws.iter().map(|[a, b, ..]| a | b).collect();
         let parts: Vec<_> = draws.iter().map(|[_, _, c, d]| if at % 2 == 0 { *c } else { c & d }).collect();
-        let outcome = if can_be_seated(&items, &parts) { "passes" } else { "fails: to include" };
+        let outcome = if can_be_seated(&items, &parts) { "passes" } else { "fails: expected to include" };
         table += &format!("$[{at}]: {{includes: {}}} => {outcome}\n", Value::from_iter(parts.iter().map(map)));
         body.push(Value::from_iter(items.iter().map(map)));
     }
@@ -61,7 +61,7 @@ fn long_lists_are_judged_like_short_ones() {
         status: {one_of: "${{ many + ['2xx'] }}"} => passes
         many: {includes: "${{ range(50) + [7.0] }}"} => fails: too few such items
         many: {includes: "${{ range(50) + [70.0] }}"} => passes
-        many: {includes: "${{ others }}"} => fails: no item of it includes 100
+        many: {includes: "${{ others }}"} => fails: no item of many includes 100
         "#,
     );
 }

@@ -2,10 +2,8 @@
 
 use std::cmp::Ordering;
 
-use jaunt_spec::Number;
-
-use crate::time::Moment;
-use crate::{About, Call, Error, Filter, Library, Result, Text, Value};
+use crate::values::sort_key::{Key, Sorter};
+use crate::{About, Call, Error, Filter, Library, Result, Value};
 
 pub fn register(library: &mut Library) {
     let filters = [
@@ -45,66 +43,8 @@ pub fn register(library: &mut Library) {
     filters.into_iter().for_each(|filter| library.add_reader(filter));
 }
 
-/// What a value is sorted by.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Key {
-    Null,
-    Bool(bool),
-    Number(Number),
-    Time(jiff::SignedDuration),
-    Text(Text),
-    List(Vec<Key>),
-}
-
-/// Works out the keys of one call of a filter.
-struct Sorter {
-    filter: &'static str,
-    is_case_sensitive: bool,
-}
-
-impl Sorter {
-    fn of(call: &Call) -> Result<Self> {
-        Ok(Self { filter: call.about.name, is_case_sensitive: flag(call, "case_sensitive")? })
-    }
-
-    /// A key for any value, for where the order matters less than which values are the same.
-    fn plain_key(&self, value: &Value) -> Key {
-        match value {
-            Value::Null => Key::Null,
-            Value::Bool(value) => Key::Bool(*value),
-            Value::Number(number) => Key::Number(number.clone()),
-            Value::Text(text) if self.is_case_sensitive => Key::Text(text.clone()),
-            Value::Text(text) => Key::Text(text.to_lowercase().into()),
-            Value::List(items) => Key::List(items.iter().map(|item| self.plain_key(item)).collect()),
-            Value::Map(map) => {
-                let entry = |(key, value): (&Text, _)| [Key::Text(key.clone()), self.plain_key(value)];
-                Key::List(map.iter().flat_map(entry).collect())
-            }
-            Value::Bytes(bytes) => Key::Text(hex::encode(&**bytes).into()),
-        }
-    }
-
-    /// The keys of values that must have a true order.
-    fn keys(&self, values: &[&Value]) -> Result<Vec<Key>> {
-        match values.iter().map(|value| value.as_str()).collect::<Option<Vec<_>>>() {
-            Some(texts) if !texts.is_empty() && texts.iter().all(|text| Number::from_text(text.trim()).is_some()) => {
-                let message = format!("`{}` would order these numbers as text, with \"10\" before \"9\"", self.filter);
-                let hint = "make numbers of them first, with `| map('int')` or `| map('float')`".to_owned();
-                return Err(Error::wrong(message).with_hint(hint));
-            }
-            Some(texts) => {
-                let moments: Vec<_> = texts.into_iter().map(Moment::parse).collect();
-                let zoned = moments.iter().position(|moment| matches!(moment, Some(Moment::Zoned(_))));
-                if zoned.is_some() || moments.iter().all(Option::is_some) {
-                    values.iter().try_for_each(|value| value.order(values[zoned.unwrap_or(0)]).map(drop))?;
-                    return Ok(moments.iter().flatten().map(|moment| Key::Time(moment.offset())).collect());
-                }
-            }
-            None if values.iter().all(|value| value.as_list().is_some() || value.as_map().is_some()) => {}
-            None => values.windows(2).try_for_each(|pair| pair[0].order(pair[1]).map(drop))?,
-        }
-        Ok(values.iter().map(|value| self.plain_key(value)).collect())
-    }
+fn sorter(call: &Call) -> Result<Sorter> {
+    Ok(Sorter { filter: call.about.name, is_case_sensitive: flag(call, "case_sensitive")? })
 }
 
 fn flag(call: &Call, name: &str) -> Result<bool> {
@@ -113,7 +53,7 @@ fn flag(call: &Call, name: &str) -> Result<bool> {
 
 /// The items of a list, the keys of a map or the characters of a text, each with a key for each attribute.
 fn keyed_items(input: &Value, call: &Call) -> Result<Vec<(Vec<Key>, Value)>> {
-    let sorter = Sorter::of(call)?;
+    let sorter = sorter(call)?;
     let items: Vec<Value> = match input {
         Value::Map(map) => map.keys().cloned().map(Value::from).collect(),
         Value::Text(text) => text.chars().map(|c| c.to_string().into()).collect(),
@@ -149,7 +89,7 @@ fn extreme(input: &Value, call: &Call, wanted: Ordering) -> Result<Value> {
 }
 
 fn dictsort(input: &Value, call: &Call) -> Result<Value> {
-    let sorter = Sorter::of(call)?;
+    let sorter = sorter(call)?;
     let map = input.as_map().ok_or_else(|| input.unfit("dictsort", "a map"))?;
     call.spend(map.len())?;
     let keys = match call.read::<Option<String>>("by")?.as_deref() {
@@ -162,7 +102,7 @@ fn dictsort(input: &Value, call: &Call) -> Result<Value> {
 }
 
 fn groupby(input: &Value, call: &Call) -> Result<Value> {
-    let sorter = Sorter::of(call)?;
+    let sorter = sorter(call)?;
     let attribute = call.read::<String>("attribute")?;
     let items = input.list_for("groupby")?;
     call.spend(items.len())?;

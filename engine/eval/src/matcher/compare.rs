@@ -6,11 +6,13 @@ use foldhash::HashMap;
 use jaunt_spec::{Limits, Period, did_you_mean, quoted_list};
 
 use super::includes::includes;
+use super::snapshot::{self, Unequal};
 use crate::schema::Schema;
 use crate::syntax::Comparison;
 use crate::time::instant;
 use crate::values::arithmetic::Calculator;
 use crate::values::operators::contains;
+use crate::values::sort_key::Sorter;
 use crate::values::work::check_work;
 use crate::{Error, Library, Number, Result, Scope, Value, map};
 
@@ -20,6 +22,7 @@ pub enum Compared {
     Differs(Option<String>),
     /// A whole sentence, where showing the values would not help or would tell a secret.
     DiffersWithMessage(String),
+    DiffersFromSnapshot(Unequal),
 }
 
 impl From<bool> for Compared {
@@ -99,6 +102,19 @@ impl Comparer<'_> {
                     )),
                 }
             }
+            Comparison::Sorted => match first_unsorted(actual.list_for("sorted")?, is_descending(operand)?)? {
+                Some(at) => {
+                    let shown = |at: usize| {
+                        actual.at(at as i128).map(|item| item.shown(self.scope.secrets(), 200)).unwrap_or_default()
+                    };
+                    Compared::Differs(Some(format!("item [{at}], {}, follows {}", shown(at), shown(at - 1))))
+                }
+                None => Compared::Holds,
+            },
+            Comparison::Snapshot => {
+                let unequal = snapshot::Request::of(operand, library)?.compare(actual, self.scope)?;
+                unequal.map_or(Compared::Holds, Compared::DiffersFromSnapshot)
+            }
             Comparison::Plugin(name) => {
                 let comparator = library.comparators.get(name);
                 let comparator = comparator.ok_or_else(|| Error::wrong(format!("the library has no `{name}`")))?;
@@ -130,6 +146,25 @@ pub fn unmatched<'v>(actual: &'v [Value], wanted: &'v [Value]) -> (Vec<&'v Value
         items.iter().filter(take).collect()
     };
     (surplus(actual, 1), surplus(wanted, -1))
+}
+
+/// Reads the operand of `sorted`.
+pub fn is_descending(direction: &Value) -> Result<bool> {
+    match direction.as_str() {
+        Some("ascending") => Ok(false),
+        Some("descending") => Ok(true),
+        _ => Err(direction.unfit("sorted", "`ascending` or `descending`")),
+    }
+}
+
+/// The index of the first item that should come before the one before it.
+fn first_unsorted(items: &[Value], is_descending: bool) -> Result<Option<usize>> {
+    if items.is_empty() {
+        return Err(Error::wrong("the list is empty, so `sorted` would check nothing"));
+    }
+    let keys = Sorter { filter: "sorted", is_case_sensitive: false }.keys(&items.iter().collect::<Vec<_>>())?;
+    let is_wrong = |pair: &[_]| if is_descending { pair[0] < pair[1] } else { pair[0] > pair[1] };
+    Ok(keys.windows(2).position(is_wrong).map(|at| at + 1))
 }
 
 fn first_out_of_order(actual: &Value, wanted: &[Value]) -> Result<Option<usize>> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jaunt_spec::{Node, Place, Shape, Syntax, did_you_mean};
 
-use super::{OPERATORS, compare};
+use super::{OPERATORS, compare, snapshot};
 use crate::schema::Schema;
 use crate::syntax::{Comparison, Form, Opaque, Test, TestKind};
 use crate::{Compiler, Error, Matcher, Result, Template, Value};
@@ -40,13 +40,15 @@ impl Compiler<'_> {
             let name = key.as_constant().and_then(Value::as_str).unwrap_or_default();
             OPERATORS.iter().any(|operator| operator.name == name) || self.library.comparators.contains_key(name)
         };
-        match &written.form {
+        let matcher = match &written.form {
             Form::Map(entries) if !entries.iter().all(|(key, _)| is_operator(key)) => {
                 let place = written.place.clone();
                 Matcher(vec![Test { kind: TestKind::Has(self.expectations_from(written, true)), place }])
             }
             _ => self.matcher_from(written),
-        }
+        };
+        self.refuse_snapshots(matcher.snapshots());
+        matcher
     }
 
     /// The items of a written list, which must have some.
@@ -96,7 +98,24 @@ impl Compiler<'_> {
                 TestKind::With(comparison, operand)
             }
         };
+        match &kind {
+            TestKind::Not(inner) | TestKind::Each(inner) | TestKind::Some(inner) | TestKind::None(inner) => {
+                self.refuse_snapshots(inner.snapshots());
+            }
+            TestKind::AnyOf(options) => self.refuse_snapshots(options.iter().flat_map(Matcher::snapshots).collect()),
+            _ => {}
+        }
         Some(Test { kind, place })
+    }
+
+    /// `--update` makes every snapshot hold, which has a meaning only where the snapshot must hold.
+    pub(crate) fn refuse_snapshots(&mut self, operands: Vec<&Template>) {
+        for operand in operands {
+            let hint = "put it directly under its subject in `expect`".to_owned();
+            self.problems
+                .error(operand.place.clone(), "a `snapshot` cannot be a condition or an alternative")
+                .hint(hint);
+        }
     }
 
     fn comparison(&mut self, name: &str, key: &Template) -> Option<Comparison> {
@@ -118,6 +137,8 @@ impl Compiler<'_> {
             "type" => Comparison::Type,
             "format" => Comparison::Format,
             "schema" => Comparison::Schema(None),
+            "sorted" => Comparison::Sorted,
+            "snapshot" => Comparison::Snapshot,
             "leaks" => Comparison::Leaks,
             _ if let Some((name, _)) = self.library.comparators.get_key_value(name) => Comparison::Plugin(name),
             _ => {
@@ -182,6 +203,12 @@ impl Compiler<'_> {
             }
             Comparison::Format => {
                 compare::format(literal, self.library)?;
+            }
+            Comparison::Sorted => {
+                compare::is_descending(literal)?;
+            }
+            Comparison::Snapshot => {
+                snapshot::Request::of(literal, self.library)?;
             }
             Comparison::Leaks => {
                 literal.read::<bool>().map_err(|error| error.about("`leaks`"))?;

@@ -68,6 +68,7 @@ impl Judge<'_> {
                     Compared::Holds => Ok(()),
                     Compared::Differs(note) => unmet(actual, Some(operand), note),
                     Compared::DiffersWithMessage(sentence) => Err(MissKind::Message(sentence)),
+                    Compared::DiffersFromSnapshot(unequal) => Err(MissKind::Snapshot(Box::new(unequal))),
                 }
             }
             TestKind::Exists(wanted) => {

@@ -6,12 +6,17 @@ use jaunt_redact::MASK;
 use jaunt_spec::Place;
 
 use super::compare::unmatched;
-use super::includes::{first_absent, includes};
+use super::difference::{Differences, Extent, unseen_difference};
+use super::invisible::made_visible;
+use super::snapshot::Unequal;
 use crate::syntax::{Comparison, Test, TestKind};
 use crate::{Error, Matcher, Result, Scope, Text, Value};
 
 /// How much of one compared value a message shows.
 const LONGEST_VALUE: usize = 2_000;
+
+/// Beside a list of their differences, two values are shown whole only if they are this short together.
+const SHORT_VALUES: usize = 160;
 
 pub struct Miss<'m> {
     path: String,
@@ -24,6 +29,7 @@ pub struct Miss<'m> {
 pub enum MissKind<'m> {
     Unmet { test: &'m Test, actual: Value, operand: Option<Value>, note: Option<String> },
     Message(String),
+    Snapshot(Box<Unequal>),
     NoneOf(Vec<Vec<Miss<'m>>>),
     Missing(Error),
     Error(Error),
@@ -76,7 +82,7 @@ impl<'m> Miss<'m> {
     /// Whether the answer is a plain no, which `not` turns into a yes.
     pub fn is_false(&self) -> bool {
         match &self.kind {
-            MissKind::Unmet { .. } | MissKind::Message(_) => true,
+            MissKind::Unmet { .. } | MissKind::Message(_) | MissKind::Snapshot(_) => true,
             MissKind::NoneOf(all) => all.iter().flatten().all(Self::is_false),
             MissKind::Missing(_) | MissKind::Error(_) => false,
         }
@@ -114,6 +120,12 @@ impl<'m> Miss<'m> {
         let mut mismatch = Mismatch { place: Some(self.place.clone()), ..Mismatch::default() };
         mismatch.message = match &self.kind {
             MissKind::Message(sentence) => labelled(sentence),
+            MissKind::Snapshot(unequal) => {
+                let Unequal { file, actual, stored } = &**unequal;
+                let differences = Differences::between(&path, actual, stored, Extent::Exactly, scope.secrets());
+                mismatch.hint = Some("if the change is meant, `jaunt run --update` stores it".into());
+                format!("{path} differs from {file}:{}", differences.lines())
+            }
             MissKind::Missing(error) => {
                 mismatch.hint = error.hint();
                 format!("{path} is missing: {error}")
@@ -132,13 +144,21 @@ impl<'m> Miss<'m> {
                 let found = describer.value(actual);
                 let wanted = describer.test(test, operand.as_ref());
                 let mut note = note.clone();
+                let mut differences = String::new();
                 if let (TestKind::With(comparison, written), Some(operand)) = (&test.kind, operand) {
                     mismatch.variable = written.first_variable().cloned();
-                    note = note.or_else(|| describer.difference(comparison, actual, operand));
+                    note = note.or_else(|| describer.note(comparison, actual, operand));
+                    differences = describer.differences(&path, comparison, actual, operand);
                 }
                 let expected = wanted.strip_prefix("to be ").unwrap_or(&wanted);
                 let note = note.map(|note| format!(" ({note})")).unwrap_or_default();
-                let message = format!("{path} is {found}, expected {expected}{note}");
+                let message = match differences.is_empty() || found.len() + expected.len() <= SHORT_VALUES {
+                    true => format!("{path} is {found}, expected {expected}{note}{differences}"),
+                    false if matches!(test.kind, TestKind::With(Comparison::Includes, _)) => {
+                        format!("{path} lacks what it is expected to include{note}:{differences}")
+                    }
+                    false => format!("{path} differs from what is expected{note}:{differences}"),
+                };
                 mismatch.expected = Some(expected.to_owned());
                 mismatch.actual = Some(found);
                 message
@@ -156,7 +176,7 @@ struct Describer<'a> {
 impl Describer<'_> {
     fn value(&self, value: &Value) -> String {
         if !self.is_secret {
-            return value.shown(self.scope.secrets(), LONGEST_VALUE).to_string();
+            return made_visible(&value.shown(self.scope.secrets(), LONGEST_VALUE));
         }
         match value {
             Value::Text(text) if !text.is_empty() => format!("\"{MASK}\""),
@@ -222,76 +242,57 @@ impl Describer<'_> {
             Comparison::Leaks => {
                 return if operand.is_truthy() { "to leak a secret" } else { "to leak no secret" }.into();
             }
+            Comparison::Sorted => return format!("to be in {} order", word()),
+            Comparison::Snapshot => return "to be as its snapshot".into(),
             Comparison::Plugin(comparator) => return format!("to satisfy `{comparator}`"),
         };
         format!("{verb} {}", self.value(operand))
     }
 
-    /// Where two large values part, or why two that look alike are not equal.
-    fn difference(&self, comparison: &Comparison, actual: &Value, wanted: &Value) -> Option<String> {
+    /// What the two values do not make plain, such as why two that look alike are not equal.
+    fn note(&self, comparison: &Comparison, actual: &Value, wanted: &Value) -> Option<String> {
         match (comparison, actual, wanted) {
-            (Comparison::Equals, Value::List(_), Value::List(_))
-            | (Comparison::Equals, Value::Map(_), Value::Map(_)) => {
-                self.first_difference(actual, wanted, String::new(), false)
+            (Comparison::Equals, ..) if !self.is_secret && !Differences::are_worth_listing(actual, wanted) => {
+                unseen_difference(actual, wanted, self.scope.secrets())
             }
-            (Comparison::Equals, ..) if actual.text().ok()? == wanted.text().ok()? => {
-                Some("one is text and the other is not".into())
-            }
-            (Comparison::Includes, ..) => self.first_difference(actual, wanted, String::new(), true),
             (Comparison::SameItems, Value::List(actual), Value::List(wanted)) => {
                 let (extra, lacking) = unmatched(actual, wanted);
                 let listed = |label: &str, items: &[&Value]| {
                     (!items.is_empty())
                         .then(|| format!("{label} {}", self.value(&items.iter().copied().take(20).collect())))
                 };
-                let shared = |item: &Value, other: &Value| {
-                    item.as_map()
-                        .map_or(0, |map| map.iter().filter(|(key, value)| other.get(key) == Some(value)).count())
-                };
-                let nearest = extra.first().filter(|item| item.as_map().is_some()).and_then(|item| {
-                    let other = lacking.iter().take(100).max_by_key(|other| shared(item, other))?;
-                    Some(format!("against the nearest, {}", self.first_difference(item, other, String::new(), false)?))
-                });
-                let parts = [listed("unexpected", &extra), listed("lacking", &lacking), nearest];
+                let parts = [listed("unexpected", &extra), listed("lacking", &lacking)];
                 Some(parts.into_iter().flatten().collect::<Vec<_>>().join("; "))
             }
             _ => None,
         }
     }
 
-    fn first_difference(&self, actual: &Value, wanted: &Value, path: String, subset: bool) -> Option<String> {
-        let here = if path.is_empty() { "it".to_owned() } else { format!("`{}`", path.trim_start_matches('.')) };
-        match (actual, wanted) {
-            (Value::Map(actual), Value::Map(wanted)) => wanted
-                .iter()
-                .find_map(|(key, wanted)| match actual.get(key) {
-                    Some(actual) => Describer { is_secret: self.scope.secrets().is_secret_name(key), ..*self }
-                        .first_difference(actual, wanted, format!("{path}.{key}"), subset),
-                    None => Some(format!("{here} lacks the key `{key}`")),
-                })
-                .or_else(|| {
-                    let extra = actual.keys().find(|key| !subset && wanted.get(key).is_none())?;
-                    Some(format!("{here} has the extra key `{extra}`"))
-                }),
-            (Value::List(items), Value::List(parts)) if subset => {
-                (!includes(actual, wanted)).then(|| match first_absent(items, parts) {
-                    Some(part) => format!("no item of {here} includes {}", self.value(part)),
-                    None => format!("{here} has too few such items"),
-                })
+    /// Where maps, lists or long texts differ, a line for each place.
+    fn differences(&self, path: &str, comparison: &Comparison, actual: &Value, wanted: &Value) -> String {
+        let between = |path: &str, actual, wanted, extent| {
+            Differences::between(path, actual, wanted, extent, self.scope.secrets())
+        };
+        let differences = match (comparison, actual, wanted) {
+            _ if self.is_secret || !Differences::are_worth_listing(actual, wanted) => return String::new(),
+            (Comparison::Equals, ..) => between(path, actual, wanted, Extent::Exactly),
+            (Comparison::Includes, ..) => between(path, actual, wanted, Extent::AtLeast),
+            (Comparison::SameItems, Value::List(items), Value::List(others)) => {
+                let Some((at, nearest)) = nearest_unmatched(items, others) else { return String::new() };
+                between(&format!("{path}[{at}]"), &items[at], nearest, Extent::Exactly)
             }
-            (Value::List(actual), Value::List(wanted)) => {
-                let mut pairs =
-                    actual.iter().zip(wanted.iter()).enumerate().filter(|(_, (actual, wanted))| actual != wanted);
-                pairs
-                    .find_map(|(at, (actual, wanted))| {
-                        self.first_difference(actual, wanted, format!("{path}[{at}]"), false)
-                    })
-                    .or_else(|| {
-                        (actual.len() != wanted.len())
-                            .then(|| format!("{here} has {} item(s), not {}", actual.len(), wanted.len()))
-                    })
-            }
-            _ => (actual != wanted).then(|| format!("{here} is {}, not {}", self.value(actual), self.value(wanted))),
-        }
+            _ => return String::new(),
+        };
+        differences.lines()
     }
+}
+
+/// The index of the first map among `actual` that has no equal, and the lacking item that is most like it.
+fn nearest_unmatched<'v>(actual: &'v [Value], wanted: &'v [Value]) -> Option<(usize, &'v Value)> {
+    let (extra, lacking) = unmatched(actual, wanted);
+    let item = *extra.first()?;
+    let entries = item.as_map()?;
+    let shared = |other: &&Value| entries.iter().filter(|(key, value)| other.get(key) == Some(value)).count();
+    let nearest = lacking.into_iter().take(100).max_by_key(shared)?;
+    Some((actual.iter().position(|other| std::ptr::eq(other, item))?, nearest))
 }

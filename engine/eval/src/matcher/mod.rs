@@ -3,13 +3,17 @@
 mod compare;
 mod compile;
 mod computed;
+mod difference;
 mod includes;
+mod invisible;
 mod judge;
 mod keywords;
 mod miss;
 mod operators;
+mod snapshot;
 
 pub(crate) use judge::Judge;
 pub use miss::Mismatch;
 pub(crate) use miss::Miss;
 pub use operators::OPERATORS;
+pub use snapshot::storable as storable_snapshot;

@@ -2,7 +2,7 @@
 
 use crate::About;
 
-pub const OPERATORS: [About; 27] = [
+pub const OPERATORS: [About; 29] = [
     About::new("equals", &["value"], "Is this value. `1` equals `1.0`, never `\"1\"`; maps are equal in any order."),
     About::new("not", &["matcher"], "Does not satisfy the matcher. A missing subject or a wrong type still fails."),
     About::new("one_of", &["values"], "Equals one of the values."),
@@ -15,6 +15,11 @@ pub const OPERATORS: [About; 27] = [
         "in_order",
         &["values"],
         "Holds these items, or these substrings, in this order, with any others between.",
+    ),
+    About::new(
+        "sorted",
+        &["direction"],
+        "Is a list in `ascending` or `descending` order, as `sort` orders it. An empty list fails.",
     ),
     About::new("starts_with", &["value"], "Text or a list begins with this."),
     About::new("ends_with", &["value"], "Text or a list ends with this."),
@@ -41,6 +46,11 @@ pub const OPERATORS: [About; 27] = [
     About::new("none", &["matcher"], "No item satisfies the matcher."),
     About::new("has", &["expectations"], "Expectations whose subjects start at this value."),
     About::new("schema", &["schema"], "Is valid against a JSON Schema, written here or in the file at this path."),
+    About::new(
+        "snapshot",
+        &["name"],
+        "Is as stored in `snapshots/SCENARIO/NAME`, which `jaunt run --update` writes. `{name: order, ignore: [$.id]}` leaves parts out.",
+    ),
     About::new(
         "leaks",
         &["boolean"],

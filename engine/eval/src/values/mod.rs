@@ -8,6 +8,7 @@ pub mod json;
 pub mod operators;
 mod order;
 pub mod record;
+pub mod sort_key;
 pub mod time;
 pub mod value;
 pub mod work;

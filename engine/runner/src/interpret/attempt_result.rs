@@ -79,7 +79,13 @@ impl AttemptResult {
         if self.outcome.failed.is_some() || self.outcome.end.is_some() {
             return self.outcome;
         }
+        let snapshots = context.state.snapshots.as_ref().filter(|_| step.expect.is_some());
+        snapshots.inspect(|snapshots| snapshots.begin_try());
         let mut misses = self.misses(step, frame, context, |each| events::checked(step, each, context));
+        if let Some(snapshots) = snapshots.filter(|_| misses.is_empty()) {
+            let accepted = snapshots.accept_try(context.reports_of_try.is_some());
+            misses.extend(accepted.err().map(|error| error.at(&step.place).into()));
+        }
         let Self { mut outcome, lost, earlier, .. } = self;
         if misses.is_empty() {
             return outcome;
@@ -93,7 +99,13 @@ impl AttemptResult {
                     },
                 );
         }
-        let mut failed = StepFailure::of(misses, if lost { Cause::NoAnswer } else { Cause::Miss });
+        let cause = match snapshots {
+            _ if lost => Cause::NoAnswer,
+            // The answer may not be the awaited one yet, so a poll goes on while anything else misses too.
+            Some(snapshots) if snapshots.has_lacked_one() && misses.len() == 1 => Cause::Final,
+            _ => Cause::Miss,
+        };
+        let mut failed = StepFailure::of(misses, cause);
         failed.notes = outcome
             .observation
             .as_ref()

@@ -79,6 +79,7 @@ impl<'a> StepContext<'a> {
             interpreter: self.interpreter,
             result_builder: self.result_builder,
             reports: Some(&self.state.reports),
+            snapshots: self.state.snapshots.as_deref(),
             given: self.given,
             frame,
             result: None,

@@ -22,6 +22,7 @@ impl Interpreter {
             interpreter: self,
             result_builder: &result_builder,
             reports: None,
+            snapshots: None,
             given,
             frame: &frame,
             result: None,

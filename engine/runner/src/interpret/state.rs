@@ -9,6 +9,7 @@ use jaunt_eval::Text;
 use jaunt_journal::{Journal, Role};
 
 use super::{Frame, Reports, ResultBuilder};
+use crate::snapshots::SnapshotFiles;
 
 #[derive(Default)]
 pub struct ScenarioState {
@@ -23,6 +24,8 @@ pub struct ScenarioState {
     pub has_written: AtomicBool,
     pub reports: Arc<Reports>,
     pub journal: Option<Journal>,
+    /// Nothing in a mock.
+    pub snapshots: Option<Arc<SnapshotFiles>>,
     /// How many passes of steps have started. They are counted only when events are made of them.
     pub steps_started: AtomicU64,
     /// The last heavy action, until it has been asked for evidence of a failure.

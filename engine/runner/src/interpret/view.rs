@@ -5,17 +5,19 @@ use std::sync::atomic::Ordering;
 
 use jaunt_action::{ExternalVariables, Observation};
 use jaunt_check::plan::{Body, Step};
-use jaunt_eval::{Binding, Error, Library, Record, Result, Scope, Text, Value};
+use jaunt_eval::{Binding, Error, Library, Record, Result, Scope, Snapshots, Text, Value};
 use jaunt_redact::Secrets;
 use jaunt_spec::Limits;
 
 use super::{Frame, Interpreter, Reports, ResultBuilder};
+use crate::snapshots::SnapshotFiles;
 
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub interpreter: &'a Arc<Interpreter>,
     pub result_builder: &'a Arc<ResultBuilder>,
     pub reports: Option<&'a Arc<Reports>>,
+    pub snapshots: Option<&'a SnapshotFiles>,
     pub given: Option<&'a dyn ExternalVariables>,
     pub frame: &'a Frame,
     pub result: Option<(&'a Step, &'a Arc<dyn Observation>)>,
@@ -91,6 +93,10 @@ impl Scope for View<'_> {
         let own = Variables { interpreter: self.interpreter.clone(), frame: self.frame.clone() }.names();
         let built_in = jaunt_check::BUILT_IN.map(|(name, _)| Text::from(name));
         own.into_iter().chain(built_in).chain(self.given.iter().flat_map(|given| given.names())).collect()
+    }
+
+    fn snapshots(&self) -> Option<&dyn Snapshots> {
+        Some(self.snapshots?)
     }
 
     fn library(&self) -> &Library {

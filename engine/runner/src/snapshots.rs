@@ -1,0 +1,139 @@
+//! A scenario's snapshot files: reading them, and under `--update` writing them once the scenario has passed.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use jaunt_action::{Run, locked};
+use jaunt_eval::{Error, Layout, Result, SnapshotKind, Snapshots, Value, storable_snapshot};
+use jaunt_events::file_stem;
+use jaunt_spec::{Size, Source, display_path};
+
+/// What all of a run's scenarios share about snapshots. It is one of the run's resources.
+#[derive(Default)]
+pub struct SnapshotSettings {
+    pub is_updating: bool,
+    /// The files that a step has compared with or recorded.
+    pub used: Mutex<HashSet<PathBuf>>,
+}
+
+/// The folder that holds the snapshots of the scenario with this name, in this file.
+pub fn snapshot_folder(scenario_file: &Path, scenario: &str) -> PathBuf {
+    scenario_file.with_file_name("snapshots").join(file_stem(scenario))
+}
+
+pub(crate) struct SnapshotFiles {
+    run: Arc<Run>,
+    scenario_file: Arc<Source>,
+    scenario: String,
+    file_size: Size,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// What the try that is being judged has recorded.
+    of_try: Vec<(PathBuf, Value)>,
+    /// Whether that try wanted a snapshot that cannot be read.
+    has_lacked_one: bool,
+    /// What the tries that passed have recorded.
+    accepted: BTreeMap<PathBuf, Value>,
+}
+
+impl Snapshots for SnapshotFiles {
+    fn read(&self, name: &str, kind: SnapshotKind) -> Result<(String, Value)> {
+        let path = self.path(name, kind);
+        let stored = self.stored(&path, kind).inspect_err(|_| locked(&self.state).has_lacked_one = true)?;
+        Ok((display_path(&path), stored))
+    }
+
+    fn update(&self, name: &str, kind: SnapshotKind, value: &Value) -> bool {
+        let is_updating = self.settings().is_updating;
+        if is_updating {
+            let path = self.path(name, kind);
+            locked(&self.state).of_try.push((path, value.clone()));
+        }
+        is_updating
+    }
+}
+
+impl SnapshotFiles {
+    pub fn new(run: Arc<Run>, scenario_file: Arc<Source>, scenario: &str, file_size: Size) -> Self {
+        Self { run, scenario_file, scenario: scenario.to_owned(), file_size, state: Mutex::default() }
+    }
+
+    /// Forgets what an earlier judging of a try recorded.
+    pub fn begin_try(&self) {
+        let mut state = locked(&self.state);
+        state.of_try.clear();
+        state.has_lacked_one = false;
+    }
+
+    /// Trying again cannot make up for a snapshot that is not there.
+    pub fn has_lacked_one(&self) -> bool {
+        locked(&self.state).has_lacked_one
+    }
+
+    /// Keeps what a try recorded, now that it has passed. In a poll, a later try's value replaces an earlier one's.
+    /// Anywhere else, two values for one snapshot could never both match it.
+    pub fn accept_try(&self, is_in_poll: bool) -> Result<()> {
+        let mut state = locked(&self.state);
+        for (path, value) in std::mem::take(&mut state.of_try) {
+            if !is_in_poll && state.accepted.get(&path).is_some_and(|earlier| *earlier != value) {
+                let message = format!("two different values are meant for the snapshot {}", display_path(&path));
+                return Err(Error::wrong(message)
+                    .with_hint("give each a name of its own, such as `order-${{ item }}`".to_owned()));
+            }
+            state.accepted.insert(path, value);
+        }
+        Ok(())
+    }
+
+    /// Writes the snapshots that have changed. Each file is replaced whole or not at all.
+    pub fn write(&self) -> Result<()> {
+        let accepted = std::mem::take(&mut locked(&self.state).accepted);
+        for (path, value) in accepted {
+            // A later step may have shown that a part of it is a secret.
+            let value = storable_snapshot(&value, &self.run.secrets);
+            let text = value.as_str().map_or_else(|| value.to_json_in(Layout::Indented(2)), str::to_owned) + "\n";
+            if std::fs::read(&path).is_ok_and(|stored| stored == text.as_bytes()) {
+                continue;
+            }
+            replace(&path, &text).map_err(|error| format!("cannot write {}: {error}", display_path(&path)))?;
+            self.run.notice(&format!("wrote {}", display_path(&path)));
+        }
+        Ok(())
+    }
+
+    fn settings(&self) -> Arc<SnapshotSettings> {
+        self.run.resources.get_or_insert(Arc::default)
+    }
+
+    fn path(&self, name: &str, kind: SnapshotKind) -> PathBuf {
+        let extension = if kind == SnapshotKind::Text { "txt" } else { "json" };
+        let file_name = format!("{}.{extension}", file_stem(&self.run.secrets.redact_computed_name(name)));
+        let path = snapshot_folder(&self.scenario_file.path, &self.scenario).join(file_name);
+        locked(&self.settings().used).insert(path.clone());
+        path
+    }
+
+    fn stored(&self, path: &Path, kind: SnapshotKind) -> Result<Value> {
+        let source = Source::read(path, self.file_size).map_err(|why| match path.exists() {
+            true => Error::wrong(why),
+            false => Error::wrong(format!("there is no snapshot {}", display_path(path)))
+                .with_hint("`jaunt run --update` writes it; read it before you commit it".to_owned()),
+        })?;
+        match kind {
+            SnapshotKind::Text => Ok(source.text.as_str().into()),
+            SnapshotKind::Json => Value::from_json(&source.text).map_err(|error| error.about(&display_path(path))),
+        }
+    }
+}
+
+fn replace(path: &Path, text: &str) -> std::io::Result<()> {
+    jaunt_spec::usage::note(path, jaunt_spec::usage::Use::Output);
+    std::fs::create_dir_all(path.parent().unwrap_or(path))?;
+    let draft = path.with_file_name(format!(".{:016x}.tmp", rand::random::<u64>()));
+    let replaced = std::fs::write(&draft, text).and_then(|()| std::fs::rename(&draft, path));
+    replaced.inspect_err(|_| _ = std::fs::remove_file(&draft))
+}
