@@ -84,7 +84,6 @@ fn every_dependency_is_used() {
 }
 
 #[test]
-#[ignore = "some crates still have circles"]
 fn no_modules_use_each_other_in_a_circle() {
     let mut found = String::new();
     for name in crates() {
