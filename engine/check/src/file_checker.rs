@@ -19,7 +19,7 @@ pub(crate) struct FileChecker<'a> {
     pub users: Vec<PathBuf>,
     pub names: Names,
     pub requirements: Requirements,
-    /// The scenario's, so that an action can be checked with the arguments that it will really have.
+    /// The file's, so that an action can be checked with the arguments that it will really have.
     pub defaults: Option<&'a Node>,
     /// The flows used inside clean-ups and `renew` steps, in order.
     pub recorded_flows: Vec<Arc<Flow>>,

@@ -10,7 +10,7 @@ use jaunt_spec::{Document, Entry, Kind, Limits, Node, Place, Problems, Shape, So
 
 use crate::checker::Checker;
 use crate::file_checker::FileChecker;
-use crate::plan::{Assignments, Flow, Inputs, Routine, Scenario};
+use crate::plan::{Assignments, Defaults, Flow, Inputs, Routine, Scenario};
 use crate::requirements::OuterScope;
 
 static SCENARIO: LazyLock<Shape> = LazyLock::new(Shape::of::<ScenarioFile>);
@@ -31,10 +31,7 @@ impl Checker {
         let steps = file_checker.block(file.part(Key::Steps));
         let after_each = file_checker.block(file.part(Key::AfterEach));
         let finally = file.part(Key::Finally).map(|part| file_checker.cleanup(part));
-        file_checker.names.recording.push(Vec::new());
-        // Last, because a default may use what a step captures: it applies once that has a value.
-        let defaults = root.get("defaults").map(|defaults| file_checker.defaults(defaults)).unwrap_or_default();
-        let default_inputs = Inputs::of(&file_checker.names.recording.pop().unwrap_or_default());
+        let Defaults { families: defaults, inputs: default_inputs } = file_checker.own_defaults();
         let texts = |words: Vec<(Text, Place)>| words.into_iter().map(|(word, _)| word).collect();
         Scenario {
             name,
@@ -109,6 +106,7 @@ pub(crate) fn flow(checker: &Checker, document: &Document, limits: &Limits, user
     let mut file_checker = FileChecker::new(checker, &document.source, limits, users);
     FLOW.check("a flow", root, &document.source, &mut file_checker.compiler.problems);
     file_checker.names.recording.push(Vec::new());
+    file_checker.defaults = root.get("defaults");
     let (name, place) = file_checker.name(root, "flow");
     let mut inputs: Vec<(Text, _)> = Vec::new();
     for (name, place) in file_checker.words(root.entry("inputs")) {
@@ -122,14 +120,35 @@ pub(crate) fn flow(checker: &Checker, document: &Document, limits: &Limits, user
         inputs.push((input.key.clone(), default));
     }
     let steps = file_checker.block(file.part(Key::Steps));
-    let outputs = root.get("outputs").map(|outputs| file_checker.values(outputs)).unwrap_or_default();
+    let outputs = file_checker.values(file.part(Key::Outputs));
     file_checker.resolve_reads(None);
+    let defaults = file_checker.defaults.is_some().then(|| Arc::new(file_checker.own_defaults()));
+    if let Some(defaults) = &defaults {
+        file_checker.requirements.defaults.retain(|(family, key, _)| !defaults.gives(family, key));
+    }
     let mut problems = Problems::default();
     let reads = file_checker.names.recording.pop().unwrap_or_default();
-    Flow { name, place, inputs, steps, outputs, reads, requirements: file_checker.finish(&mut problems), problems }
+    Flow {
+        name,
+        place,
+        inputs,
+        defaults,
+        steps,
+        outputs,
+        reads,
+        requirements: file_checker.finish(&mut problems),
+        problems,
+    }
 }
 
 impl FileChecker<'_> {
+    /// Call it last, because a default may use what a step captures: it applies once that has a value.
+    fn own_defaults(&mut self) -> Defaults {
+        self.names.recording.push(Vec::new());
+        let families = self.defaults.map(|defaults| self.defaults(defaults)).unwrap_or_default();
+        Defaults { families, inputs: Inputs::of(&self.names.recording.pop().unwrap_or_default()) }
+    }
+
     fn name(&mut self, root: &Node, key: &str) -> (Text, Place) {
         let name = self.word(root.entry(key));
         let node = root.get(key).unwrap_or(root);
@@ -140,7 +159,7 @@ impl FileChecker<'_> {
     }
 
     /// A setting that is needed before the run, so that it cannot hold an expression.
-    fn literal<'n>(&mut self, node: &'n Node, key: &str) -> Option<&'n str> {
+    pub(crate) fn literal<'n>(&mut self, node: &'n Node, key: &str) -> Option<&'n str> {
         if node.is_computed() {
             self.error(node, format!("`{key}` is read before the run, so it cannot hold an expression"));
             return None;
@@ -176,12 +195,6 @@ impl FileChecker<'_> {
             (entry.key.clone(), value)
         };
         map.entries().iter().map(assignment).collect()
-    }
-
-    /// Named values that set no variable here.
-    pub(crate) fn values(&mut self, map: &Node) -> Assignments {
-        self.literal(map, "this map's names");
-        map.entries().iter().map(|entry| (entry.key.clone(), self.compiler.template(&entry.value))).collect()
     }
 
     fn matrix(&mut self, rows: &Node) -> Vec<Assignments> {

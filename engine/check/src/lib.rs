@@ -4,6 +4,7 @@
 //! [`Requirements`], and checked afterwards against an [`OuterScope`].
 
 mod action;
+mod bindings;
 mod checker;
 mod discover;
 mod fields;

@@ -1,4 +1,4 @@
-//! Loops, polls, conditions and captures.
+//! Loops, polls and conditions.
 
 use jaunt_eval::{Condition, Template, Text};
 use jaunt_spec::model::LOOP_VARIABLE;
@@ -8,7 +8,7 @@ use jaunt_spec::{Kind, Node};
 use crate::fields::ResultFields;
 use crate::file_checker::FileChecker;
 use crate::names::KnownVariables;
-use crate::plan::{Capture, Loop, Passes, Poll};
+use crate::plan::{Loop, Passes, Poll, Step};
 
 /// A loop whose step is being checked.
 pub(crate) struct OpenLoop {
@@ -30,6 +30,15 @@ impl FileChecker<'_> {
         self.names.assumed.extend(asked.filter_map(|read| read.variable().cloned()));
         self.resolve_reads(None);
         condition
+    }
+
+    /// The steps of `else`. They see only the variables of `before`, as nothing else of their step has run.
+    pub(crate) fn otherwise(&mut self, step: &syntax::Step, before: KnownVariables) -> Vec<Step> {
+        let set_by_action = self.names.learnt_since(&before);
+        self.names.restore(before);
+        let steps = self.block(step.part(Key::Else));
+        set_by_action.iter().for_each(|name| self.names.learn(name));
+        steps
     }
 
     pub(crate) fn enter_loop(&mut self, step: &syntax::Step) -> Option<OpenLoop> {
@@ -65,7 +74,7 @@ impl FileChecker<'_> {
 
     pub(crate) fn leave_loop(&mut self, open_loop: OpenLoop, step: &syntax::Step, fields: &ResultFields) -> Box<Loop> {
         let OpenLoop { over, variable, parallel, hides, before } = open_loop;
-        let collect = self.captures(step.value(Key::Collect), fields);
+        let collect = self.captures(step.part(Key::Collect), fields);
         self.names.loops -= 1;
         if let Some(before) = before {
             self.names.restore(before);
@@ -74,27 +83,6 @@ impl FileChecker<'_> {
             self.names.forget(&variable);
         }
         Box::new(Loop { over, variable, parallel, collect })
-    }
-
-    /// Each subject sees the variables captured before it.
-    pub(crate) fn captures(&mut self, map: Option<&Node>, fields: &ResultFields) -> Vec<Capture> {
-        let Some(map) = map else { return Vec::new() };
-        if map.is_computed() || map.is_map() && map.entries().is_empty() {
-            self.error(map, "this takes a map of variable to subject, such as `id: $.id`");
-        }
-        let capture = |entry: &jaunt_spec::Entry| {
-            let replaces = self.names.knows(&entry.key);
-            let subject = entry.value.text().map(|_| self.compiler.subject(&entry.value));
-            if matches!(entry.value.kind, Kind::Null) {
-                self.error(&entry.value, format!("`{}` needs a subject, such as `$.id`", entry.key));
-            }
-            self.resolve_reads(Some(fields));
-            self.assign(&entry.key, self.compiler.place(entry.key_span));
-            let noted = (entry.key.clone(), self.compiler.place(entry.key_span), self.place(&entry.value));
-            self.requirements.usage.captures.push(noted);
-            Some(Capture { name: entry.key.clone(), subject: subject?, replaces })
-        };
-        map.entries().iter().filter_map(capture).collect()
     }
 
     /// The part of a poll that is worked out before its first try.

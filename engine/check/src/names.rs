@@ -29,8 +29,13 @@ pub const BUILT_IN: [(&str, &str); 8] = [
 
 pub const RUN_FIELDS: [&str; 8] = ["id", "env", "dir", "results", "ok", "started_at", "steps", "reports"];
 
-/// The variables that have a value. Cheap to copy, which every clean-up and parallel loop does.
-pub type KnownVariables = rpds::HashTrieSetSync<Text, RandomState>;
+/// The variables that have a value. Cheap to copy, which every clean-up, `else` and parallel loop does.
+#[derive(Clone, Default)]
+pub struct KnownVariables {
+    all: rpds::HashTrieSetSync<Text, RandomState>,
+    /// Newest first, with those that have been forgotten since.
+    learnt: rpds::ListSync<Text>,
+}
 
 #[derive(Default)]
 pub struct Names {
@@ -80,15 +85,21 @@ impl Names {
     }
 
     pub fn knows(&self, name: &str) -> bool {
-        self.known.contains(name)
+        self.known.all.contains(name)
     }
 
     pub fn learn(&mut self, name: &Text) {
-        self.known.insert_mut(name.clone());
+        self.known.all.insert_mut(name.clone());
+        self.known.learnt.push_front_mut(name.clone());
+    }
+
+    pub fn learnt_since(&self, mark: &KnownVariables) -> Vec<Text> {
+        let newer = self.known.learnt.iter().take(self.known.learnt.len() - mark.learnt.len());
+        newer.filter(|name| self.knows(name)).cloned().collect()
     }
 
     pub fn forget(&mut self, name: &str) {
-        self.known.remove_mut(name);
+        self.known.all.remove_mut(name);
     }
 
     /// What is known now, to go back to after steps whose variables do not outlive them.

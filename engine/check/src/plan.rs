@@ -46,6 +46,7 @@ pub struct Flow {
     pub place: Place,
     /// Nothing for a required input.
     pub inputs: Vec<(Text, Option<Template>)>,
+    pub defaults: Option<Arc<Defaults>>,
     pub steps: Vec<Step>,
     pub outputs: Assignments,
     /// Everything that its own steps read, for the journal.
@@ -53,6 +54,19 @@ pub struct Flow {
     pub requirements: Requirements,
     /// A flow is checked once, and each of its users reports these.
     pub problems: Problems,
+}
+
+/// A file's `defaults`.
+#[derive(Debug, Default)]
+pub struct Defaults {
+    pub families: Assignments,
+    pub inputs: Inputs,
+}
+
+impl Defaults {
+    pub(crate) fn gives(&self, family: &str, key: &Text) -> bool {
+        self.families.iter().any(|(name, arguments)| name == family && arguments.keys().contains(key))
+    }
 }
 
 /// Steps that stand in no scenario or flow: a mock's route, or what the journal kept.
@@ -114,6 +128,8 @@ pub struct Step {
     pub capture: Vec<Capture>,
     pub detail: Option<Template>,
     pub condition: Option<Condition>,
+    /// The steps of `else`.
+    pub otherwise: Vec<Step>,
     pub needs: Vec<Text>,
     pub looping: Option<Box<Loop>>,
     pub poll: Option<Box<Poll>>,
@@ -146,6 +162,8 @@ pub enum Body {
     Use {
         flow: Arc<Flow>,
         with: Assignments,
+        /// The names under `with` that `finally` and `after_each` leave out when their variable has no value.
+        may_lack: Vec<Text>,
     },
     Set(Assignments),
     Sleep(Template),
@@ -270,16 +288,25 @@ impl Step {
 
     /// The steps inside it, at any depth, that share its variables and ids. Those of a flow do not.
     pub fn nested(&self) -> Vec<&Step> {
+        let mut nested = self.nested_in_body();
+        nested.extend(self.otherwise.iter().flat_map(Self::with_nested));
+        nested
+    }
+
+    /// The same without the steps of its own `else`.
+    pub fn nested_in_body(&self) -> Vec<&Step> {
         let children = self.children().filter(|_| matches!(self.body, Body::Group { .. }));
-        children.flat_map(|child| std::iter::once(child).chain(child.nested())).collect()
+        children.flat_map(Self::with_nested).collect()
+    }
+
+    fn with_nested(&self) -> impl Iterator<Item = &Step> {
+        std::iter::once(self).chain(self.nested())
     }
 
     /// Whether it, or a step inside it, has an action that `is_wanted` accepts.
     pub fn has_action(&self, is_wanted: &dyn Fn(&Description) -> bool) -> bool {
-        match &self.body {
-            Body::Action(invocation) => is_wanted(&invocation.action.description),
-            _ => self.children().any(|child| child.has_action(is_wanted)),
-        }
+        let is_own = matches!(&self.body, Body::Action(invocation) if is_wanted(&invocation.action.description));
+        is_own || self.children().chain(&self.otherwise).any(|child| child.has_action(is_wanted))
     }
 
     /// Whether its own `capture` or `set` gives the variable a value.

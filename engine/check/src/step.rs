@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use jaunt_eval::{Template, Text};
+use jaunt_eval::{Template, Text, Value};
 use jaunt_spec::model::{CONTROL_ACTIONS, Modifiers, OnFail, Stopwatch};
 use jaunt_spec::syntax::{self, Key, Part, Role};
 use jaunt_spec::{Entry, Format, Kind, Node, Shape, did_you_mean, quoted_list};
@@ -51,6 +51,7 @@ impl FileChecker<'_> {
         let assumed = self.names.assumed.len();
         let open_loop = self.enter_loop(step);
         let condition = step.value(Key::If).map(|condition| self.guard(condition));
+        let before_action = step.has(Key::Else).then(|| self.names.mark());
         let name = self.text(step, Key::Name);
         let timeout = self.text(step, Key::Timeout);
         let report = self.text(step, Key::Report).map(Arc::new);
@@ -63,7 +64,7 @@ impl FileChecker<'_> {
             None => (Body::Check, if misspelt { ResultFields::Unknown } else { ResultFields::None }),
         };
         let id = self.id(step, &fields);
-        let capture = self.captures(step.value(Key::Capture), &fields);
+        let capture = self.captures(step.part(Key::Capture), &fields);
         let expect = step.value(Key::Expect).map(|expect| self.compiler.expectations(expect));
         let poll = timing.map(|timing| self.poll(timing, step));
         let detail = self.text(step, Key::Detail);
@@ -73,6 +74,7 @@ impl FileChecker<'_> {
         }
         let renew = renews.then(|| Arc::new(self.finish_journalled(&step.for_renewal(), first_flow)));
         let cleanup = step.part(Key::Cleanup).map(|part| Arc::new(self.cleanup(part)));
+        let otherwise = before_action.map(|before| self.otherwise(step, before)).unwrap_or_default();
         let looping = open_loop.map(|open_loop| self.leave_loop(open_loop, step, &fields));
         self.names.assumed.truncate(assumed);
 
@@ -100,6 +102,7 @@ impl FileChecker<'_> {
             capture,
             detail,
             condition,
+            otherwise,
             looping,
             poll,
             cleanup,
@@ -222,12 +225,13 @@ impl FileChecker<'_> {
                 (Body::Set(self.assignments(value)), ResultFields::None)
             }
             Key::Use => {
-                let with = step.value(Key::With).map(|with| self.values(with)).unwrap_or_default();
+                let with = self.values(step.part(Key::With));
                 match self.used_flow(step, action) {
                     Some(flow) => {
                         let names = flow.outputs.iter().map(|(name, _)| name.clone()).collect();
                         let fields = ResultFields::Outputs { flow: flow.name.clone(), names };
-                        (Body::Use { flow, with }, fields)
+                        let may_lack = inputs_that_may_be_lacking(step, &flow);
+                        (Body::Use { flow, with, may_lack }, fields)
                     }
                     None => (Body::Check, ResultFields::Unknown),
                 }
@@ -243,10 +247,10 @@ impl FileChecker<'_> {
         let path = self.word(Some(action))?;
         let place = self.place(&action.value);
         let flow = self.checker.nested_flow(&path, &place, self.limits, &self.users, &mut self.compiler.problems)?;
-        let given = step.value(Key::With).map(Node::entries).unwrap_or_default();
+        let given = step.part(Key::With).map(Part::bindings).unwrap_or_default();
         let inputs = || flow.inputs.iter().map(|(name, _)| name.as_str());
-        let unknown: Vec<_> = given.iter().filter(|entry| !inputs().any(|input| input == entry.key)).collect();
-        for entry in &unknown {
+        let unknown: Vec<_> = given.iter().filter(|argument| !inputs().any(|input| input == argument.name)).collect();
+        for argument in &unknown {
             let all = || {
                 if flow.inputs.is_empty() {
                     "it has no inputs".to_owned()
@@ -254,18 +258,18 @@ impl FileChecker<'_> {
                     format!("it takes {}", quoted_list(inputs()))
                 }
             };
-            let message = format!("the flow `{}` has no input `{}`", flow.name, entry.key);
+            let message = format!("the flow `{}` has no input `{}`", flow.name, argument.name);
             self.compiler
                 .problems
-                .error(self.compiler.place(entry.key_span), message)
-                .hint(did_you_mean(&entry.key, inputs()).unwrap_or_else(all));
+                .error(self.compiler.place(argument.span), message)
+                .hint(did_you_mean(argument.name, inputs()).unwrap_or_else(all));
         }
         for (name, _) in flow
             .inputs
             .iter()
-            .filter(|(name, default)| default.is_none() && !given.iter().any(|entry| entry.key == *name))
+            .filter(|(name, default)| default.is_none() && !given.iter().any(|argument| argument.name == *name))
         {
-            if unknown.iter().all(|entry| jaunt_spec::nearest(&entry.key, [name.as_str()]).is_none()) {
+            if unknown.iter().all(|argument| jaunt_spec::nearest(argument.name, [name.as_str()]).is_none()) {
                 self.error(&action.value, format!("the flow `{}` needs the input `{name}`", flow.name))
                     .hint("give it under `with`".to_owned());
             }
@@ -321,6 +325,15 @@ impl FileChecker<'_> {
             flows: of_flows.flows,
         }
     }
+}
+
+/// The bare names under `with` whose input has the default `false`, by which a flow says that there may be none.
+fn inputs_that_may_be_lacking(step: &syntax::Step, flow: &Flow) -> Vec<Text> {
+    let given = step.part(Key::With).map(Part::bindings).unwrap_or_default();
+    let is_bare = |name: &Text| given.iter().any(|argument| argument.name == name && argument.value.is_none());
+    let is_false = |default: &Template| default.as_constant() == Some(&Value::from(false));
+    let lacking = flow.inputs.iter().filter(|(name, default)| default.as_ref().is_some_and(is_false) && is_bare(name));
+    lacking.map(|(name, _)| name.clone()).collect()
 }
 
 /// The action and its main argument as they are written, without a URL's query.

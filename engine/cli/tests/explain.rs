@@ -382,3 +382,26 @@ steps:
     let ran = sandbox.jaunt(&["explain", "."]);
     ran.exits(0).says(writes).says("Hosts reached\n  https://a.example.com\n  https://node.example.com\n");
 }
+
+#[test]
+fn the_list_forms_mean_what_the_maps_do() {
+    let sandbox = shop();
+    sandbox.edit("order.yaml", "capture: {id: $.id}", "capture: [id]");
+    sandbox.edit(
+        "order.yaml",
+        "{code: '${{ secrets.pin }}', wanted: 200}",
+        "[{code: '${{ secrets.pin }}'}, {wanted: 200}]",
+    );
+    assert_eq!(since(&sandbox), since(&shop()));
+}
+
+#[test]
+fn it_tells_the_steps_of_else_and_a_flows_defaults() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.yaml", "flow: f\ndefaults: {http: {url: 'https://flow.example.com'}}\nsteps: [{post: {json: 1}}]");
+    let step = "{if: run.env == 'a', post: 'https://a.example.com', cleanup: [{name: Undo, sleep: 1s}], else: [{use: f.yaml}]}";
+    sandbox.write("s.yaml", format!("name: s\nsteps: [{step}]"));
+    let told = sandbox.jaunt(&["explain", "s.yaml"]);
+    told.exits(0).says("otherwise").says("only if not (").says("https://flow.example.com");
+    told.says("POST  →  no clean-up").says("POST https://a.example.com  →  undone by: Undo");
+}

@@ -198,5 +198,5 @@ fn written_names<'s>(steps: impl Iterator<Item = &'s Step>) -> Vec<String> {
         _ if step.children().next().is_some() => written_names(step.children()),
         _ => vec![step.written.to_string()],
     };
-    steps.flat_map(names).collect()
+    steps.flat_map(|step| [names(step), written_names(step.otherwise.iter())].concat()).collect()
 }

@@ -266,6 +266,21 @@ impl Template {
         }
     }
 
+    /// Renders text that describes a failure, with `(missing)` for each expression that reads what is not there.
+    /// One expression alone is still an error, since nothing would be left to say.
+    pub fn render_text_with_gaps(&self, scope: &dyn Scope) -> Result<Text> {
+        let Form::Text(parts) = &self.form else { return self.render_text(scope) };
+        let mut text = String::new();
+        for part in parts {
+            match self.join(std::slice::from_ref(part), scope, &mut |piece, value| piece.push_str(value)) {
+                Ok(piece) => text.push_str(&piece),
+                Err(error) if error.is_absence() => text.push_str("(missing)"),
+                Err(error) => return Err(error.at(&self.place)),
+            }
+        }
+        Ok(text.into())
+    }
+
     /// Renders, then reads the value as a typed setting called `name`.
     pub fn read<T: serde::de::DeserializeOwned>(&self, name: &str, scope: &dyn Scope) -> Result<T> {
         self.render(scope)?.read().map_err(|error| error.about(&format!("`{name}`")).at(&self.place))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use jaunt_check::identity;
-use jaunt_spec::syntax::{Binding, Block, File, Key, Part, Role, Step, Timing, Visitor, walk_part, walk_step};
+use jaunt_spec::syntax::{Binding, Block, File, Key, Part, Role, Step, Timing, Visitor, walk_part};
 use serde_json::Value as Json;
 
 use crate::checks::{checks, condition};
@@ -24,8 +24,9 @@ pub struct OutlineBuilder<'a> {
     /// The project's variables, which are all that a flow starts with.
     globals: &'a Variables,
     variables: Variables,
-    /// The scenario's, by family.
+    /// By family: the scenario's, and over them those of the flow that is being read.
     defaults: Json,
+    scenario_defaults: Json,
     /// The files being read, innermost last.
     open_files: Vec<PathBuf>,
     /// Where the browser was last sent.
@@ -58,6 +59,7 @@ impl<'a> OutlineBuilder<'a> {
             globals,
             variables: globals.clone(),
             defaults: Json::Null,
+            scenario_defaults: Json::Null,
             open_files: vec![path.into()],
             page: None,
             enclosing: Enclosing::default(),
@@ -68,6 +70,7 @@ impl<'a> OutlineBuilder<'a> {
     pub fn build(mut self, file: &File) -> Outline {
         let value = |key| file.part(key).map(|part| part.value().to_json()).unwrap_or_default();
         self.defaults = value(Key::Defaults);
+        self.scenario_defaults = self.defaults.clone();
         self.variables.assign_all(&value(Key::Vars), true);
         for row in value(Key::Matrix).as_array().into_iter().flatten() {
             self.variables.assign_all(row, false);
@@ -125,6 +128,13 @@ impl<'a> OutlineBuilder<'a> {
                     let call = Call::new(&action.description, part.value(), &self.defaults, &self.variables);
                     self.describe_call(&call, &mut described);
                 }
+                None if part.key.role() == Role::Captures => {
+                    let label = label_of(part.key, &part.entry.key);
+                    for capture in part.bindings() {
+                        let subject = tidy(&self.subject_of(capture, step));
+                        described.keys.insert(format!("{label}s {} from", capture.name), subject);
+                    }
+                }
                 None => describe_part(part, &self.variables, &mut described),
             }
         }
@@ -137,6 +147,17 @@ impl<'a> OutlineBuilder<'a> {
             described.checks.insert(FAILS.into(), when);
         }
         described
+    }
+
+    /// A bare name stands for the field or output of that name, or else for that key of the body.
+    fn subject_of(&self, capture: Binding, step: &Step) -> String {
+        let actions = &self.files.checker.actions;
+        let action = step.parts_with(Role::Arguments).find_map(|part| actions.get(&part.entry.key));
+        match capture.value {
+            Some(subject) => shown(&subject.to_json()),
+            None if action.is_some_and(|it| !it.description.has_field(capture.name)) => format!("$.{}", capture.name),
+            None => capture.name.to_owned(),
+        }
     }
 
     fn describe_call(&mut self, call: &Call, described: &mut outline::Step) {
@@ -161,14 +182,23 @@ impl<'a> OutlineBuilder<'a> {
             self.enclosing.is_cleanup = true;
             self.enclosing.undo = None;
         }
-        if let Some(guard) = outer.guard.as_ref().filter(|_| !part.key.timing().is_guarded()) {
-            self.enclosing.caveats.remove(guard);
-        }
         walk_part(self, part);
         self.enclosing = outer;
         if !block.shares_variables() {
             self.variables = variables;
         }
+    }
+
+    /// Visits a step's `else`, for which only the opposite of its `if` holds. `outer` is what encloses the step.
+    fn visit_else(&mut self, part: &Part, outer: &Enclosing) {
+        let own = std::mem::replace(&mut self.enclosing, outer.clone());
+        if let Some(Caveat::OnlyIf(condition)) = &own.guard {
+            self.enclosing.caveats.insert(Caveat::OnlyIf(format!("not ({condition})")));
+        }
+        self.enclosing.caveats.extend(own.caveats.get(&Caveat::FailureIgnored).cloned());
+        self.enclosing.is_conditional = true;
+        self.visit_block(part, Block::Else);
+        self.enclosing = own;
     }
 
     /// Visits the flow at `path`, and notes its outputs. `step` uses it, and is the last one in the outline so far.
@@ -185,8 +215,11 @@ impl<'a> OutlineBuilder<'a> {
         let inputs = self.flow_inputs(&flow, step);
         let callers_variables = std::mem::replace(&mut self.variables, inputs);
         let was_conditional = std::mem::take(&mut self.enclosing.is_conditional);
+        let defaults = flow_defaults(&flow, &self.scenario_defaults);
+        let callers_defaults = std::mem::replace(&mut self.defaults, defaults);
         self.open_files.push(path);
         self.visit_blocks(&flow);
+        self.defaults = callers_defaults;
         self.open_files.pop();
         self.enclosing.is_conditional = was_conditional;
         let at_end = std::mem::replace(&mut self.variables, callers_variables);
@@ -233,7 +266,12 @@ impl<'n> Visitor<'n> for OutlineBuilder<'_> {
         self.enclosing.names.extend(described.name.clone());
         self.enclosing.depth += 1;
         self.outline.steps.push(described);
-        walk_step(self, step);
+        for part in &step.parts {
+            match part.key.timing() {
+                Timing::Otherwise => self.visit_else(part, &outer),
+                _ => self.visit_part(part, Some(step)),
+            }
+        }
         self.enclosing = outer;
     }
 
@@ -245,9 +283,11 @@ impl<'n> Visitor<'n> for OutlineBuilder<'_> {
             }
             Role::Assignments => self.variables.assign_all(&part.value().to_json(), true),
             Role::Captures => {
+                let Some(step) = owner else { return };
                 let readable = self.enclosing.with_outputs.as_ref().unwrap_or(&self.variables).clone();
                 for capture in part.bindings() {
-                    self.variables.capture(capture.name, &subject_of(capture), &readable);
+                    let subject = self.subject_of(capture, step);
+                    self.variables.capture(capture.name, &subject, &readable);
                 }
             }
             Role::Flow => {
@@ -283,10 +323,9 @@ fn describe_part(part: &Part, variables: &Variables, described: &mut outline::St
             described.checks.extend(checks(&format!("{} ", key.name()), &value, variables));
         }
         Role::Condition => add_key(condition(&value, variables)),
-        Role::Captures => {
-            for capture in part.bindings() {
-                described.keys.insert(format!("{label}s {} from", capture.name), tidy(&subject_of(capture)));
-            }
+        Role::FlowArguments => {
+            let arguments = part.bindings().into_iter().map(|argument| (argument.name, template_of(argument)));
+            add_key(shown(&variables.resolved(&arguments.collect())));
         }
         Role::EarlierIds => add_key(names(&value)),
         _ if key.is_loop() => add_key(shown(&variables.resolved(&value)) + &variables.given(&value)),
@@ -299,7 +338,13 @@ fn template_of(binding: Binding) -> Json {
     binding.value.map_or_else(|| format!("${{{{ {} }}}}", binding.name).into(), |value| value.to_json())
 }
 
-/// A bare name stands for the field of that name.
-fn subject_of(binding: Binding) -> String {
-    binding.value.map_or_else(|| binding.name.to_owned(), |subject| shown(&subject.to_json()))
+/// A flow's own defaults over the scenario's, by family.
+fn flow_defaults(flow: &File, of_scenario: &Json) -> Json {
+    let mut families = of_scenario.as_object().cloned().unwrap_or_default();
+    for family in flow.part(Key::Defaults).into_iter().flat_map(|part| part.value().entries()) {
+        let mut arguments = of_scenario[family.key.as_str()].as_object().cloned().unwrap_or_default();
+        arguments.extend(family.value.entries().iter().map(|entry| (entry.key.to_string(), entry.value.to_json())));
+        families.insert(family.key.to_string(), arguments.into());
+    }
+    families.into()
 }

@@ -90,6 +90,9 @@ pub struct Snapshot {
     /// What flows see too: the project's variables, and the parts of `run`, `env` and `steps` that are read.
     pub given: Value,
     pub defaults: Value,
+    /// The `defaults` of the flow that the steps are written in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flow_defaults: Option<Value>,
     /// The secrets that the author's files spell out, read as `literals[N]`.
     pub literals: Vec<Literal>,
     /// The numbers of the stored values that it reads, as `stored['N']`.

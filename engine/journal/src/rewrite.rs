@@ -99,7 +99,8 @@ impl Rewriter<'_> {
     fn conceal_snapshot(&self, snapshot: &mut Snapshot, origins: &Origins) {
         let mut concealer = Concealer::new(self.resolved_env, origins, self.sources, None);
         concealer.literals = std::mem::take(&mut snapshot.literals);
-        for value in [&mut snapshot.variables, &mut snapshot.given, &mut snapshot.defaults] {
+        let values = [&mut snapshot.variables, &mut snapshot.given, &mut snapshot.defaults];
+        for value in values.into_iter().chain(&mut snapshot.flow_defaults) {
             *value = concealer.again(value);
         }
         snapshot.literals = concealer.literals;

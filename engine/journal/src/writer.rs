@@ -26,6 +26,7 @@ pub struct SnapshotInputs<'a> {
     pub unfilled: Vec<Text>,
     pub given: Value,
     pub defaults: Value,
+    pub flow_defaults: Option<Value>,
 }
 
 pub struct Journal {
@@ -190,7 +191,7 @@ impl Journal {
     }
 
     fn conceal(&self, inputs: SnapshotInputs, state: &mut State) -> Snapshot {
-        let SnapshotInputs { journalled, variables, unfilled, given, defaults } = inputs;
+        let SnapshotInputs { journalled, variables, unfilled, given, defaults, flow_defaults } = inputs;
         let mut concealer = Concealer::new(&self.resolved_env, &state.origins, &self.sources, Some(&mut state.stored));
         let sources = journalled.flows.iter().map(|flow| &flow.place.source);
         Snapshot {
@@ -201,6 +202,7 @@ impl Journal {
             variables: concealer.value("", &variables),
             given: concealer.value("", &given),
             defaults: concealer.value("", &defaults),
+            flow_defaults: flow_defaults.map(|defaults| concealer.value("", &defaults)),
             literals: concealer.literals,
             stored: concealer.stored,
         }

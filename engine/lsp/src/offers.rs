@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jaunt_check::plan::Flow;
 use jaunt_spec::Source;
-use jaunt_spec::syntax::{File, Role};
+use jaunt_spec::syntax::{File, Key, Role};
 use jaunt_suite::Engine;
 use lsp_types::CompletionItemKind as ItemKind;
 
@@ -32,10 +32,18 @@ pub fn at(source: &Arc<Source>, offset: usize, engine: &Engine, schemas: &Schema
     let role = part.map(|part| part.key.role());
     // How many levels the cursor is below the value of the step's key.
     let depth = part.and_then(|part| cursor.depth_below(part.value()));
+    // In the list forms, names stand in the list itself or in a map that is one level deeper.
+    let is_listed = part.is_some_and(|part| part.value().is_list());
+    let is_bare_name = is_listed && depth == Some(1) && !cursor.in_key;
+    let is_in_binding = depth == Some(if is_listed { 2 } else { 1 });
     let is_subject = match cursor.in_key {
         true => last.expected.is("expectations"),
-        false => role == Some(Role::Captures) && depth == Some(1),
+        false => role == Some(Role::Captures) && is_in_binding,
     };
+    let is_bare_output = !cursor.in_key
+        && file
+            .part(Key::Outputs)
+            .is_some_and(|outputs| outputs.value().is_list() && cursor.depth_below(outputs.value()) == Some(1));
     let mut offers = Offers::default();
     if let Some(code) = open_expression(&cursor.before) {
         scope.visit_file(&file);
@@ -53,9 +61,17 @@ pub fn at(source: &Arc<Source>, offset: usize, engine: &Engine, schemas: &Schema
         if cursor.in_key && cursor.before.chars().all(is_in_word) {
             offers.words.extend(keys(last));
         }
+    } else if is_bare_name && role == Some(Role::FlowArguments) {
+        offers.words.extend(step.and_then(|step| scope.flow_of(step)).iter().flat_map(inputs));
+    } else if let Some(step) = step.filter(|_| is_bare_name && role == Some(Role::Captures)) {
+        scope.add_result_fields(step, "");
+        offers.words = members("", scope.names);
+    } else if is_bare_output {
+        scope.visit_file(&file);
+        offers.words = members("vars.", scope.names);
     } else if cursor.in_key {
         offers.words = keys(last).collect();
-        if role == Some(Role::FlowArguments) && depth == Some(1) {
+        if role == Some(Role::FlowArguments) && is_in_binding {
             offers.words.extend(step.and_then(|step| scope.flow_of(step)).iter().flat_map(inputs));
         }
     } else if expected.is("condition") {

@@ -137,7 +137,8 @@ impl<'a> Scope<'a> {
     fn add_bindings(&mut self, part: &Part) {
         let setter = format!("`{}`", part.entry.key);
         for Binding { name, span, value } in part.bindings() {
-            if value.is_some_and(|value| self.cursor.is_in(value)) {
+            let is_typed = |item: &Node| item.span == span && self.cursor.is_in(item);
+            if value.map_or_else(|| part.value().items().iter().any(is_typed), |value| self.cursor.is_in(value)) {
                 break;
             }
             self.add_variable(name, &setter, self.place(span));
@@ -202,7 +203,10 @@ impl<'n> Visitor<'n> for Scope<'_> {
         if let Some(part) = self.cursor.part_of(step) {
             let timing = part.key.timing();
             self.add_loop(step, timing);
-            walk_step(self, step);
+            match timing {
+                Timing::Otherwise => self.visit_part(part, Some(step)),
+                _ => walk_step(self, step),
+            }
             if timing.sees_result() {
                 self.add_result_fields(step, "result.");
             }

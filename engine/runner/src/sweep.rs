@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use jaunt_action::locked;
-use jaunt_check::plan::Routine;
+use jaunt_check::plan::{Defaults, Routine};
 use jaunt_check::{Checker, Requirements};
 use jaunt_environment::{NetworkSetup, ResolvedEnvironment};
 use jaunt_eval::{Binding, Compiler, Error, Map, Result, Template, Text, Value, map};
-use jaunt_events::{Event, RunResult, ScenarioId};
-use jaunt_journal::{Entry, PendingJournal, Snapshot, UNRECORDED};
+use jaunt_events::{Event, Phase, RunResult, ScenarioId};
+use jaunt_journal::{Entry, PendingJournal, Role, Snapshot, UNRECORDED};
 use jaunt_spec::model::OnFail;
 use jaunt_spec::{Document, Problems, Source, Span, Syntax};
 
@@ -123,13 +123,15 @@ impl Sweeper<'_> {
 
     /// Tells whether nothing is left behind.
     async fn clean_up(&mut self, entry: &Entry, journal: &PendingJournal) -> bool {
-        let Entry { step_name: owner, snapshot, .. } = entry;
+        let Entry { step_name: owner, snapshot, role } = entry;
         let Some(Restored { routine, frame, given, state }) = self.restore_or_list(owner, snapshot, journal) else {
             return false;
         };
         let context = StepContext { state: &state, given: Some(&given), ..self.context };
         let variables = jaunt_eval::Record::names(&snapshot.variables);
-        let cleanup = CleanupRun { steps: &routine.steps, variables: &variables, owner, may_have_made_something: true };
+        let phase = if *role == Role::Cleanup { Phase::Cleanup } else { Phase::Finally };
+        let cleanup =
+            CleanupRun { steps: &routine.steps, variables: &variables, owner, phase, may_have_made_something: true };
         let is_done = cleanup.run(frame, context).await;
         let are_its_own_done = interpret::run_pending(context).await;
         // A sweep has one result for each journal, so the steps of a `report` are listed there.
@@ -233,10 +235,12 @@ impl Sweeper<'_> {
         let family = |(name, values): (&Text, &Value)| {
             (name.clone(), Template::constant(values.clone(), steps.place(Span::default())))
         };
-        let state = ScenarioState {
-            defaults: defaults.as_map().into_iter().flat_map(|map| map.iter()).map(family).collect(),
-            ..ScenarioState::default()
-        };
+        let families = |all: &Value| all.as_map().into_iter().flat_map(|map| map.iter()).map(family).collect();
+        if let Some(stored) = &snapshot.flow_defaults {
+            let families = families(&render(stored, &sources)?);
+            frame.defaults = Some(Arc::new(Defaults { families, ..Defaults::default() }));
+        }
+        let state = ScenarioState { defaults: families(&defaults), ..ScenarioState::default() };
         Ok(Restored { routine, frame, given, state })
     }
 }

@@ -80,3 +80,45 @@ fn anchors_and_merge_keys_work() {
     let played = play("steps:\n  - &first {name: A, get: '${{ api }}/a'}\n  - {name: B, <<: *first}\n  - *first");
     played.exits(0).rows(&["A", "B", "A"]).called(&["GET /a"; 3]);
 }
+
+#[test]
+fn a_flows_defaults_are_for_its_own_steps_and_stand_between_theirs_and_the_scenarios() {
+    let server = Server::start(|_| Reply::new(200, ""));
+    let flow = r#"
+flow: f
+inputs: [word]
+defaults: {http: {headers: {x-b: "${{ word }}", x-c: "${{ late }}"}}}
+steps:
+  - {get: "${{ api }}/early"}
+  - set: {late: set}
+  - {get: {url: "${{ api }}/own", headers: {X-B: step}}, cleanup: [{delete: "${{ api }}/undo"}]}
+  - use: inner.yaml
+"#;
+    let scenario = r#"
+name: s
+vars: {word: caller}
+defaults: {http: {headers: {x-a: "${{ word }}", x-b: scenario}}}
+steps: [{use: f.yaml, with: {word: flow}}, {get: "${{ api }}/after"}]
+"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("f.yaml", flow).write("inner.yaml", "flow: inner\nsteps: [{get: '${{ api }}/inner'}]");
+    sandbox.run(scenario, &["--var", &server.var()]).exits(0);
+    let seen = |request: &crate::support::Request| {
+        let headers = ["x-a", "x-b", "x-c"].map(|name| request.header(name).unwrap_or("-"));
+        format!("{} {}", request.path(), headers.join(" "))
+    };
+    let wanted = [
+        "/early caller flow -",
+        "/own caller step set",
+        "/inner caller scenario -",
+        "/after caller scenario -",
+        "/undo caller flow set",
+    ];
+    assert_eq!(server.requests().iter().map(seen).collect::<Vec<_>>(), wanted);
+}
+
+#[test]
+fn a_flows_defaults_may_give_a_required_argument() {
+    let flow = "flow: f\ndefaults: {http: {url: '${{ api }}/a'}}\nsteps: [{get: {follow: true}}]";
+    play_with(&[("f.yaml", flow)], "steps: [{use: f.yaml}]", &[]).exits(0).called(&["GET /a"]);
+}

@@ -4,6 +4,7 @@
 mod support;
 
 mod api;
+mod branches;
 mod cleanup;
 mod files;
 mod filters;
@@ -16,6 +17,7 @@ mod order;
 mod poll;
 mod projects;
 mod schemas;
+mod short_forms;
 mod sizes;
 mod snapshots;
 mod steps;

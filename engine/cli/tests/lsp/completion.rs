@@ -35,6 +35,8 @@ fn yaml_is_completed_while_half_written() {
         ("  - get: ${{ run.‸ }}", "id dir"),
         ("  - get: ${{ steps.first.‸ }}", "ok failure status"),
         ("  - if: ord‸", "order"),
+        ("  - exec: [ls]\n    capture: [‸]", "stdout !order"),
+        ("  - exec: [ls]\n    capture: [code, {a: ‸}]", "stdout order"),
         ("  - needs: [‸", "first"),
         ("  - set:\n      a: 1\n      b: ${{ ‸ }}\n      c: 2\n", "a !b !c"),
         ("  - for_each: [1]\n    as: row\n    steps:\n      - set: {a: 1}\n      - get: ${{ ‸", "row a !item"),
@@ -107,6 +109,10 @@ steps:
     finally:
       - set: {v_last: "${{ § }}"}
     collect: {v_list: "api | default(§)", v_next_list: "api | default(§)"}
+  - if: ${{ § }}
+    set: {v_then: "${{ § }}"}
+    else:
+      - set: {v_else: "${{ § }}"}
   - while: ${{ § }}
     as: v_pass
     limit: ${{ § }}

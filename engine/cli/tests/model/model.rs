@@ -92,6 +92,10 @@ pub fn run(scenario: &Scenario) -> Verdict {
 }
 
 fn with_descendants(step: &Step) -> Vec<&Step> {
+    without_else(step).into_iter().chain(step.otherwise.iter().flat_map(with_descendants)).collect()
+}
+
+fn without_else(step: &Step) -> Vec<&Step> {
     std::iter::once(step).chain(step.children().into_iter().flat_map(with_descendants)).collect()
 }
 
@@ -105,7 +109,7 @@ impl Model {
         let mut has_stopped = false;
         for step in steps {
             if ending.skipped {
-                self.skip(step);
+                self.skip(with_descendants(step));
             } else if has_stopped && (step.needs.is_none() || self.is_past(around.deadline)) {
                 self.not_reached(step);
             } else {
@@ -127,8 +131,8 @@ impl Model {
         ending
     }
 
-    fn skip(&mut self, step: &Step) {
-        for step in with_descendants(step) {
+    fn skip(&mut self, steps: Vec<&Step>) {
+        for step in steps {
             self.passed.insert(step.number, None);
             if step.is_report {
                 self.results.push(Outcome { report_of: Some(step.number), is_skipped: true, ..Outcome::default() });
@@ -193,8 +197,8 @@ impl Model {
 
     fn pass(&mut self, step: &Step, around: Around) -> Ending {
         if step.is_if_false {
-            self.skip(step);
-            return Ending::default();
+            self.skip(without_else(step));
+            return self.block(&step.otherwise, OnFail::Stop, around);
         }
         let work = |model: &mut Self, inside: Around| {
             let ending = model.poll(step, inside);
@@ -209,7 +213,9 @@ impl Model {
             }
         };
         self.results[around.result].has_reported |= step.is_report;
-        if step.is_report { self.report(step, around, work) } else { work(self, around) }
+        let ending = if step.is_report { self.report(step, around, work) } else { work(self, around) };
+        self.skip(step.otherwise.iter().flat_map(with_descendants).collect());
+        ending
     }
 
     fn report(&mut self, step: &Step, around: Around, work: impl FnOnce(&mut Self, Around) -> Ending) -> Ending {

@@ -40,6 +40,8 @@ pub struct Step {
     pub number: usize,
     pub body: Body,
     pub is_if_false: bool,
+    /// The steps of its `else`.
+    pub otherwise: Vec<Step>,
     pub needs: Option<usize>,
     pub repeat: Option<usize>,
     pub tries: Option<usize>,
@@ -94,10 +96,12 @@ impl Generator {
             _ => None,
         };
         let holds_steps = matches!(body, Body::Group { .. } | Body::Flow(_));
+        let otherwise = if depth > 0 && self.one_in(5) { self.steps(depth - 1) } else { Vec::new() };
         Step {
             number,
             needs,
-            is_if_false: self.one_in(12),
+            is_if_false: self.one_in(if otherwise.is_empty() { 12 } else { 2 }),
+            otherwise,
             repeat: self.one_in(5).then(|| self.pick(&[2, 3])),
             tries: self.one_in(4).then(|| self.pick(&[2, 3])),
             timeout_ms: (holds_steps && self.one_in(3)).then(|| self.pick(&[5, 15, 25, 45])),
@@ -159,7 +163,7 @@ fn written(steps: &[Step], files: &mut Vec<(String, String)>) -> Value {
 }
 
 impl Step {
-    /// The steps inside it, those of a flow too.
+    /// The steps inside it, those of a flow too, but not those of its `else`.
     pub fn children(&self) -> Vec<&Step> {
         match &self.body {
             Body::Group { steps, finally } => steps.iter().chain(finally).collect(),
@@ -189,11 +193,13 @@ impl Step {
             }
         };
         let cleanup = |of: usize| json!([{"call": {"name": format!("delete ${{{{ v{of} }}}}"), "answers": "m"}}]);
+        let has_else = !self.otherwise.is_empty();
         let modifiers = [
             ("id", Some(json!(format!("s{number}")))),
             // A name decides how a group is listed, which must not change its verdict.
             ("name", number.is_multiple_of(3).then(|| json!("Named"))),
-            ("if", self.is_if_false.then(|| json!("false"))),
+            ("if", (self.is_if_false || has_else).then(|| json!((!self.is_if_false).to_string()))),
+            ("else", has_else.then(|| written(&self.otherwise, files))),
             ("needs", self.needs.map(|other| json!([format!("s{other}")]))),
             ("repeat", self.repeat.map(Value::from)),
             ("poll", self.tries.map(|tries| json!({"every": format!("{TICK_MS}ms"), "tries": tries}))),

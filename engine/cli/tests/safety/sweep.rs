@@ -266,3 +266,28 @@ fn an_unknown_version_is_refused_and_kept() {
     sandbox.jaunt(&["sweep"]).exits(1).says("format version is 99").never_says("nothing to sweep");
     assert_eq!((store.server.calls().len(), sandbox.journals().len()), (0, 1));
 }
+
+#[test]
+fn sweep_has_a_flows_defaults_for_its_own_steps_only_and_follows_else() {
+    let flow = "
+flow: make
+inputs: [token]
+defaults: {http: {bearer: '${{ token }}'}}
+steps:
+  - post: ${{ api }}/private/things
+    capture: [id]
+    cleanup:
+      - if: id == 'none'
+        fail: the wrong branch
+        else:
+          - delete: ${{ api }}/private/things/${{ id }}
+          - {use: note.yaml, with: [id]}";
+    let (store, sandbox) = project();
+    sandbox.write("make.yaml", flow);
+    sandbox.write("note.yaml", "flow: note\ninputs: {id: false}\nsteps: [{get: '${{ api }}/note/${{ id }}'}]");
+    let more = "\n  - set: {id: unreached}\nfinally: [{use: note.yaml, with: [id]}]";
+    kill_after(&store, &sandbox, &[SIGN_IN, "\n  - {use: make.yaml, with: [token]}"], more);
+    sweeps_clean(&store, &sandbox);
+    assert!(store.server.calls().ends_with(&["GET /note/t1".into(), "GET /note/false".into()]));
+    assert!(store.server.requests().iter().rev().take(2).all(|request| request.header("authorization").is_none()));
+}

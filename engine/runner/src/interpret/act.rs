@@ -1,4 +1,4 @@
-//! Performs one action: its arguments over the scenario's defaults, within its time.
+//! Performs one action: its arguments over the defaults, within its time.
 
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use jaunt_spec::Period;
 use tokio::time::Instant;
 
 use super::attempt_result::AttemptResult;
-use super::defaults::{defaults, over_defaults};
+use super::defaults::{Layer, over_defaults};
 use super::halt::{OnHalt, TimeoutOf};
 use super::verdict::{Cause, Effects, End, StepOutcome};
 use super::view::View;
@@ -34,11 +34,12 @@ pub async fn perform(
     };
     let mut given = own.clone();
     let mut timeout = timeout;
-    if let Some(Value::Map(defaults)) =
-        action.description.family.map(|family| defaults(family, frame, context)).transpose()?.flatten()
-    {
-        timeout = timeout.or(defaults.get("timeout").map(Value::read).transpose()?);
-        given = over_defaults(&own, &defaults, action);
+    if let Some(family) = action.description.family {
+        for layer in Layer::all(frame, context) {
+            let Some(Value::Map(defaults)) = layer.family(family)? else { continue };
+            timeout = timeout.or(defaults.get("timeout").map(Value::read).transpose()?);
+            given = over_defaults(&given, &defaults, action);
+        }
     }
     let timeout = timeout.unwrap_or(Period(action.description.timeout));
     let allowed = Deadline::new(timeout, TimeoutOf::Step);

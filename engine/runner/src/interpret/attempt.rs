@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use jaunt_check::plan::{Body, Flow, Step};
-use jaunt_eval::{Error, Map, Result, Value};
+use jaunt_eval::{Error, Map, Result, Template, Value};
+use jaunt_events::Phase;
 use jaunt_journal::Role;
 use jaunt_spec::Period;
 use jaunt_spec::model::OnFail;
@@ -80,11 +81,7 @@ async fn work(step: &Step, label: &str, frame: &mut Frame, context: StepContext<
         Body::Action(invocation) => return act::perform(invocation, step, timeout, frame, context).await,
         Body::Check => StepOutcome::default(),
         Body::Set(assignments) => assign(assignments, frame, context).map(|()| StepOutcome::default())?,
-        Body::Fail(message) => StepOutcome::failing(StepFailure::at(
-            &message.place,
-            message.render_text(&context.view(frame))?,
-            Cause::Miss,
-        )),
+        Body::Fail(message) => StepOutcome::failing(failure_with(message, frame, context)),
         Body::Skip(reason) => {
             StepOutcome { end: Some(End::Skipped(reason.render_text(&context.view(frame))?)), ..StepOutcome::default() }
         }
@@ -108,10 +105,14 @@ async fn work(step: &Step, label: &str, frame: &mut Frame, context: StepContext<
             outcome.effects.last = last;
             return Ok(outcome.into());
         }
-        Body::Use { flow, with } => {
+        Body::Use { flow, with, may_lack } => {
+            let follows_steps = matches!(context.phase, Phase::Finally | Phase::AfterEach);
             let mut inputs = Map::with_capacity(with.len());
             for (name, template) in with {
-                inputs.set(name.clone(), render_variable(name, template, frame, context)?);
+                match render_variable(name, template, frame, context) {
+                    Err(error) if follows_steps && error.is_absence() && may_lack.contains(name) => {}
+                    value => inputs.set(name.clone(), value?),
+                }
             }
             run_flow(flow, &inputs, frame.for_flow(), StepContext { undo: None, ..timed }, default).await?
         }
@@ -125,6 +126,19 @@ async fn work(step: &Step, label: &str, frame: &mut Frame, context: StepContext<
     Ok(outcome.into())
 }
 
+/// The failure of a `fail` step. A value that its message lacks does not take the rest of the message away.
+fn failure_with(message: &Template, frame: &Frame, context: StepContext) -> Box<StepFailure> {
+    let view = context.view(frame);
+    let mut failed: Box<StepFailure> = match message.render_text(&view) {
+        Ok(text) => return StepFailure::at(&message.place, text, Cause::Miss),
+        Err(error) => error.into(),
+    };
+    if let Ok(text) = message.render_text_with_gaps(&view) {
+        failed.misses = StepFailure::at(&message.place, text, failed.cause).misses;
+    }
+    failed
+}
+
 /// Its outputs are the observation: after a failure, those that have a value.
 pub async fn run_flow(
     flow: &Flow,
@@ -133,6 +147,7 @@ pub async fn run_flow(
     context: StepContext<'_>,
     default: OnFail,
 ) -> Result<StepOutcome> {
+    frame.defaults.clone_from(&flow.defaults);
     for (name, fallback) in &flow.inputs {
         let value = match (inputs.get(name), fallback) {
             (None, Some(fallback)) => render_variable(name, fallback, &frame, context)?,

@@ -125,7 +125,7 @@ async fn in_order(
     outcome
 }
 
-/// Nothing when its `if` is false.
+/// Nothing when its `if` is false and it has no `else`.
 async fn one_step(step: &Step, frame: &mut Frame, context: StepContext<'_>, on_fail: OnFail) -> Option<StepOutcome> {
     let unmet = || step.needs.iter().find(|id| frame.standing(id) != Some(Standing::Passed));
     let mut outcome = match (context.halted(), unmet(), &step.looping) {

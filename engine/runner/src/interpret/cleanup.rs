@@ -55,7 +55,7 @@ pub fn register<'a>(
 /// The variables that the steps inside a group capture or collect. A flow's variables are its own.
 fn captured_inside(step: &Step) -> Vec<Text> {
     let mut names = Vec::new();
-    for inner in step.nested() {
+    for inner in step.nested_in_body() {
         let collected = inner.looping.iter().flat_map(|looping| &looping.collect);
         names.extend(inner.capture.iter().chain(collected).map(|capture| capture.name.clone()));
     }
@@ -98,6 +98,7 @@ pub async fn run_pending(context: StepContext<'_>) -> bool {
                 steps: &pending.cleanup.steps,
                 variables: &pending.cleanup.journalled.inputs.variables,
                 owner: &pending.owner,
+                phase: Phase::Cleanup,
                 may_have_made_something: pending.may_have_made_something,
             };
             let is_done = cleanup
@@ -117,13 +118,15 @@ pub struct CleanupRun<'a> {
     /// The variables that it reads.
     pub variables: &'a [Text],
     pub owner: &'a str,
+    /// The journal also holds the steps of `finally`.
+    pub phase: Phase,
     pub may_have_made_something: bool,
 }
 
 impl CleanupRun<'_> {
     /// Runs every step, and tells whether nothing is left behind.
     pub async fn run(&self, mut frame: Frame, context: StepContext<'_>) -> bool {
-        let context = context.finishing(Phase::Cleanup);
+        let context = context.finishing(self.phase);
         let mut is_done = true;
         for step in self.steps {
             let had_failed = context.result_builder.has_failed.load(Ordering::Relaxed);

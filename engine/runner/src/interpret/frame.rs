@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use jaunt_action::{Observation, locked};
-use jaunt_check::plan::{Inputs, Step};
+use jaunt_check::plan::{Defaults, Inputs, Step};
 use jaunt_eval::{Binding, Growable, Record, Result, Text, Value};
 use jaunt_spec::Place;
 
@@ -23,6 +23,8 @@ pub struct Frame {
     pub pass: Option<Value>,
     /// In a flow, the scenario's frame, which its `defaults` read.
     pub scenario: Option<Arc<Frame>>,
+    /// In a flow, its own `defaults`, which read this frame.
+    pub defaults: Option<Arc<Defaults>>,
 }
 
 #[derive(Clone)]
@@ -169,18 +171,23 @@ impl Frame {
         self.put_record(id, StepRecord { standing, ..record });
     }
 
-    /// A copy that holds only what some steps read themselves, and what the scenario's defaults read for them.
+    /// A copy that holds only what some steps read themselves, and what the defaults read for them. `defaults` is
+    /// what the scenario's read.
     pub fn narrowed(&self, own: &Inputs, defaults: &Inputs) -> Self {
-        if own.is_everything || defaults.is_everything {
+        let no_inputs = Inputs::default();
+        let of_flow = self.defaults.as_ref().map_or(&no_inputs, |defaults| &defaults.inputs);
+        let readers = [own, of_flow, defaults];
+        if readers.iter().any(|inputs| inputs.is_everything) {
             return self.clone();
         }
-        let mut narrowed = Self { pass: self.pass.clone(), ..Self::default() };
+        let mut narrowed = Self { pass: self.pass.clone(), defaults: self.defaults.clone(), ..Self::default() };
+        narrowed.copy_from(self, of_flow);
         narrowed.copy_from(self, own);
         match &self.scenario {
-            Some(scenario) => narrowed.scenario = Some(Arc::new(scenario.narrowed(&Inputs::default(), defaults))),
+            Some(scenario) => narrowed.scenario = Some(Arc::new(scenario.narrowed(&no_inputs, defaults))),
             None => narrowed.copy_from(self, defaults),
         }
-        let reads_loop = own.variables.iter().chain(&defaults.variables).any(|name| name == "loop");
+        let reads_loop = readers.iter().flat_map(|inputs| &inputs.variables).any(|name| name == "loop");
         narrowed.pass = narrowed.pass.filter(|_| reads_loop);
         narrowed
     }

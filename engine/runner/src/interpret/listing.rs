@@ -45,6 +45,16 @@ pub fn forget_nested_results(step: &Step, frame: &mut Frame) {
 
 /// Notes a step that does not run: skipped for a reason, or else not reached.
 pub fn pass_over(step: &Step, frame: &mut Frame, context: StepContext, skipped: Option<&Text>) {
+    pass_over_body(step, frame, context, skipped);
+    pass_over_else(step, frame, context, skipped);
+}
+
+pub fn pass_over_else(step: &Step, frame: &mut Frame, context: StepContext, skipped: Option<&Text>) {
+    step.otherwise.iter().for_each(|inner| pass_over(inner, frame, context, skipped));
+}
+
+/// The same for all of the step but its `else`.
+pub fn pass_over_body(step: &Step, frame: &mut Frame, context: StepContext, skipped: Option<&Text>) {
     frame.record(step, false, None);
     if let Some(id) = step.id.as_ref().filter(|_| skipped.is_some()) {
         frame.set_standing(id, Standing::Skipped);

@@ -273,6 +273,11 @@ impl Runner<'_> {
                 ..PassResult::default()
             };
         };
+        let standings = self.ids.iter().map(|id| frame.standing(id).unwrap_or(Standing::Failed)).collect();
+        // Only its `else` has run, so there is no result to collect from.
+        if outcome.was_skipped {
+            return PassResult { outcome, collected: Vec::new(), standings };
+        }
         let view = context.view(frame).after(self.step, &outcome.observation);
         let collected: Vec<_> = self.looping.collect.iter().map(|collect| collect.subject.value(&view)).collect();
         if let Some(error) = collected
@@ -283,7 +288,6 @@ impl Runner<'_> {
             let failed = StepFailure::of(vec![error.clone().about("`collect`").into()], Cause::Miss);
             outcome.failed = Some(list_failure(self.step, frame, context, failed, Status::Fail));
         }
-        let standings = self.ids.iter().map(|id| frame.standing(id).unwrap_or(Standing::Failed)).collect();
         PassResult { outcome, collected: collected.into_iter().map(Result::ok).collect(), standings }
     }
 }

@@ -1,22 +1,25 @@
-//! One pass of a step: its `if`, its `report`, and the row that it leaves.
+//! One pass of a step: its `if` and `else`, its `report`, and the row that it leaves.
 
 use std::panic::AssertUnwindSafe;
 
 use futures_util::FutureExt;
 use jaunt_action::locked;
 use jaunt_check::plan::{Body, Step};
+use jaunt_eval::Text;
 use jaunt_events::{Status, Try};
-use jaunt_spec::model::Stopwatch;
+use jaunt_spec::model::{OnFail, Stopwatch};
 use tokio::time::Instant;
 
 use super::context::FailureCounts;
 use super::frame::Standing;
-use super::listing::{forget_nested_results, is_listed_by_children, list_failure, name, pass_over};
+use super::listing::{
+    forget_nested_results, is_listed_by_children, list_failure, name, pass_over_body, pass_over_else,
+};
 use super::snapshot::{renewed_values, snapshot};
 use super::verdict::{Cause, Effects, End, StepOutcome, panic_message};
 use super::{Frame, StepContext, StepFailure, StepRow, act, attempt, events, poll};
 
-/// Nothing when its `if` is false.
+/// Nothing when its `if` is false and it has no `else`.
 pub async fn run(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> Option<StepOutcome> {
     let ready = || -> jaunt_eval::Result<_> {
         let view = context.view(frame);
@@ -25,16 +28,20 @@ pub async fn run(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> Op
         }
         step.report.as_ref().map(|report| report.render_text(&view)).transpose().map(Some)
     };
-    match (ready(), &step.report) {
+    let outcome = match (ready(), &step.report) {
         (Err(error), _) => {
             let failed: Box<StepFailure> = error.into();
             frame.record_failure(step, &failed, None);
             forget_nested_results(step, frame);
-            Some(StepOutcome::failing(list_failure(step, frame, context, failed, Status::Fail)))
+            return Some(StepOutcome::failing(list_failure(step, frame, context, failed, Status::Fail)));
         }
         (Ok(None), _) => {
-            pass_over(step, frame, context, Some(&"its `if` is false".into()));
-            None
+            pass_over_body(step, frame, context, Some(&"its `if` is false".into()));
+            if step.otherwise.is_empty() {
+                return None;
+            }
+            let outcome = context.run_block(&step.otherwise, frame, OnFail::Stop).await;
+            return Some(StepOutcome { was_skipped: true, ..outcome });
         }
         (Ok(Some(Some(name))), Some(written)) => {
             let result_builder = context.open_report(written, name);
@@ -55,10 +62,14 @@ pub async fn run(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> Op
             // The failure counts in the report, but a timeout around it has run out for the steps outside too.
             let overdue = context.overdue().map(|why| StepFailure::at(&step.place, why, Cause::Miss));
             let failed = overdue.map(|failed| list_failure(step, frame, context, failed, Status::Fail));
-            Some(StepOutcome { failed, failed_report, end: None, ..outcome })
+            StepOutcome { failed, failed_report, end: None, ..outcome }
         }
-        _ => Some(work(step, frame, context).await),
+        _ => work(step, frame, context).await,
+    };
+    if !step.otherwise.is_empty() {
+        pass_over_else(step, frame, context, Some(&"it is under `else`, and the `if` is true".into()));
     }
+    Some(outcome)
 }
 
 async fn work(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> StepOutcome {
@@ -98,17 +109,7 @@ async fn work(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> StepO
         failed.is_listed = false;
     }
     frame.record(step, outcome.failed.is_none(), outcome.observation.clone());
-    let detail = match step
-        .detail
-        .as_ref()
-        .map(|detail| detail.render_text(&context.view(frame).after(step, &outcome.observation)))
-    {
-        Some(Err(error)) if outcome.failed.is_none() && outcome.end.is_none() => {
-            outcome.failed = Some(error.into());
-            None
-        }
-        rendered => rendered.and_then(Result::ok),
-    };
+    let detail = detail(step, &mut outcome, frame, context);
     if let Some(failed) = &mut outcome.failed {
         frame.record_failure(step, failed, outcome.observation.clone());
         context.note_failure();
@@ -144,6 +145,16 @@ async fn work(step: &Step, frame: &mut Frame, context: StepContext<'_>) -> StepO
         context.list(StepRow { id: step.id.clone(), tries, ..row }, started);
     }
     outcome
+}
+
+/// A `detail` that cannot be worked out fails a step that would have passed. Any other shows as much as there is.
+fn detail(step: &Step, outcome: &mut StepOutcome, frame: &Frame, context: StepContext) -> Option<Text> {
+    let detail = step.detail.as_ref()?;
+    let view = context.view(frame).after(step, &outcome.observation);
+    if outcome.failed.is_some() || outcome.end.is_some() {
+        return detail.render_text_with_gaps(&view).ok();
+    }
+    detail.render_text(&view).map_err(|error| outcome.failed = Some(error.into())).ok()
 }
 
 fn row(name: String, detail: Option<&str>, outcome: &StepOutcome, step: &Step) -> StepRow {

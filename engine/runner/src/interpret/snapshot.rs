@@ -4,7 +4,7 @@ use jaunt_check::plan::{JournalledSteps, Step};
 use jaunt_eval::{Binding, Map, Scope, Text, Value};
 use jaunt_journal::SnapshotInputs;
 
-use super::defaults::defaults;
+use super::defaults::Layer;
 use super::view::View;
 use super::{Frame, StepContext};
 
@@ -35,11 +35,6 @@ pub fn snapshot<'r>(journalled: &'r JournalledSteps, frame: &Frame, context: Ste
         };
         given.merge(&value_at(kept, &view).unwrap_or_else(|| Map::default().into()));
     }
-    let defaults = context
-        .state
-        .defaults
-        .iter()
-        .filter_map(|(family, _)| Some((family.clone(), defaults(family, frame, context).ok()??)));
     let doubtful =
         journalled.inputs.variables.iter().filter(|name| !variables.contains_key(name) && given.get(name).is_none());
     let unfilled = doubtful.cloned().collect();
@@ -48,7 +43,8 @@ pub fn snapshot<'r>(journalled: &'r JournalledSteps, frame: &Frame, context: Ste
         variables: variables.into(),
         unfilled,
         given,
-        defaults: defaults.collect::<Map>().into(),
+        defaults: Layer::of_scenario(frame, context).to_value(),
+        flow_defaults: Layer::of_flow(frame, context).map(|layer| layer.to_value()),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 
-use super::{Defaults, Fault, Matcher, OneOrMany, Steps, Variables};
+use super::{Anything, Defaults, Fault, MapOrNames, Matcher, OneOrMany, Steps, Variables};
 use crate::Period;
 
 /// A scenario: steps that run in order and give one result.
@@ -57,10 +57,13 @@ pub struct FlowFile {
     /// What callers pass in `with`: a map of name to default, where an empty default means required, or a
     /// list of required names.
     pub inputs: Option<Inputs>,
+    /// Arguments for every action of a family in the flow's own steps. They win over the scenario's `defaults`.
+    pub defaults: Option<Defaults>,
     /// The steps, in order. They see the inputs and the project's variables and secrets.
     pub steps: Steps,
-    /// The result of the step that uses the flow, by name. After a failure it holds those that have a value.
-    pub outputs: Option<Variables>,
+    /// The result of the step that uses the flow, by name. After a failure it holds those that have a value. In a
+    /// list, a bare name gives the variable of that name.
+    pub outputs: Option<MapOrNames<Anything>>,
 }
 
 #[derive(JsonSchema)]

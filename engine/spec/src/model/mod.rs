@@ -23,6 +23,21 @@ pub type Anything = serde_json::Value;
 /// Values by name.
 pub type Variables = IndexMap<String, Anything>;
 
+/// Values by name, as a map or as a list in which a name may stand alone.
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+pub enum MapOrNames<T> {
+    Map(IndexMap<String, T>),
+    List(Vec<NameOrMap<T>>),
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+pub enum NameOrMap<T> {
+    Name(String),
+    Map(IndexMap<String, T>),
+}
+
 /// One value, or a list of them.
 #[derive(Debug, Clone, JsonSchema)]
 #[schemars(untagged)]

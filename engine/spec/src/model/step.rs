@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 
-use super::{Anything, Condition, Expectations, OneOrMany, Steps, Variables};
+use super::{Anything, Condition, Expectations, MapOrNames, OneOrMany, Steps};
 use crate::Period;
 
 /// The actions that the interpreter performs itself, with what they do.
@@ -30,14 +30,17 @@ pub struct Modifiers {
     /// Subject to matcher. All are checked and every miss is reported. With no action it checks variables.
     #[schemars(example = serde_json::json!({"status": 201, "$.name": {"starts_with": "e2e"}}))]
     pub expect: Option<Expectations>,
-    /// Variable to subject. Filled as far as possible even when `expect` fails; a missing subject fails.
+    /// Variable to subject. Filled as far as possible even when `expect` fails; a missing subject fails. In a list, a
+    /// bare name takes that result field or flow output, or else that top-level key of the JSON body.
     #[schemars(example = serde_json::json!({"id": "$.id"}))]
-    pub capture: Option<IndexMap<String, String>>,
+    pub capture: Option<MapOrNames<String>>,
     /// Text recorded for the step.
     pub detail: Option<String>,
     /// The step is skipped when this is false.
     #[schemars(example = &"plan == 'free'")]
     pub r#if: Option<Condition>,
+    /// Steps that run in this step's place when its `if` is false.
+    pub r#else: Option<Steps>,
     /// Ids of earlier steps. The step runs if they passed, even after another's failure; else it fails as
     /// "not reached".
     #[schemars(example = serde_json::json!(["sign_in"]))]
@@ -86,9 +89,9 @@ pub struct Modifiers {
     pub stopwatch: Option<Stopwatch>,
     /// Steps that run when the group ends, however it ends. Only beside `steps`.
     pub finally: Option<Steps>,
-    /// The flow's inputs. Only beside `use`.
+    /// The flow's inputs. In a list, a bare name passes the variable of that name. Only beside `use`.
     #[schemars(example = serde_json::json!({"user": "ada"}))]
-    pub with: Option<Variables>,
+    pub with: Option<MapOrNames<Anything>>,
 }
 
 /// One of `for`, `tries` and `hold` is required.

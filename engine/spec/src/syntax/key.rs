@@ -121,6 +121,7 @@ keys! {
     Expect     = "expect"      in Step,       Checks,                  WithResult,   [WorksAlone];
     Detail     = "detail"      in Step,       Template,                WithResult,   [WorksAlone];
     Cleanup    = "cleanup"     in Step,       Steps(Block::Cleanup),   Deferred,     [OnlyInScenarios, WorksAlone, NotRenewed];
+    Else       = "else"        in Step,       Steps(Block::Else),      Otherwise,    [OnlyBeside(&[Key::If]), NotRenewed];
     Collect    = "collect"     in Step,       Captures,                AfterPass,    [OnlyBeside(LOOPS), WorksAlone];
 }
 

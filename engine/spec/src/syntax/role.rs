@@ -49,6 +49,8 @@ impl Role {
 pub enum Block {
     /// The steps of a group, a scenario, a flow or a route.
     Body,
+    /// What runs when a step's `if` is false.
+    Else,
     AfterEach,
     Finally,
     Cleanup,
@@ -61,6 +63,7 @@ impl Block {
     pub fn heading(self) -> Option<&'static str> {
         match self {
             Self::Body | Self::Routes => None,
+            Self::Else => Some("otherwise"),
             Self::AfterEach => Some("after each step"),
             Self::Finally => Some("finally"),
             Self::Cleanup => Some("clean-up"),
@@ -101,6 +104,8 @@ pub enum Timing {
     WithResult,
     /// When the scenario ends, with the variables that the pass left.
     Deferred,
+    /// When the guard is false, in place of all that comes after the guard.
+    Otherwise,
     /// At the end of each pass, with its result. What is set here outlives passes that run in parallel.
     AfterPass,
 }
@@ -112,11 +117,6 @@ impl Timing {
 
     pub fn sees_loop_variable(self) -> bool {
         self >= Self::Guard
-    }
-
-    /// Whether it is evaluated only when the step's `if` holds.
-    pub fn is_guarded(self) -> bool {
-        self > Self::Guard
     }
 
     pub fn sees_result(self) -> bool {

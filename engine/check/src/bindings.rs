@@ -1,0 +1,96 @@
+//! `with`, `outputs` and `capture`, which are maps, or lists in which a name may stand alone.
+
+use foldhash::HashSet;
+use jaunt_eval::Text;
+use jaunt_spec::syntax::{Binding, Part};
+use jaunt_spec::{Kind, Node};
+
+use crate::fields::ResultFields;
+use crate::file_checker::FileChecker;
+use crate::names::is_identifier;
+use crate::plan::{Assignments, Capture};
+
+impl FileChecker<'_> {
+    /// Named values that set no variable here. A bare name stands for the variable of that name.
+    pub(crate) fn values(&mut self, part: Option<&Part>) -> Assignments {
+        let Some(part) = part else { return Vec::new() };
+        self.literal(part.value(), "this map's names");
+        let mut values = Vec::new();
+        for binding in self.bindings(part) {
+            let template = match binding.value {
+                Some(value) => self.compiler.template(value),
+                None => self.compiler.template(&written_out(binding, format!("${{{{ {} }}}}", binding.name))),
+            };
+            values.push((binding.name.into(), template));
+        }
+        values
+    }
+
+    /// Each subject sees the variables captured before it.
+    pub(crate) fn captures(&mut self, part: Option<&Part>, fields: &ResultFields) -> Vec<Capture> {
+        let Some(part) = part else { return Vec::new() };
+        let all = part.value();
+        if all.is_computed() || (all.is_map() || all.is_list()) && part.bindings().is_empty() {
+            self.error(all, "this takes a map of variable to subject, such as `id: $.id`");
+        }
+        self.bindings(part).into_iter().filter_map(|binding| self.capture(binding, fields)).collect()
+    }
+
+    fn capture(&mut self, binding: Binding, fields: &ResultFields) -> Option<Capture> {
+        let name = Text::from(binding.name);
+        let place = self.compiler.place(binding.span);
+        let replaces = self.names.knows(binding.name);
+        let written = binding.value.cloned().or_else(|| self.subject_of_bare_name(binding, fields));
+        let subject = written.as_ref().filter(|node| node.text().is_some()).map(|node| self.compiler.subject(node));
+        if let Some(empty) = written.filter(|node| matches!(node.kind, Kind::Null)) {
+            self.error(&empty, format!("`{name}` needs a subject, such as `$.id`"));
+        }
+        self.resolve_reads(Some(fields));
+        self.assign(&name, place.clone());
+        let subject = subject?;
+        self.requirements.usage.captures.push((name.clone(), place, subject.place.clone()));
+        Some(Capture { name, subject, replaces })
+    }
+
+    /// It never means a variable, since an earlier value would then stand in for one that did not arrive.
+    fn subject_of_bare_name(&mut self, binding: Binding, fields: &ResultFields) -> Option<Node> {
+        let name = binding.name;
+        if fields.has(name) {
+            return Some(written_out(binding, name.to_owned()));
+        }
+        if fields.has("json") {
+            return Some(written_out(binding, format!("$.{name}")));
+        }
+        let hint = jaunt_spec::did_you_mean(name, fields.names())
+            .or_else(|| fields.listing())
+            .unwrap_or_else(|| "a bare name takes a part of the result of an action or a flow".to_owned());
+        let message = format!("there is no `{name}` in {}", fields.owner());
+        self.compiler.problems.error(self.compiler.place(binding.span), message).hint(hint);
+        None
+    }
+
+    /// The part's bindings, without those that it reports as wrong.
+    fn bindings<'n>(&mut self, part: &Part<'n>) -> Vec<Binding<'n>> {
+        let mut seen = HashSet::default();
+        let mut bindings = part.bindings();
+        bindings.retain(|&Binding { name, span, value }| {
+            let place = self.compiler.place(span);
+            if value.is_none() && !is_identifier(name) {
+                let hint = "write anything other than a bare name as a map, as in `[id, {total: …}]`".to_owned();
+                self.compiler.problems.error(place, format!("`{name}` is not a variable's name")).hint(hint);
+                return false;
+            }
+            let is_first = seen.insert(name);
+            if !is_first {
+                self.compiler.problems.error(place, format!("`{name}` is given twice in `{}`", part.entry.key));
+            }
+            is_first
+        });
+        bindings
+    }
+}
+
+/// What a bare name is short for, at the name's place.
+fn written_out(binding: Binding, text: String) -> Node {
+    Node { span: binding.span, kind: Kind::Text(text.into()) }
+}
