@@ -11,20 +11,36 @@ const LONGEST_INPUT: usize = 4 << 10;
 
 /// For a filter whose whole output depends on its whole input, such as `sha256`.
 pub fn learn_from_encoding(filter: &str, input: &Value, output: &Value, secrets: &Secrets) {
-    if !matches!(filter, "sha256" | "hex" | "base64" | "from_base64" | "urldecode") {
-        return;
+    let is_encoding = match filter {
+        "md5" | "sha1" | "sha256" | "sha512" | "hmac" => true,
+        "hex" | "from_hex" | "base64" | "from_base64" | "urldecode" => true,
+        "string" => matches!(input, Value::Bytes(_)),
+        _ => false,
+    };
+    if is_encoding {
+        learn_from(input, output, secrets);
     }
-    let (Value::Text(output), Ok(bytes)) = (output, input.bytes()) else { return };
+}
+
+/// Makes `output` a secret if `source`, which all of it depends on, holds one.
+pub fn learn_from(source: &Value, output: &Value, secrets: &Secrets) {
+    let Ok(bytes) = source.bytes() else { return };
     if bytes.len() > LONGEST_INPUT {
         return;
     }
     let mut held = secrets.held_in(&bytes);
-    // A binary key is known by the base64 that it was given in.
-    if matches!(input, Value::Bytes(_)) {
+    // Bytes are shown in base64, so that is the form in which a binary secret is known.
+    if matches!(source, Value::Bytes(_)) {
         held.extend(secrets.held_in(STANDARD.encode(&bytes).as_bytes()));
     }
-    if let Some((_, secret)) = held.first().filter(|_| secrets.held_in(output.as_bytes()).is_empty()) {
-        secrets.derive(secret, output);
+    let Some((_, secret)) = held.first() else { return };
+    let shown = match output {
+        Value::Text(text) => text.to_string(),
+        Value::Bytes(bytes) => STANDARD.encode(&**bytes),
+        _ => return,
+    };
+    if secrets.held_in(shown.as_bytes()).is_empty() {
+        secrets.derive(secret, &shown);
     }
 }
 

@@ -25,6 +25,7 @@ pub fn register(library: &mut Library) {
     library.add_reader(readers::xml::XML);
     library.add_reader(readers::url::URL);
     library.add_reader(readers::jwt::JWT);
+    library.add_reader(readers::jwt::SignJwt);
     library.add_reader(readers::html::Html);
     library.add_reader(readers::regex::Regex);
     library.add_reader(readers::kubeconfig::KUBECONFIG);

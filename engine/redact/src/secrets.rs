@@ -56,6 +56,8 @@ struct Secret {
 enum Origin {
     Declared,
     Guessed,
+    /// A few digits, which other numbers and ids hold by chance. It is found only where it stands alone.
+    Code,
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -69,6 +71,7 @@ impl Secrets {
     }
 
     /// Calls `listener` with the value of each secret as it is learnt, and from [`Self::tell_listener`].
+    /// It is not told of codes, which it would also hide inside other numbers.
     pub fn on_learning(&self, listener: impl Fn(&str) + Send + Sync + 'static) {
         self.shared.listener.get_or_init(|| Box::new(listener));
     }
@@ -76,13 +79,19 @@ impl Secrets {
     /// Tells the listener of the secrets that are known already.
     pub fn tell_listener(&self) {
         if let Some(listener) = self.shared.listener.get() {
-            self.read().all.iter().filter(|secret| self.counts(secret)).for_each(|secret| listener(&secret.value));
+            let is_told = |secret: &&Secret| secret.origin != Origin::Code && self.counts(secret);
+            self.read().all.iter().filter(is_told).for_each(|secret| listener(&secret.value));
         }
     }
 
     /// Makes `value` a secret, however short.
     pub fn declare(&self, name: &str, value: &str) {
         self.learn(name, value, Origin::Declared);
+    }
+
+    /// Makes a short number a secret, but not where it is a part of a longer number or word.
+    pub fn declare_code(&self, name: &str, code: &str) {
+        self.learn(name, code, Origin::Code);
     }
 
     pub(crate) fn guess(&self, name: &str, value: &str) {
@@ -96,7 +105,7 @@ impl Secrets {
         let known = self.read();
         let Some(Secret { name, origin, .. }) = known.by_value.get(source).map(|id| &known.all[*id]) else { return };
         let name = name.clone();
-        let origin = *origin;
+        let origin = if *origin == Origin::Code { Origin::Declared } else { *origin };
         drop(known);
         if is_distinctive(value) {
             self.learn(&name, value, origin);
@@ -106,7 +115,7 @@ impl Secrets {
     fn learn(&self, name: &str, value: &str, origin: Origin) {
         let is_settled = |secret: &Secret| match origin {
             Origin::Declared => secret.origin == Origin::Declared,
-            Origin::Guessed => self.counts(secret),
+            Origin::Guessed | Origin::Code => self.counts(secret),
         };
         let is_known = |known: &Known| known.by_value.get(value).is_some_and(|id| is_settled(&known.all[*id]));
         if value.trim().is_empty() || is_known(&self.read()) {
@@ -117,7 +126,7 @@ impl Secrets {
             known.insert(Secret { name: name.into(), value: value.into(), origin });
         }
         drop(known);
-        if let Some(listener) = self.shared.listener.get() {
+        if let Some(listener) = self.shared.listener.get().filter(|_| origin != Origin::Code) {
             listener(value);
         }
     }
@@ -138,7 +147,7 @@ impl Secrets {
     }
 
     fn counts(&self, secret: &Secret) -> bool {
-        secret.origin == Origin::Declared || !self.is_exempt(&secret.name)
+        secret.origin != Origin::Guessed || !self.is_exempt(&secret.name)
     }
 
     /// Notes a scenario, flow or project file, whose words are no secret.
@@ -180,7 +189,7 @@ impl Secrets {
     pub fn holds_much_of_one(&self, bytes: &[u8]) -> bool {
         let known = self.read();
         let large = |view: &[u8]| {
-            let mut hits = known.index.find(view, true, &|id| self.counts(&known.all[id]));
+            let mut hits = known.find(view, true, &|id| self.counts(&known.all[id]));
             hits.retain(|(range, hit)| {
                 2 * range.len() >= known.all[hit.secret].value.len() && !self.is_public(&view[range.clone()], &known)
             });
@@ -278,7 +287,7 @@ impl Secrets {
             return Vec::new();
         }
         let hits = views::search(text.as_bytes(), &|view| {
-            let mut hits = known.index.find(view, true, &|id| counts(id, &known.all[id]));
+            let mut hits = known.find(view, true, &|id| counts(id, &known.all[id]));
             // A hit within an earlier one that is hidden needs no judging.
             hits.sort_unstable_by_key(|(range, hit)| (range.start, std::cmp::Reverse(range.end), !hit.whole));
             let mut hidden_until = 0;
@@ -322,12 +331,18 @@ impl Known {
         }
     }
 
+    fn find(&self, view: &[u8], in_pieces: bool, counts: &impl Fn(usize) -> bool) -> Vec<(Range<usize>, Hit)> {
+        let mut hits = self.index.find(view, in_pieces, counts);
+        hits.retain(|(range, hit)| self.all[hit.secret].origin != Origin::Code || shapes::stands_alone(view, range));
+        hits
+    }
+
     /// Where `bytes` holds all of a secret that `counts` takes.
     fn whole(&self, bytes: &[u8], counts: impl Fn(&Secret) -> bool) -> Vec<(Range<usize>, Hit)> {
         if self.all.is_empty() {
             return Vec::new();
         }
-        views::search(bytes, &|view| self.index.find(view, false, &|id| counts(&self.all[id])))
+        views::search(bytes, &|view| self.find(view, false, &|id| counts(&self.all[id])))
     }
 }
 

@@ -104,6 +104,17 @@ pub(crate) fn is_distinctive(value: &str) -> bool {
     value.chars().nth(SHORTEST_GUESS - 1).is_some() && !is_plain_word(value.trim())
 }
 
+/// Whether the digits in `range` are not a part of a longer word or number, such as a decimal.
+pub(crate) fn stands_alone(text: &[u8], range: &Range<usize>) -> bool {
+    let goes_on = |next: Option<&u8>, after_next: Option<&u8>| match next {
+        Some(b'.') => after_next.is_some_and(u8::is_ascii_digit),
+        other => other.is_some_and(u8::is_ascii_alphanumeric),
+    };
+    let mut before = text[..range.start].iter().rev();
+    let mut after = text[range.end..].iter();
+    !goes_on(before.next(), before.next()) && !goes_on(after.next(), after.next())
+}
+
 #[cfg(test)]
 mod tests {
     use super::url_passwords;

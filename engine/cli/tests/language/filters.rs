@@ -148,3 +148,31 @@ fn where_takes_a_matcher_from_a_variable() {
         "#,
     );
 }
+
+#[test]
+fn hashes_parts_of_maps_and_percentiles() {
+    expressions(
+        "{m: {a: 1, b: 2, c: 3}, times: [50, 15, 40, 20.50, 35]}",
+        r#"
+        'abc' | md5 => "900150983cd24fb0d6963f7d28e17f72"
+        'abc' | sha1 => "a9993e364706816aba3e25717850c26c9cd0d89d"
+        ('abc' | sha512)[:32] => "ddaf35a193617abacc417349ae204131"
+        'C3 a9' | from_hex | string => "é"
+        'c3a9' | from_hex | length => 2
+        m | pick('c', 'a') | keys => ["c", "a"]
+        m | pick(['a', 'b']) => {"a": 1, "b": 2}
+        m | pick('a', 'x') => fails: the map has no `x`
+        m | omit('b', 'x') => {"a": 1, "c": 3}
+        [m, m] | map('omit', 'a', 'b') => [{"c": 3}, {"c": 3}]
+        [m] | pick('a') => fails: needs a map
+        times | percentile(50) => 35
+        times | percentile(30) | string => "20.50"
+        times | percentile(0) => 15
+        times | percentile(100) => 50
+        range(1, 1001) | percentile(99.9) => 999
+        times | percentile(101) => fails: from 0 to 100
+        [] | percentile(50) => fails: the list is empty
+        ['1'] | percentile(50) => fails: needs a number
+        "#,
+    );
+}

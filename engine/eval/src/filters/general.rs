@@ -4,7 +4,6 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_PAD_INDIFFERENT, URL_SAFE_NO_PAD};
 use foldhash::HashSet;
 use rand::seq::IndexedRandom;
-use sha2::Digest;
 
 use crate::values::work::check_work;
 use crate::{About, Call, Error, Filter, Layout, Library, Map, Reader, Result, Text, Value, url};
@@ -31,6 +30,10 @@ pub fn register(library: &mut Library) {
         Filter(About::new("values", &[], "A map's values."), |input, _| {
             Ok(map_for(input, "values")?.values().collect())
         }),
+        Filter(About::new("pick", &["keys…"], "A map with only these keys, each of which it must have."), pick),
+        Filter(About::new("omit", &["keys…"], "A map without these keys."), |input, call| {
+            Ok(map_for(input, "omit")?.without(&named_keys(call)?).into())
+        }),
         Filter(About::new("merge", &["other"], "A map with another's keys laid over it, at every depth."), merge),
         Filter(About::new("tojson", &["indent?"], "The value as JSON text."), to_json),
         Filter(About::new("urlencode", &[], "Text percent-encoded, or a map as a query string."), urlencode),
@@ -43,9 +46,7 @@ pub fn register(library: &mut Library) {
         Filter(About::new("hex", &[], "Text or bytes in lower-case hexadecimal."), |input, _| {
             Ok(hex::encode(input.bytes()?).into())
         }),
-        Filter(About::new("sha256", &[], "The SHA-256 of text or bytes, in hexadecimal."), |input, _| {
-            Ok(hex::encode(sha2::Sha256::digest(input.bytes()?)).into())
-        }),
+        Filter(About::new("from_hex", &[], "The bytes that hexadecimal spells."), from_hex),
     ];
     filters.into_iter().for_each(|filter| library.add_reader(filter));
     library.add_reader(Query);
@@ -118,6 +119,22 @@ fn flatten(input: &Value, call: &Call) -> Result<Value> {
     Ok(items()?.flatten().collect())
 }
 
+/// The arguments of `pick` or `omit`. Each is a key or a list of keys.
+fn named_keys(call: &Call) -> Result<Vec<Text>> {
+    let keys = flatten(call.argument("keys…")?, call)?;
+    keys.as_list().unwrap_or_default().iter().map(|key| Ok(key.text()?.into())).collect()
+}
+
+/// A misspelt key is an error, since two maps that both lack it would otherwise be equal.
+fn pick(input: &Value, call: &Call) -> Result<Value> {
+    let map = map_for(input, "pick")?;
+    let entry = |key: Text| match map.get(&key) {
+        Some(value) => Ok((key, value)),
+        None => Err(Error::missing(format!("`pick`: the map has no `{key}`")).searched(input, &key)),
+    };
+    Ok(named_keys(call)?.into_iter().map(entry).collect::<Result<Map>>()?.into())
+}
+
 fn merge(input: &Value, call: &Call) -> Result<Value> {
     let other = call.argument("other")?;
     map_for(input, "merge").and(map_for(other, "merge"))?;
@@ -154,6 +171,16 @@ fn from_base64(input: &Value, _: &Call) -> Result<Value> {
     let bytes = STANDARD_PAD_INDIFFERENT.decode(standard.replace('-', "+").replace('_', "/"));
     let bytes = bytes.map_err(|_| Error::wrong("the text is not base64"))?;
     Ok(String::from_utf8(bytes).map_or_else(|binary| bytes::Bytes::from(binary.into_bytes()).into(), Value::from))
+}
+
+fn from_hex(input: &Value, _: &Call) -> Result<Value> {
+    let digits: String = input.str_for("from_hex")?.split_whitespace().collect();
+    // The library's own message quotes a character, which may be part of a key.
+    let bytes = hex::decode(digits).map_err(|error| match error {
+        hex::FromHexError::OddLength => Error::wrong("the text is not hexadecimal: its length is odd"),
+        _ => Error::wrong("the text is not hexadecimal: it has a character other than 0-9 and a-f"),
+    })?;
+    Ok(bytes::Bytes::from(bytes).into())
 }
 
 fn random(_: &Value, call: &Call) -> Result<Value> {

@@ -1,5 +1,6 @@
 //! The language's own filters and functions, and the library that starts with them.
 
+mod digests;
 mod general;
 mod numbers;
 mod sorting;
@@ -30,6 +31,7 @@ impl Default for Library {
     fn default() -> Self {
         let mut library = Self::empty();
         general::register(&mut library);
+        digests::register(&mut library);
         numbers::register(&mut library);
         sorting::register(&mut library);
         time::register(&mut library);

@@ -1,6 +1,6 @@
 //! The filters that make numbers, or calculate with them.
 
-use bigdecimal::RoundingMode;
+use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive};
 use jaunt_spec::Number;
 
 use crate::values::arithmetic::Calculator;
@@ -22,6 +22,14 @@ pub fn register(library: &mut Library) {
             round,
         ),
         Filter(About::new("sum", &["attribute?", "start?"], "The exact sum of a list of numbers."), sum),
+        Filter(
+            About::new(
+                "percentile",
+                &["p"],
+                "The smallest number of a list that `p` percent of its numbers do not exceed: `percentile(95)`.",
+            ),
+            percentile,
+        ),
     ];
     filters.into_iter().for_each(|filter| library.add_reader(filter));
 }
@@ -60,6 +68,23 @@ fn round(input: &Value, call: &Call) -> Result<Value> {
     let decimals = call.read::<Option<i32>>("precision")?.unwrap_or(0);
     let rounded = Calculator(&|units| call.spend(units)).round(number, decimals, mode)?;
     Ok(if number.is_spelt_as_integer() { rounded } else { with_point(rounded) }.into())
+}
+
+/// By the nearest rank, so the result is always one of the numbers.
+fn percentile(input: &Value, call: &Call) -> Result<Value> {
+    let percent = Some(call.read::<f64>("p")?).filter(|percent| (0.0..=100.0).contains(percent));
+    // In floats, 99.9 percent of 1,000 is more than 999.
+    let percent = percent.and_then(|percent| percent.to_string().parse::<BigDecimal>().ok());
+    let percent = percent.ok_or_else(|| Error::wrong("the `p` of `percentile` must be from 0 to 100"))?;
+    let items = input.list_for("percentile")?;
+    call.spend(items.len())?;
+    let mut numbers = items.iter().map(|item| item.number_for("percentile")).collect::<Result<Vec<_>>>()?;
+    if numbers.is_empty() {
+        return Err(Error::missing("`percentile`: the list is empty"));
+    }
+    let rank = (percent * BigDecimal::new(numbers.len().into(), 2)).with_scale_round(0, RoundingMode::Ceiling);
+    let index = rank.to_usize().unwrap_or_default().saturating_sub(1);
+    Ok((*numbers.select_nth_unstable(index).1).clone().into())
 }
 
 fn sum(input: &Value, call: &Call) -> Result<Value> {

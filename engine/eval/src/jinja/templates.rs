@@ -14,7 +14,7 @@ use super::operators;
 use super::values::{BindingObject, binding_to_jinja, explain, from_jinja, to_jinja, to_jinja_error};
 use crate::syntax::Form;
 use crate::values::work::check_work;
-use crate::{About, Binding, Call, Error, Layout, Library, Matcher, Result, Scope, Template, Text, Value};
+use crate::{About, Binding, Call, Error, Layout, Library, Matcher, Result, Scope, Template, Text, Value, derived};
 
 /// The argument of a template's `where`. As in an expression, a variable inside a written map is only a value.
 fn as_written(given: &Jinja, place: &Place) -> Result<Template> {
@@ -126,7 +126,9 @@ impl JinjaTemplates {
                     let arguments = &bind(about, given)?;
                     let TemplateScope { library, secrets, limits, dir } = &*scope;
                     let call = Call { library, secrets, limits, dir, about, arguments, work: &Cell::new(0) };
-                    reader.read(&input, &call)
+                    let output = reader.read(&input, &call)?;
+                    derived::learn_from_encoding(about.name, &input, &output, secrets);
+                    Ok(output)
                 };
                 Ok::<Jinja, minijinja::Error>(match (about.name, run().map_err(to_jinja_error)?) {
                     ("groupby", Value::List(groups)) => {
@@ -177,6 +179,9 @@ fn bind(about: About, given: &[ValueOrKwargs]) -> Result<Vec<Option<Value>>> {
     let (named, positional): (Vec<_>, Vec<_>) = given.iter().partition(|argument| argument.is_kwargs());
     let mut bound =
         positional.into_iter().map(|argument| from_jinja(argument).map(Some)).collect::<Result<Vec<_>>>()?;
+    if matches!(about.parameters, [only] if only.ends_with('…')) && !bound.is_empty() {
+        bound = vec![Some(bound.into_iter().collect())];
+    }
     bound.resize(bound.len().max(about.parameters.len()), None);
     for named in named {
         let named = from_jinja(named)?;

@@ -282,6 +282,15 @@ impl Map {
         self.entries.shift_remove(key)
     }
 
+    /// A copy without the entries that [`Self::get`] finds for these keys.
+    pub fn without(&self, keys: &[Text]) -> Self {
+        let as_stored = |key: &Text| if self.any_case { key.to_ascii_lowercase().into() } else { key.clone() };
+        let unwanted: foldhash::HashSet<Text> = keys.iter().map(as_stored).collect();
+        let mut rest = self.clone();
+        rest.entries.retain(|key, _| !unwanted.contains(key));
+        rest
+    }
+
     pub fn len(&self) -> usize {
         self.entries.len()
     }
