@@ -41,7 +41,16 @@ fn method(arguments: &Node, protos: &Protos, compiler: &mut Compiler) -> Option<
         Some(imports) => written_paths(imports, compiler.source.dir())?,
         None => Vec::new(),
     };
-    let pool = protos.load(files, imports).map_err(|why| report(why.into(), proto, compiler)).ok()?;
+    let pool = match protos.load(files.clone(), imports.clone()) {
+        Ok(pool) => pool,
+        Err(why) => {
+            // The checker has reported the paths that are not there.
+            if files.iter().chain(&imports).all(|path| path.exists()) {
+                report(why.into(), proto, compiler);
+            }
+            return None;
+        }
+    };
     descriptors::find(&pool, name).map_err(|error| report(error, node, compiler)).ok()
 }
 
@@ -54,11 +63,11 @@ fn report(error: Error, node: &Node, compiler: &mut Compiler) {
     compiler.problems.push(error.at(&compiler.place(node.span)).into());
 }
 
-/// The paths, if all are written out and are there. The checker has reported those that are not there.
+/// The paths, if all are written out.
 fn written_paths(node: &Node, dir: &Path) -> Option<Vec<PathBuf>> {
     let path_of = |node: &Node| {
         let written = node.text().filter(|_| !node.is_computed())?;
-        Some(dir.join(written)).filter(|path| path.exists())
+        Some(dir.join(written))
     };
     node.one_or_many().iter().map(path_of).collect()
 }

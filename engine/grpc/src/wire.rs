@@ -5,7 +5,7 @@ use futures_util::FutureExt;
 use http::{HeaderMap, HeaderValue};
 use http_body::Frame;
 use http_body_util::Full;
-use tonic::codec::{Codec, CompressionEncoding, DecodeBuf, Decoder, EncodeBuf, Encoder};
+use tonic::codec::{BufferSettings, Codec, CompressionEncoding, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::{Status, Streaming};
 
 const HEAD: usize = 5;
@@ -104,6 +104,10 @@ impl Encoder for BytesCodec {
         buffer.put(message);
         Ok(())
     }
+
+    fn buffer_settings(&self) -> BufferSettings {
+        small_buffer()
+    }
 }
 
 impl Decoder for BytesCodec {
@@ -113,6 +117,15 @@ impl Decoder for BytesCodec {
     fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> Result<Option<Bytes>, Status> {
         Ok(Some(buffer.copy_to_bytes(buffer.remaining())))
     }
+
+    fn buffer_settings(&self) -> BufferSettings {
+        small_buffer()
+    }
+}
+
+/// tonic makes two buffers for each call, and most messages are far smaller than its default. The buffers still grow.
+fn small_buffer() -> BufferSettings {
+    BufferSettings::new(512, 32 << 10)
 }
 
 /// Turns a gRPC-web body into a native one: messages pass as data, and the last frame becomes HTTP trailers.

@@ -12,6 +12,7 @@ use futures_util::task::AtomicWaker;
 use hyper_util::client::legacy::connect::{self, CaptureConnection, Connected};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
+use crate::batched_writes::BatchedWrites;
 use crate::lock::locked;
 use crate::route::Stream;
 
@@ -108,6 +109,7 @@ impl Connection {
             is_discarded: AtomicBool::new(false),
             reader: AtomicWaker::new(),
         };
+        let stream = if is_http2 { Box::new(BatchedWrites::new(stream)) } else { stream };
         Self { stream, state: Arc::new(state), is_relayed, is_write_broken: false }
     }
 

@@ -4,6 +4,7 @@
 //! This crate knows nothing of scenarios.
 
 mod authority;
+mod batched_writes;
 mod body;
 mod body_source;
 mod client;
