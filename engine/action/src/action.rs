@@ -72,6 +72,12 @@ pub trait Action: Send + Sync + 'static {
         None
     }
 
+    /// Works out what the arguments refer to, such as a template. An error counts as one in an argument's own
+    /// expression does, so a clean-up knows a variable that never arrived.
+    fn resolve(&self, _arguments: &mut Self::Arguments, _context: &Context) -> jaunt_eval::Result<()> {
+        Ok(())
+    }
+
     /// Acts once, and returns by the context's deadline with what it has seen by then.
     fn perform(
         &self,

@@ -34,6 +34,11 @@ pub trait Observation: Record + Any {
         Vec::new()
     }
 
+    /// Whether this use of an action that may write has only read, as a GraphQL query does.
+    fn has_only_read(&self) -> bool {
+        false
+    }
+
     /// Whether it may read otherwise a moment later, as a page does.
     fn may_change(&self) -> bool {
         false

@@ -38,7 +38,9 @@ impl<A: Action> Erased for A {
     }
 
     fn perform<'a>(&'a self, arguments: &Value, context: &'a Context) -> jaunt_eval::Result<ActionFuture<'a>> {
-        Ok(Box::pin(Action::perform(self, arguments.read()?, context)))
+        let mut arguments = arguments.read()?;
+        self.resolve(&mut arguments, context)?;
+        Ok(Box::pin(Action::perform(self, arguments, context)))
     }
 
     fn observe<'a>(&'a self, earlier: &'a dyn Observation, context: &'a Context) -> Option<ActionFuture<'a>> {

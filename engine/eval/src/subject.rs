@@ -66,13 +66,27 @@ impl Compiler<'_> {
 }
 
 impl Subject {
-    /// Whether its path starts with `name`, which may be dotted.
+    /// Whether its path starts with `name`, which may be dotted. `$.KEY` is a key of the parsed body.
     pub fn starts_with(&self, name: &str) -> bool {
+        if let Some(key) = name.strip_prefix("$.") {
+            return self.starts_at_key_of_body(key);
+        }
         let SubjectForm::Fixed(stages) = &self.form else { return false };
         let mut wanted = name.split('.');
         let path = stages.read.iter().flat_map(|read| &read.path).map(Text::as_str);
         let mut path = path.skip_while(|key| *key == "result").peekable();
         path.peek().is_some() && path.zip(&mut wanted).all(|(key, wanted)| key == wanted)
+    }
+
+    /// It goes by the text, so that a subject with an expression further on counts too.
+    fn starts_at_key_of_body(&self, key: &str) -> bool {
+        let written = self.written().trim_start_matches(['"', '\'']);
+        let Some(path) = ["$", "json", "result.json"].iter().find_map(|root| written.strip_prefix(root)) else {
+            return false;
+        };
+        let mut starts = [".", "['", "[\""].iter();
+        let rest = starts.find_map(|start| path.strip_prefix(start)?.strip_prefix(key));
+        rest.is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_' || c == '-'))
     }
 
     pub fn written(&self) -> &str {

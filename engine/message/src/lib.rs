@@ -7,9 +7,11 @@ mod file_body;
 mod headers;
 pub mod network;
 mod payload;
+mod templates;
 
 pub use arguments::{Pairs, Tls, Version, parse_url};
 pub use credentials::Credentials;
 pub use file_body::file_segment;
 pub use headers::{header_map, header_name, header_value, headers_value, notice_headers, recorded_headers};
 pub use payload::Payload;
+pub use templates::{TemplateRoots, content_type_of, file_below};

@@ -2,14 +2,14 @@
 
 use std::any::Any;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use http::StatusCode;
 use http::header::{CONTENT_TYPE, HeaderValue};
 use jaunt_action::{Action, ActionError, Context, Description, Outcome, Session, locked};
 use jaunt_eval::{Compiler, Data, JinjaTemplates, Scope, Value};
-use jaunt_message::{Pairs, file_segment, header_map};
+use jaunt_message::{Pairs, TemplateRoots, content_type_of, file_below, file_segment, header_map};
 use jaunt_net::BodySource;
 use jaunt_spec::{FilePath, Limits, Node, Source};
 use schemars::JsonSchema;
@@ -48,7 +48,7 @@ fn status_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
 
 /// Templates are compiled once, by the folders that they may include from.
 #[derive(Default)]
-pub struct Respond(Mutex<HashMap<Roots, Arc<JinjaTemplates>>>);
+pub struct Respond(Mutex<HashMap<TemplateRoots, Arc<JinjaTemplates>>>);
 
 /// The path is written out in the mock's file, so no request can steer it.
 struct FixedPath;
@@ -100,7 +100,7 @@ impl Respond {
         scope: &dyn Scope,
     ) -> Result<Reply, ActionError> {
         let Arguments { status, message, headers, json, body, file, template } = arguments;
-        let locate = |path: &FilePath| if is_fixed { Some(folder.join(&path.0)) } else { below(folder, &path.0) };
+        let locate = |path: &FilePath| if is_fixed { Some(folder.join(&path.0)) } else { file_below(folder, &path.0) };
         let (body, kind): (BodySource, _) = match (json, body, file.as_ref().map(locate), template.as_ref().map(locate))
         {
             (None, None, None, None) => (BodySource::default(), None),
@@ -113,11 +113,12 @@ impl Respond {
             }
             (None, None, Some(Some(path)), None) => (
                 BodySource::of_segments(vec![file_segment(&path, scope.limits().file_size)?]),
-                Some(kind_of(&path, "application/octet-stream")),
+                Some(content_type_of(&path, "application/octet-stream")),
             ),
-            (None, None, None, Some(Some(path))) => {
-                (self.render(&path, folder, mock_folder, session, scope)?.into(), Some(kind_of(&path, "text/html")))
-            }
+            (None, None, None, Some(Some(path))) => (
+                self.render(&path, folder, mock_folder, session, scope)?.into(),
+                Some(content_type_of(&path, "text/html")),
+            ),
             (None, None, Some(None), None) | (None, None, None, Some(None)) => {
                 return Ok(Reply::error(StatusCode::NOT_FOUND, "no_such_file", "the mock's folder has no such file"));
             }
@@ -154,63 +155,9 @@ impl Respond {
         scope: &dyn Scope,
     ) -> Result<String, ActionError> {
         let path = path.canonicalize()?;
-        let folder = folder.canonicalize()?;
-        let own = if path.starts_with(&folder) { &folder } else { path.parent().unwrap_or(&folder) };
-        let roots = Roots { mock: mock_folder.canonicalize()?, own: own.to_owned() };
-        let make = || {
-            let to_locate = roots.clone();
-            let to_join = roots.clone();
-            let locate = move |name: &str| {
-                let missing =
-                    || format!("there is no template `{name}` beside this one or in the mock's folder").into();
-                to_locate.find(Path::new(name)).ok_or_else(missing)
-            };
-            let join = move |name: &str, parent: &str| to_join.join(name, parent);
-            let library = session.run.library.clone();
-            let secrets = session.run.secrets.clone();
-            Arc::new(JinjaTemplates::new(library, secrets, *scope.limits(), own, locate, join))
-        };
+        let roots = TemplateRoots::new(&path, folder, mock_folder)?;
+        let make = || Arc::new(roots.templates("the mock's folder", session, scope));
         let pages = locked(&self.0).entry(roots.clone()).or_insert_with(make).clone();
-        let variables =
-            scope.variable_names().into_iter().filter_map(|name| Some((scope.variable(&name).ok()??, name)));
-        Ok(pages.render(&roots.name_of(&path), variables.map(|(value, name)| (name, value)))?)
-    }
-}
-
-/// The real paths of the folders that a template may include from. Templates are named from the mock's.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Roots {
-    mock: PathBuf,
-    /// The folder of the step's file, or of its template if that is elsewhere.
-    own: PathBuf,
-}
-
-impl Roots {
-    fn find(&self, name: &Path) -> Option<PathBuf> {
-        let path = self.mock.join(name);
-        below(&self.mock, &path).or_else(|| below(&self.own, &path))
-    }
-
-    fn name_of(&self, path: &Path) -> String {
-        path.strip_prefix(&self.mock).unwrap_or(path).to_string_lossy().into_owned()
-    }
-
-    /// Looks beside `parent` first, then in the mock's folder.
-    fn join(&self, name: &str, parent: &str) -> String {
-        let beside = Path::new(parent).parent().and_then(|folder| self.find(&folder.join(name)));
-        beside.or_else(|| self.find(Path::new(name))).map_or_else(|| name.to_owned(), |path| self.name_of(&path))
-    }
-}
-
-/// The file at `path` if, with links and `..` followed, it is below `folder`.
-fn below(folder: &Path, path: &Path) -> Option<PathBuf> {
-    let real = folder.join(path).canonicalize().ok()?;
-    (real.starts_with(folder.canonicalize().ok()?) && real.is_file()).then_some(real)
-}
-
-fn kind_of(path: &Path, otherwise: &'static str) -> std::borrow::Cow<'static, str> {
-    match mime_guess::from_path(path).first_raw().unwrap_or(otherwise) {
-        text if text.starts_with("text/") => format!("{text}; charset=utf-8").into(),
-        other => other.into(),
+        Ok(roots.render(&pages, &path, scope)?)
     }
 }

@@ -2,8 +2,9 @@
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use foldhash::HashMap;
 use jaunt_redact::Secrets;
 use jaunt_spec::{Limits, Place, Source};
 use minijinja::value::{Enumerator, Kwargs, Object, ObjectRepr, Rest, ValueKind, ValueOrKwargs};
@@ -14,7 +15,9 @@ use super::operators;
 use super::values::{BindingObject, binding_to_jinja, explain, from_jinja, to_jinja, to_jinja_error};
 use crate::syntax::Form;
 use crate::values::work::check_work;
-use crate::{About, Binding, Call, Error, Layout, Library, Matcher, Result, Scope, Template, Text, Value, derived};
+use crate::{
+    About, Binding, Call, Error, Layout, Library, Matcher, Result, Scope, Template, Text, Value, derived, url,
+};
 
 /// The argument of a template's `where`. As in an expression, a variable inside a written map is only a value.
 fn as_written(given: &Jinja, place: &Place) -> Result<Template> {
@@ -44,7 +47,29 @@ fn filter_where(list: &Jinja, matcher: &Jinja, scope: &dyn Scope) -> Result<Valu
     Matcher::for_items(scope.library(), written)?.keep(from_jinja(list)?.list_for("where")?, scope)
 }
 
-/// Jinja files. What they print is HTML-escaped, or JSON-encoded in a `.json` file.
+/// How a template prints a value, so that it stays one value in what the template makes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Escaping {
+    None,
+    /// For HTML and XML.
+    Markup,
+    Json,
+    /// For a URL-encoded form.
+    Percent,
+}
+
+impl Escaping {
+    pub fn of_file(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()? {
+            "json" => Some(Self::Json),
+            "txt" | "env" | "csv" => Some(Self::None),
+            "html" | "xml" => Some(Self::Markup),
+            _ => None,
+        }
+    }
+}
+
+/// Jinja files. What they print is escaped.
 pub struct JinjaTemplates(Environment<'static>);
 
 /// What readers and `where` can see inside a template. It has no variables, as minijinja looks those up.
@@ -86,14 +111,15 @@ impl JinjaTemplates {
     ) -> Self {
         let mut environment = BUILTINS.clone();
         environment.set_fuel(Some(limits.expression_work));
-        environment.set_auto_escape_callback(|name| match Path::new(name).extension().and_then(|it| it.to_str()) {
-            Some("json") => AutoEscape::Json,
-            Some("txt" | "env" | "csv") => AutoEscape::None,
-            _ => AutoEscape::Html,
-        });
         environment.set_formatter(move |output, state, value| {
             let is_json = *state.auto_escape() == AutoEscape::Json;
+            let is_percent = matches!(state.auto_escape(), AutoEscape::Custom(_));
             match value.kind() {
+                _ if is_percent && value.is_safe() => Ok(write!(output, "{value}")?),
+                _ if is_percent => {
+                    let text = from_jinja(value).and_then(|value| Ok(url::encode(&value.text()?).to_string()));
+                    Ok(output.write_str(&text.map_err(to_jinja_error)?)?)
+                }
                 ValueKind::Bool => Ok(write!(output, "{}", value.is_true())?),
                 ValueKind::Plain | ValueKind::Seq | ValueKind::Map | ValueKind::Iterable if is_json => {
                     Ok(output
@@ -147,7 +173,18 @@ impl JinjaTemplates {
         environment.add_filter("where", move |list: &Jinja, matcher: &Jinja| {
             filter_where(list, matcher, &*scope).map(|kept| to_jinja(&kept)).map_err(to_jinja_error)
         });
-        Self(environment)
+        Self(environment).escaping_others(Escaping::Markup)
+    }
+
+    /// Sets the escaping in files whose own name does not decide it.
+    pub fn escaping_others(mut self, others: Escaping) -> Self {
+        self.0.set_auto_escape_callback(move |name| match Escaping::of_file(Path::new(name)).unwrap_or(others) {
+            Escaping::None => AutoEscape::None,
+            Escaping::Markup => AutoEscape::Html,
+            Escaping::Json => AutoEscape::Json,
+            Escaping::Percent => AutoEscape::Custom("percent".into()),
+        });
+        self
     }
 
     /// Finds a template's syntax errors.
@@ -161,16 +198,46 @@ impl JinjaTemplates {
     }
 
     pub fn render(&self, name: &str, variables: impl IntoIterator<Item = (Text, Binding)>) -> Result<String> {
-        let context =
-            Jinja::from_pairs(variables.into_iter().map(|(name, value)| (name.to_string(), binding_to_jinja(value))));
-        let page = self.0.get_template(name).and_then(|template| template.render(context));
+        let variables = Arc::new(Variables { values: variables.into_iter().collect(), last_miss: Mutex::default() });
+        let page = self.0.get_template(name).and_then(|it| it.render(Jinja::from_dyn_object(variables.clone())));
         page.map_err(|error| {
             // Each link names its template and line. A template that includes itself repeats one.
-            let chain = std::iter::successors(Some(&error as &dyn std::error::Error), |link| link.source());
-            let mut causes: Vec<_> = chain.map(ToString::to_string).collect();
+            let chain = || std::iter::successors(Some(&error as &dyn std::error::Error), |link| link.source());
+            let mut causes: Vec<_> = chain().map(ToString::to_string).collect();
             causes.dedup();
-            Error::wrong(causes.join(": "))
+            let mut kinds = chain().filter_map(|link| link.downcast_ref().map(minijinja::Error::kind));
+            let is_undefined = kinds.any(|kind| kind == minijinja::ErrorKind::UndefinedError);
+            match variables.last_miss.lock().unwrap_or_else(PoisonError::into_inner).take() {
+                Some(name) if is_undefined => Error::unset(&name).about(&causes.join(": ")),
+                _ => Error::wrong(causes.join(": ")),
+            }
         })
+    }
+}
+
+/// What a template is rendered with. minijinja's error does not say which variable was undefined, so this notes it.
+struct Variables {
+    values: HashMap<Text, Binding>,
+    /// The name that was looked up last, if it had no value.
+    last_miss: Mutex<Option<Text>>,
+}
+
+impl std::fmt::Debug for Variables {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_set().entries(self.values.keys()).finish()
+    }
+}
+
+impl Object for Variables {
+    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
+        let name = key.as_str()?;
+        let value = self.values.get(name);
+        *self.last_miss.lock().unwrap_or_else(PoisonError::into_inner) = value.is_none().then(|| name.into());
+        value.cloned().map(binding_to_jinja)
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        Enumerator::Values(self.values.keys().map(|name| name.as_str().into()).collect())
     }
 }
 

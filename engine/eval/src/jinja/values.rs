@@ -13,7 +13,8 @@ pub fn explain(name: &str, error: &minijinja::Error) -> Error {
 }
 
 pub fn to_jinja_error(error: Error) -> minijinja::Error {
-    minijinja::Error::new(minijinja::ErrorKind::InvalidOperation, error.to_string())
+    use minijinja::ErrorKind::{InvalidOperation, UndefinedError};
+    minijinja::Error::new(if error.is_absence() { UndefinedError } else { InvalidOperation }, error.to_string())
 }
 
 /// A number that is not a plain integer. As one of minijinja's floats it would lose digits and its spelling.

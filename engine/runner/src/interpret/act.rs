@@ -52,7 +52,9 @@ pub async fn perform(
         *locked(&context.state.evidence_source) = Some(action.clone());
     }
     let mut attempt = finish(action_future, step, allowed, context).await;
-    if attempt.outcome.effects.last == Some(true) && !action.description.effects.only_reads() {
+    let has_only_read = action.description.effects.only_reads()
+        || attempt.outcome.observation.as_ref().is_some_and(|observation| observation.has_only_read());
+    if attempt.outcome.effects.last == Some(true) && !has_only_read {
         attempt.outcome.effects.any_write = true;
         context.state.has_written.store(true, Ordering::Relaxed);
     }
