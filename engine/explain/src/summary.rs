@@ -32,9 +32,12 @@ impl<'a> Call<'a> {
         Self { action, resolved: variables.resolved(&written), written, defaults }
     }
 
-    /// An argument as it is written in the step, or else in the defaults.
-    pub fn argument(&self, name: &str) -> Option<&Json> {
-        self.written.get(name).or(self.defaults.get(name))
+    /// An argument as it is written in the step, or else in the defaults. `a.b` is a key of the argument `a`.
+    pub fn argument(&self, path: &str) -> Option<&Json> {
+        let mut names = path.split('.');
+        let name = names.next()?;
+        let argument = self.written.get(name).or(self.defaults.get(name))?;
+        names.try_fold(argument, |map, key| map.get(key))
     }
 
     pub fn text(&self, argument: &str) -> String {

@@ -191,6 +191,7 @@ impl Arguments {
             bearer: self.bearer.as_deref(),
             basic: None,
             in_url: None,
+            has_signer: false,
         };
         credentials.authorize(&mut metadata, context)?;
         notice_headers(&metadata, context.secrets());

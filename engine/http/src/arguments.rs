@@ -2,13 +2,14 @@
 
 use indexmap::IndexMap;
 use jaunt_eval::Data;
-use jaunt_message::{Pairs, Tls, Version};
+use jaunt_message::{ONE_CREDENTIAL, Pairs, Tls, Version};
 use jaunt_spec::FilePath;
 use jaunt_spec::model::OneOrMany;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::multipart::WrittenPart;
+use crate::signer::{Aws, Digest, OAuth2, Signer};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -40,6 +41,13 @@ pub struct Arguments {
     pub bearer: Option<String>,
     /// Credentials for `Authorization: Basic`.
     pub basic: Option<Basic>,
+    /// Gets a bearer token by OAuth 2's client-credentials grant, or with `user` its password grant. One token serves
+    /// the whole run, and is renewed before it expires.
+    pub oauth2: Option<OAuth2>,
+    /// Signs the request with AWS signature version 4.
+    pub aws: Option<Aws>,
+    /// Credentials for HTTP Digest.
+    pub digest: Option<Digest>,
     /// Follow redirects. Credentials are dropped on the way to another origin. Default false.
     pub follow: Option<bool>,
     /// Use a connection of its own, and close it afterwards. Default false.
@@ -52,6 +60,19 @@ pub struct Arguments {
     pub version: Option<Version>,
     /// With false, failures and `-v` leave out both bodies. Default true.
     pub show_body: Option<bool>,
+}
+
+impl Arguments {
+    pub fn signer(&self) -> Result<Option<Signer>, String> {
+        let oauth2 = self.oauth2.clone().map(Signer::OAuth2);
+        let aws = self.aws.clone().map(Signer::Aws);
+        let digest = self.digest.clone().map(Signer::Digest);
+        let mut given = [oauth2, aws, digest].into_iter().flatten();
+        match (given.next(), given.next()) {
+            (first, None) => Ok(first),
+            _ => Err(ONE_CREDENTIAL.into()),
+        }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,12 +1,15 @@
 //! `get`, `post` and the other HTTP actions.
 
 mod arguments;
+mod exchange;
 mod jars;
 mod multipart;
 mod reading;
 mod request;
 mod result;
 mod sending;
+mod signer;
+mod signing;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -15,7 +18,7 @@ pub use arguments::Arguments;
 pub use jars::BrowserJar;
 use jaunt_action::{Action, ActionError, Actions, Context, Description, Effects, Outcome, Target, Writes};
 use jaunt_eval::Compiler;
-use jaunt_message::parse_url;
+use jaunt_message::{CREDENTIAL_ARGUMENTS, parse_url};
 use jaunt_spec::Node;
 
 /// One of the HTTP actions.
@@ -51,10 +54,10 @@ impl Action for Verb {
             family: Some("http"),
             fields: result::FIELDS,
             effects: Effects {
-                reaches: &[Target::Url("url")],
+                reaches: &[Target::Url("url"), Target::Url("oauth2.token_url")],
                 writes: if self.name == "request" { Writes::ByMethod("method") } else { Writes::of_method(self.name) },
             },
-            exclusive: &[&["json", "form", "multipart", "body", "file"], &["bearer", "basic"]],
+            exclusive: &[&["json", "form", "multipart", "body", "file"], CREDENTIAL_ARGUMENTS],
             ..Description::new(self.name, "url", self.doc)
         }
     }
@@ -67,6 +70,12 @@ impl Action for Verb {
             complain(node, why);
         }
         if let Some((node, Err(why))) = literal("method").map(|(node, method)| (node, self.method(Some(method)))) {
+            complain(node, why);
+        }
+        let token_url = arguments.get("oauth2").and_then(|oauth2| oauth2.get("token_url"));
+        if let Some(node) = token_url.filter(|node| !node.is_computed())
+            && let Some(Err(why)) = node.text().map(parse_url)
+        {
             complain(node, why);
         }
         for header in arguments

@@ -1,10 +1,14 @@
 //! From arguments to a request, and from a request to the one that a redirect asks for.
 
+use std::sync::Arc;
+
 use http::header::{self, HeaderName, HeaderValue};
 use http::{HeaderMap, Method, StatusCode};
 use jaunt_action::{ActionError, Context};
 use jaunt_eval::Data;
-use jaunt_message::{Credentials, Payload, file_segment, header_map, header_value, notice_headers, parse_url};
+use jaunt_message::{
+    Authorization, Credentials, Payload, file_segment, header_map, header_value, notice_headers, parse_url,
+};
 use jaunt_net::content::ACCEPTED_ENCODINGS;
 use jaunt_net::{BodySource, shown};
 use jaunt_redact::Secrets;
@@ -13,8 +17,9 @@ use url::{Url, form_urlencoded};
 
 use crate::arguments::Arguments;
 use crate::multipart;
+use crate::signer::Signer;
 
-const USER_AGENT: &str = concat!("jaunt/", env!("CARGO_PKG_VERSION"));
+pub const USER_AGENT: &str = concat!("jaunt/", env!("CARGO_PKG_VERSION"));
 
 #[derive(Clone)]
 pub struct Request {
@@ -22,6 +27,7 @@ pub struct Request {
     pub url: Url,
     pub headers: HeaderMap,
     pub body: Option<BodySource>,
+    pub signer: Option<Arc<Signer>>,
 }
 
 impl Request {
@@ -34,6 +40,7 @@ impl Request {
         }
         secrets.notice("", url.path());
         url.query_pairs().for_each(|(name, value)| secrets.notice(&name, &value));
+        let signer = arguments.signer()?;
         let credentials = Credentials {
             headers_argument: "headers",
             headers: arguments.headers.as_ref(),
@@ -43,8 +50,11 @@ impl Request {
                 .as_ref()
                 .map(|basic| (basic.user.clone(), basic.password.clone().unwrap_or_default())),
             in_url: take_credentials(&mut url),
+            has_signer: signer.is_some(),
         };
-        credentials.authorize(&mut headers, context)?;
+        let authorization = credentials.authorize(&mut headers, context)?;
+        signer.iter().for_each(|signer| signer.declare_secrets(secrets));
+        let signer = signer.filter(|_| authorization == Authorization::LeftToSigner).map(Arc::new);
         notice_headers(&headers, secrets);
         let (body, content_type) = body(arguments, &mut headers, context)?.unzip();
         // A range of a compressed answer could not be decoded.
@@ -72,7 +82,7 @@ impl Request {
         if length == 0 && matches!(method, Method::POST | Method::PUT | Method::PATCH) {
             headers.entry(header::CONTENT_LENGTH).or_insert(HeaderValue::from_static("0"));
         }
-        Ok(Self { method, url, headers, body })
+        Ok(Self { method, url, headers, body, signer })
     }
 
     /// What a redirect with this status asks for, by the rules that browsers follow.
@@ -90,6 +100,7 @@ impl Request {
             }
         }
         if to.origin() != self.url.origin() {
+            self.signer = None;
             let stays = |(name, value): &(&HeaderName, &HeaderValue)| {
                 !matches!(name.as_str(), "cookie" | "host")
                     && !secrets.is_secret_name(name.as_str())

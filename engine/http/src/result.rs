@@ -51,6 +51,8 @@ pub struct Hop {
     pub answer: Result<Answer, NoAnswer>,
     pub delivery: Delivery,
     pub took: Duration,
+    /// What it took to get its credentials: requests for a token, or its own tries that met a Digest challenge.
+    pub preliminaries: Vec<Hop>,
 }
 
 pub struct Answer {
@@ -139,7 +141,8 @@ impl Observation for HttpResult {
     }
 
     fn exchanges(&self) -> Vec<Exchange<String>> {
-        self.hops.iter().map(|hop| hop.recorded(self.show_body)).collect()
+        let all = self.hops.iter().flat_map(|hop| hop.preliminaries.iter().chain([hop]));
+        all.map(|hop| hop.recorded(self.show_body)).collect()
     }
 }
 
@@ -153,7 +156,7 @@ impl Hop {
     }
 
     fn recorded(&self, show_body: bool) -> Exchange<String> {
-        let Request { method, url, headers, body } = &self.request;
+        let Request { method, url, headers, body, .. } = &self.request;
         let Delivery { connect, is_connection_reused, first_byte, resent } = self.delivery;
         Exchange {
             request: recorded::Request {

@@ -10,7 +10,7 @@ mod payload;
 mod templates;
 
 pub use arguments::{Pairs, Tls, Version, parse_url};
-pub use credentials::Credentials;
+pub use credentials::{Authorization, CREDENTIAL_ARGUMENTS, Credentials, ONE_CREDENTIAL};
 pub use file_body::file_segment;
 pub use headers::{header_map, header_name, header_value, headers_value, notice_headers, recorded_headers};
 pub use payload::Payload;

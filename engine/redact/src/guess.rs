@@ -58,6 +58,12 @@ impl Secrets {
         self.guess_by_shape(name, value);
     }
 
+    /// Learns a value that is known to be a credential, whatever `not_secret` says. One that reads as plain words is
+    /// only a guess, since hiding `test` everywhere would change names, refuse redirects and spoil the journal.
+    pub fn declare_credential(&self, name: &str, value: &str) {
+        if is_plain_phrase(value) { self.guess(name, value) } else { self.declare(name, value) }
+    }
+
     /// Learns a cookie that scripts may not read, or whose name is a secret's or a well-known session cookie's.
     pub fn notice_cookie(&self, name: &str, value: &str, is_http_only: bool) {
         let value = value.trim_matches('"');

@@ -48,7 +48,10 @@ pub(crate) fn failure_notes(observation: &dyn Observation) -> Vec<Note> {
     for (at, Exchange { request, response, .. }) in exchanges.iter().enumerate() {
         notes.push(Note::new("request", request.line()));
         match response {
-            Some(response) if at + 1 < exchanges.len() => notes.push(Note::new("redirect", &response.status)),
+            Some(response) if at + 1 < exchanges.len() => {
+                let label = if response.location.is_some() { "redirect" } else { "response" };
+                notes.push(Note::new(label, &response.status));
+            }
             Some(response) => {
                 let text = format!("{}  {}", response.line(), response.body.shown());
                 notes.push(Note::glimpse("response", text.trim_end()));

@@ -13,7 +13,8 @@ pub fn in_full(exchanges: &[Exchange]) -> Vec<(&'static str, String)> {
         lines.push(("", request.body.shown()));
         let Some(response) = response else { continue };
         if at + 1 < exchanges.len() {
-            lines.push(("redirect", response.status.to_string()));
+            let label = if response.location.is_some() { "redirect" } else { "response" };
+            lines.push((label, response.status.to_string()));
             continue;
         }
         lines.push(("response", format!("{} in {} ms", response.line(), timings.total.as_millis())));

@@ -19,6 +19,9 @@ pub const TOOLS: &[Tool] = &[
     // Debian keeps the server's own programs off PATH, so this one stands for them.
     Tool::new("pg_ctlcluster", &[Test], Apt("postgresql")),
     Tool::new("mailpit", &[Test], Conda("mailpit", "1.30.1")),
+    Tool::new("minio", &[Test], Conda("minio-server", "2025.01.20.14.49.07")),
+    Tool::new("oauth2-mock-server", &[Test], Npm("oauth2-mock-server", "8.2.3")),
+    Tool::new("lighttpd", &[Test], Apt("lighttpd")),
     Tool::new("etcd", &[Cluster], Conda("etcd", "3.4.16")),
     Tool::new("kube-apiserver", &[Cluster], Conda("kubernetes-server", "1.34.3")),
     Tool::new("xmllint", &[Test], Apt("libxml2-utils")),

@@ -1,0 +1,125 @@
+//! What `oauth2`, `aws` and `digest` have in common with `bearer`: precedence, redirects, secrecy and sweeps.
+
+use serde_json::json;
+
+use crate::support::{Reply, Request, Running, Sandbox, Server, wait_until};
+use crate::{authorizations, run, scenario};
+
+/// Each with the start of the header that it makes. Every secret holds `zebra`.
+const KINDS: [(&str, &str); 3] = [
+    ("oauth2: {token_url: '${{ api }}/token', client_id: app, client_secret: K9zebra}", "Bearer"),
+    ("aws: {key: AKID, secret: K9zebra, token: T7zebra, region: r, service: s3}", "AWS4-HMAC-SHA256"),
+    ("digest: {user: ada, password: K9zebra}", "Digest"),
+];
+
+/// Challenges a request that has no credentials, redirects `/to?URL`, and else repeats what it was sent.
+fn answer(request: &Request) -> Reply {
+    match (request.path(), request.header("authorization")) {
+        ("/token", _) => Reply::json(200, json!({"access_token": "A5zebra"})),
+        (_, None) => Reply::new(401, "").header("www-authenticate", "Digest realm=r, nonce=n, qop=auth"),
+        ("/to", _) => {
+            let (_, to) = url::form_urlencoded::parse(request.target.as_bytes()).next().unwrap();
+            Reply::new(307, "").header("location", &to)
+        }
+        (_, Some(header)) => Reply::new(200, format!("saw {} and K9zebra", proof(header))),
+    }
+}
+
+/// The part of an `Authorization` header that would let someone in.
+fn proof(header: &str) -> &str {
+    let start = ["Signature=", "response=\"", " "].iter().find_map(|before| header.split_once(before)).unwrap().1;
+    start.split('"').next().unwrap()
+}
+
+#[test]
+fn a_redirect_is_signed_afresh_and_another_origin_gets_nothing() {
+    for (kind, scheme) in KINDS {
+        let server = Server::start(answer);
+        let other = Server::start(answer);
+        let step = |to: &str| format!("  - put: {{url: '${{{{ api }}}}/to?to={to}', body: x, follow: true, {kind}}}");
+        run(&server, &step("/there")).exits(0);
+        let mut signed = authorizations(&server);
+        signed.retain(|header| header.starts_with(scheme));
+        assert_eq!(signed.len(), 2);
+        assert_eq!(signed[0] == signed[1], scheme == "Bearer");
+
+        run(&server, &step(&other.url)).exits(1).says("status is 401");
+        assert_eq!(authorizations(&other), [""]);
+        assert!(other.requests()[0].headers.iter().all(|(name, _)| !name.starts_with("x-amz")));
+    }
+}
+
+#[test]
+fn a_steps_own_credential_replaces_a_default_of_any_kind() {
+    let others =
+        [("bearer: own", "Bearer own"), ("basic: {user: own}", "Basic"), ("headers: {Authorization: Own it}", "Own")];
+    for (default, _) in KINDS.into_iter().chain(others) {
+        let server = Server::start(answer);
+        let own: Vec<_> = KINDS.into_iter().chain(others).collect();
+        let step =
+            |(at, (kind, _)): (usize, &(&str, &str))| format!("  - get: {{url: '${{{{ api }}}}/{at}', {kind}}}\n");
+        let steps: String = own.iter().enumerate().map(step).collect();
+        let file = format!("{}defaults: {{http: {{{default}}}}}", scenario(&steps));
+        Sandbox::new().run(&file, &["--var", &server.var()]).exits(0);
+        for (at, (kind, start)) in own.iter().enumerate() {
+            let request = server.requests().into_iter().rfind(|request| request.target == format!("/{at}")).unwrap();
+            assert!(request.header("authorization").unwrap().starts_with(start), "{kind} over {default}");
+            assert_eq!(request.header("x-amz-security-token").is_some(), kind.starts_with("aws"));
+        }
+    }
+}
+
+#[test]
+fn no_secret_or_proof_is_shown_or_saved() {
+    for (kind, _) in KINDS {
+        let server = Server::start(answer);
+        let sandbox = Sandbox::new();
+        let step = format!("  - get: {{url: '${{{{ api }}}}/some/long/path', {kind}}}\n    expect: {{body: other}}");
+        let completed = sandbox.run(&scenario(&step), &["-v", "--var", &server.var()]);
+        completed.exits(1).says("saw *** and ***").says("/some/long/path");
+        let all = completed.output() + &sandbox.texts_in("results").concat();
+        assert!(!all.contains("zebra") && !all.contains(proof(authorizations(&server).last().unwrap())), "{all}");
+    }
+}
+
+#[test]
+fn a_secret_signs_nothing_outside_its_only_to() {
+    for (kind, _) in KINDS {
+        let server = Server::start(answer);
+        let sandbox = Sandbox::new();
+        sandbox.write("jaunt.toml", "[secrets.key]\nfile = 'key.txt'\nonly_to = ['https://shop.example.com']");
+        let kind = kind.replace("K9zebra", "'${{ secrets.key }}'");
+        let step = format!("  - get: {{url: '${{{{ api }}}}', {kind}}}");
+        sandbox.write("key.txt", "K9zebra").run(&scenario(&step), &["--var", &server.var()]).exits(1).says("`only_to`");
+        assert!(server.calls().is_empty());
+    }
+}
+
+#[test]
+fn a_sweep_signs_in_again_from_a_journal_without_secrets() {
+    for (kind, scheme) in KINDS {
+        for is_default in [false, true] {
+            let server = Server::start(answer);
+            let sandbox = Sandbox::new();
+            sandbox.write("jaunt.toml", format!("[vars]\napi = '{}'", server.url));
+            let (own, default) = if is_default { ("", kind) } else { (kind, "") };
+            let file = format!(
+                "name: killed
+defaults: {{http: {{{default}}}}}
+steps:
+  - post: {{url: '${{{{ api }}}}/things', {own}}}
+    cleanup: [{{delete: {{url: '${{{{ api }}}}/things/1', {own}}}}}]
+  - get: {{url: '${{{{ api }}}}/waiting', bearer: x}}
+  - sleep: 1m"
+            );
+            let running = Running::scenario(&sandbox, &file, &[]);
+            wait_until("the thing is made", || server.calls().contains(&"GET /waiting".into()));
+            running.kill();
+            let journal = sandbox.journals().concat();
+            assert!(!journal.is_empty() && !journal.contains("zebra"), "{journal}");
+            sandbox.jaunt(&["sweep", "-v"]).exits(0).never_says("zebra");
+            assert_eq!(server.calls().last().unwrap(), "DELETE /things/1");
+            assert!(authorizations(&server).last().unwrap().starts_with(scheme) && sandbox.journals().is_empty());
+        }
+    }
+}
