@@ -45,7 +45,7 @@ impl Interceptor for Recorder {
     fn intercept(&self, mut exchange: Exchange) -> Answering<'_> {
         let record = Arc::new(Mutex::new(Record {
             call: format!("{} {}", exchange.method(), exchange.url().path()),
-            line: exchange.sender::<SendingStep>().map(|step| step.place.position().line as usize),
+            line: exchange.sender::<SendingStep>().map(|step| step.place.position().line),
             user_agent: exchange.headers()["user-agent"].to_str().unwrap().to_owned(),
             ..Record::default()
         }));
