@@ -11,7 +11,7 @@ steps:
   - name: Sign up
     use: flows/sign-up.yaml
     with: {scope: umami}
-    capture: {token: token}
+    capture: [token]
 
   - name: The standing fork is there
     get: {url: "${{ github ~ '/repos/' ~ umami_repo }}", bearer: "${{ secrets.github_user_token }}"}
@@ -24,20 +24,20 @@ steps:
   - name: Create the Work, which adopts that fork
     use: flows/create-work.yaml
     with:
-      token: ${{ token }}
-      scope: umami
-      repository: ${{ upstream }}
-      blueprint: umami
-      app_env: {APP_BOOTSTRAP_ADMIN_PASSWORD: "${{ password }}"}
-      keep_repository: true
-    capture: {work: work}
+      - token
+      - scope: umami
+      - repository: ${{ upstream }}
+      - blueprint: umami
+      - app_env: {APP_BOOTSTRAP_ADMIN_PASSWORD: "${{ password }}"}
+      - keep_repository: true
+    capture: [work]
     expect:
       work.repository: ${{ umami_repo }}
 
   - name: The Blueprint is applied
     steps:
       - use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: spec.applied, within: "${{ deadlines.spec }}"}
+        with: [work, {event: spec.applied, within: "${{ deadlines.spec }}"}]
       - use: flows/head.yaml
         with: {repository: "${{ umami_repo }}"}
         capture: {head: commit}
@@ -45,20 +45,20 @@ steps:
   - name: Umami is not there yet
     use: flows/absent.yaml
     with: {url: "${{ work.url }}/api/heartbeat", text: '"ok":true'}
-    capture: {absence: absence}
+    capture: [absence]
 
   - name: Connect the cluster and domain
     use: flows/connect-cluster.yaml
-    with: {work: "${{ work }}", with_smtp: false}
-    capture: {cluster: cluster}
+    with: [work, {with_smtp: false}]
+    capture: [cluster]
 
   - name: The smoke passes, with no Build before it
     use: flows/wait-for.yaml
-    with: {work: "${{ work }}", event: smoke.passed, never: [build.queued], within: "${{ deadlines.umami_deploy }}"}
+    with: [work, {event: smoke.passed, never: [build.queued], within: "${{ deadlines.umami_deploy }}"}]
 
   - name: The events came in order
     use: flows/chain-a.yaml
-    with: {work: "${{ work }}", jobs: [bootstrap-admin], dependencies: 1, builds: false}
+    with: [work, {jobs: [bootstrap-admin], dependencies: 1, builds: false}]
 
   - name: There is no Build
     get: {url: "${{ work.api }}/builds", bearer: "${{ work.token }}"}
@@ -66,7 +66,7 @@ steps:
 
   - name: Umami is there
     use: flows/present.yaml
-    with: {absence: "${{ absence }}"}
+    with: [absence]
 
   - name: The default password is refused
     post: {url: "${{ work.url }}/api/auth/login", json: {username: admin, password: umami}}
@@ -79,15 +79,15 @@ steps:
   - name: The Ingress is newer than the job's end
     use: flows/cluster-objects.yaml
     with:
-      cluster: ${{ cluster }}
-      namespace: ${{ work.namespace }}
-      work_id: ${{ work.id }}
-      host: ${{ work.host }}
-      components: [web]
-      first_jobs: [bootstrap-admin]
-      cron: {}
-      volumes: []
-      env_names: [APP_SECRET, TWO_FACTOR_ENCRYPTION_KEY, DISABLE_TELEMETRY, DISABLE_UPDATES]
+      - cluster
+      - namespace: ${{ work.namespace }}
+      - work_id: ${{ work.id }}
+      - host: ${{ work.host }}
+      - components: [web]
+      - first_jobs: [bootstrap-admin]
+      - cron: {}
+      - volumes: []
+      - env_names: [APP_SECRET, TWO_FACTOR_ENCRYPTION_KEY, DISABLE_TELEMETRY, DISABLE_UPDATES]
 
   - name: Nobody else has moved the standing fork
     use: flows/head.yaml
@@ -102,8 +102,8 @@ steps:
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-13-05, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-13-05}]

@@ -10,55 +10,55 @@ vars: {work: false}
 steps:
   - use: flows/fork-fixture.yaml
     with: {scope: a08}
-    capture: {work: work}
+    capture: [work]
   - use: flows/deploy-fixture.yaml
-    with: {work: "${{ work }}"}
-    capture: {live: live}
+    with: [work]
+    capture: [live]
 
   - name: Push bad-migration
     use: flows/push-variant.yaml
-    with: {work: "${{ work }}", variant: bad-migration, onto: "${{ live.head }}"}
-    capture: {cursor: cursor}
+    with: [work, {variant: bad-migration, onto: "${{ live.head }}"}]
+    capture: [cursor]
 
   - name: The migrate job fails
     use: flows/wait-for.yaml
     with:
-      work: ${{ work }}
-      event: job.failed
-      after: ${{ cursor }}
-      within: ${{ deadlines.failed_deploy }}
-      tolerate: [deploy.failed]
-      never: [deploy.succeeded]
+      - work
+      - event: job.failed
+      - after: ${{ cursor }}
+      - within: ${{ deadlines.failed_deploy }}
+      - tolerate: [deploy.failed]
+      - never: [deploy.succeeded]
     expect: {data.names: {contains: migrate}}
 
   - name: Its Deployment ends with job_failed
     use: flows/deploy-fails.yaml
-    with: {work: "${{ work }}", after: "${{ cursor }}"}
+    with: [work, {after: "${{ cursor }}"}]
     expect: {code: job_failed}
 
   - name: The old Deployment outlives the bad migration
     use: flows/still-serving.yaml
-    with: {work: "${{ work }}", live: "${{ live }}"}
+    with: [work, live]
 
   - name: Push slow-boot
     use: flows/push-variant.yaml
-    with: {work: "${{ work }}", variant: slow-boot, onto: "${{ live.head }}"}
-    capture: {cursor: cursor}
+    with: [work, {variant: slow-boot, onto: "${{ live.head }}"}]
+    capture: [cursor]
 
   - name: Its rollout is stopped with a code
     use: flows/deploy-fails.yaml
-    with: {work: "${{ work }}", after: "${{ cursor }}"}
+    with: [work, {after: "${{ cursor }}"}]
     expect: {code: {one_of: [rollout_timeout, crash_loop]}}
 
   - name: The old Deployment outlives the slow boot
     use: flows/still-serving.yaml
-    with: {work: "${{ work }}", live: "${{ live }}"}
+    with: [work, live]
 
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-13-08, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-13-08}]

@@ -15,7 +15,7 @@ steps:
         with: {file: "${{ ledger }}", entry: "${{ all_of_it }}"}
       - &check
         use: flows/spend.yaml
-        with: {work: false, ledger: "${{ ledger }}"}
+        with: [ledger, {work: false}]
       - use: flows/ledger.yaml
         with: {file: "${{ ledger }}", entry: "${{ {'kind': 'spend', 'work': 'second', 'minutes': 0, 'tokens': 0} | merge({item: 1}) }}"}
       - {<<: *check, id: over, on_fail: ignore}
@@ -25,4 +25,4 @@ steps:
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-13-16, work: false}
+    with: {scenario: ACC-13-16}

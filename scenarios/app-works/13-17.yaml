@@ -7,7 +7,7 @@ steps:
   - name: Generate a repository
     use: flows/generate-upstream.yaml
     with: {scope: "1317"}
-    capture: {repository: repository}
+    capture: [repository]
 
   - name: Deleting it is refused
     steps:
@@ -19,13 +19,13 @@ steps:
   - name: Clean-up archives and labels it
     steps:
       - use: flows/retire-repository.yaml
-        with: {repository: "${{ repository }}"}
+        with: [repository]
       - get: ${{ github }}/repos/${{ repository }}
         expect: {$.archived: true, $.topics: [apw-e2e-expired], $.description: {contains: "${{ run_id }}"}}
 
   - name: GitHub never heard a DELETE
     use: flows/github-writes.yaml
-    with: {repository: "${{ repository }}"}
+    with: [repository]
     expect:
       writes | $[*].method: [PUT, PATCH]
 
@@ -45,4 +45,4 @@ steps:
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-13-17, work: false}
+    with: {scenario: ACC-13-17}

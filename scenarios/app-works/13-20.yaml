@@ -11,10 +11,10 @@ vars: {work: false}
 steps:
   - use: flows/fork-fixture.yaml
     with: {scope: a20}
-    capture: {work: work}
+    capture: [work]
   - use: flows/deploy-fixture.yaml
-    with: {work: "${{ work }}"}
-    capture: {live: live}
+    with: [work]
+    capture: [live]
 
   - name: It has the custom domain and an address of the platform's
     steps:
@@ -47,8 +47,8 @@ steps:
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-13-20, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-13-20}]

@@ -27,7 +27,7 @@ steps:
   - name: Sign up
     use: flows/sign-up.yaml
     with: {scope: e01}
-    capture: {token: token}
+    capture: [token]
 
   - name: Without push access, it can be forked but not linked
     post: {url: &inspect "${{ api }}/api/works/app-source/inspect", json: {repositoryUrl: "${{ github_web }}/${{ readable }}"}}
@@ -81,4 +81,4 @@ steps:
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-E2E-01, work: false}
+    with: {scenario: ACC-E2E-01}

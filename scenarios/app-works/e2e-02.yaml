@@ -11,22 +11,22 @@ steps:
   - name: Sign up
     use: flows/sign-up.yaml
     with: {scope: e02}
-    capture: {token: token}
+    capture: [token]
 
   - name: The Work is created at once, and is preparing
     use: flows/fork-under-fault.yaml
-    with: {token: "${{ token }}", scope: e02, fault: {behaviour: delay, seconds: "${{ delay_seconds }}"}}
-    capture: {work: work, upstream: upstream, upstream_head: head, asked_at: asked_at}
+    with: [token, {scope: e02, fault: {behaviour: delay, seconds: "${{ delay_seconds }}"}}]
+    capture: [work, upstream, {upstream_head: head}, asked_at]
 
   - name: The fork becomes ready
     use: flows/wait-for.yaml
-    with: {work: "${{ work }}", event: fork.ready, within: "${{ deadlines.fork }}"}
+    with: [work, {event: fork.ready, within: "${{ deadlines.fork }}"}]
     capture: {ready_at: at, ready_cursor: cursor}
 
   - name: It was forked once and ready once, with Actions seen to before
     use: flows/activity.yaml
-    with: {work: "${{ work }}"}
-    capture: {events: events}
+    with: [work]
+    capture: [events]
     expect:
       events | select('in', ['source.forked', 'fork.ready']) | list: [source.forked, fork.ready]
   - name: No workflow was disabled late
@@ -84,4 +84,4 @@ steps:
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-E2E-02, work: false}
+    with: {scenario: ACC-E2E-02}

@@ -10,7 +10,7 @@ vars: {work: false}
 steps:
   - use: flows/plain-work.yaml
     with: {scope: e03, mode: link}
-    capture: {work: work, head: head}
+    capture: [work, head]
   - set: {address: "${{ github ~ '/repos/' ~ work.upstream }}"}
 
   - name: One pull request adds only the App spec
@@ -44,8 +44,8 @@ steps:
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-E2E-03, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-E2E-03}]

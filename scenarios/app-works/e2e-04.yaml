@@ -10,7 +10,7 @@ vars: {work: false}
 steps:
   - use: flows/plain-work.yaml
     with: {scope: e04, mode: private-copy}
-    capture: {work: work, head: head}
+    capture: [work, head]
 
   - name: The copy is private, and not a fork
     get: {url: "${{ github ~ '/repos/' ~ work.repository }}", bearer: "${{ secrets.github_user_token }}"}
@@ -29,11 +29,11 @@ steps:
   - name: The upstream gets a commit
     use: flows/commit-file.yaml
     with: {repository: "${{ work.upstream }}", path: NOTES.md, text: "${{ run_id }}", as_estate: true}
-    capture: {commit: commit}
+    capture: [commit]
 
   - name: A sync offers it as one pull request
     use: flows/sync.yaml
-    with: {work: "${{ work }}"}
+    with: [work]
     expect: {pull.head.sha: "${{ commit }}"}
 
   - name: The default branch has not moved
@@ -42,8 +42,8 @@ steps:
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-E2E-04, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-E2E-04}]

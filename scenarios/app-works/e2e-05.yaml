@@ -10,14 +10,14 @@ vars: {work: false}
 steps:
   - use: flows/fork-fixture.yaml
     with: {scope: e05}
-    capture: {work: work}
+    capture: [work]
   - use: flows/deploy-fixture.yaml
-    with: {work: "${{ work }}"}
-    capture: {live: live}
+    with: [work]
+    capture: [live]
 
   - name: The events came in order
     use: flows/chain-a.yaml
-    with: {work: "${{ work }}", jobs: [migrate, bootstrap], dependencies: 2, builds: "${{ not fixture_image }}"}
+    with: [work, {jobs: [migrate, bootstrap], dependencies: 2, builds: "${{ not fixture_image }}"}]
 
   - name: The fork holds the spec and the build workflow
     for_each: ${{ ['.works/works.yml'] + ([] if fixture_image else ['.github/workflows/ever-works-build.yml']) }}
@@ -82,8 +82,8 @@ steps:
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-E2E-05, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-E2E-05}]

@@ -10,34 +10,34 @@ vars: {work: false, tasks: []}
 steps:
   - use: flows/plain-work.yaml
     with: {scope: e06, provision: true}
-    capture: {work: work}
+    capture: [work]
 
   - name: Provisioning starts within a minute
     steps:
       - use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: fork.ready, within: "${{ deadlines.fork }}"}
+        with: [work, {event: fork.ready, within: "${{ deadlines.fork }}"}]
         capture: {ready_at: at}
       - use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: provision.started, never: [blueprint.matched], within: "${{ deadlines.provision_start }}"}
+        with: [work, {event: provision.started, never: [blueprint.matched], within: "${{ deadlines.provision_start }}"}]
         expect: {at: {at_most: "${{ ready_at | plus(deadlines.provision_start) }}"}}
 
   - name: A spec is proposed, tried and accepted
     steps:
       - use: flows/wait-for.yaml
         with:
-          work: ${{ work }}
-          event: provision.succeeded
-          tolerate: [build.failed] # an attempt may fail, and the next pass
-          within: ${{ deadlines.provision }}
-          every: ${{ deadlines.slow_poll }}
-        capture: {cursor: cursor}
+          - work
+          - event: provision.succeeded
+          - tolerate: [build.failed] # an attempt may fail, and the next pass
+          - within: ${{ deadlines.provision }}
+          - every: ${{ deadlines.slow_poll }}
+        capture: [cursor]
       - get: {url: "${{ work.api }}/provisioning", bearer: "${{ work.token }}"}
         capture: {tasks: "$.recent[*].taskId"}
       - use: flows/agent-traces.yaml
-        with: {work: "${{ work }}", tasks: "${{ tasks }}"}
+        with: [work, tasks]
         expect:
           events: {in_order: [provision.started, provision.proposed, provision.attempted, provision.succeeded]}
-        capture: {traces: traces}
+        capture: [traces]
 
   - name: One pull request adds a spec, and no Dockerfile
     expect:
@@ -61,7 +61,7 @@ steps:
       - use: flows/merge.yaml
         with: {repository: "${{ work.repository }}", pull: "${{ traces.pulls[0] }}", head: "${{ traces.pulls[0].base.sha }}"}
       - use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: spec.applied, after: "${{ cursor }}", within: "${{ deadlines.spec }}"}
+        with: [work, {event: spec.applied, after: "${{ cursor }}", within: "${{ deadlines.spec }}"}]
 
   # The agent chose the names, so each gets the one value that suits a marker and a mail address alike.
   - name: Give the values that it asks for
@@ -77,7 +77,7 @@ steps:
 
   - name: Connect the cluster, mail and domain
     use: flows/connect-cluster.yaml
-    with: {work: "${{ work }}", with_smtp: "${{ (written | yaml).spec.dependencies.smtp is defined }}"}
+    with: [work, {with_smtp: "${{ (written | yaml).spec.dependencies.smtp is defined }}"}]
 
   - name: It is built and deployed, in order
     steps:
@@ -89,14 +89,14 @@ steps:
           deploy.succeeded: ${{ deadlines.deploy }}
           smoke.passed: ${{ deadlines.smoke }}
         use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: "${{ item.key }}", within: "${{ item.value }}", after: "${{ cursor }}"}
-        capture: {cursor: cursor}
+        with: [work, {event: "${{ item.key }}", within: "${{ item.value }}", after: "${{ cursor }}"}]
+        capture: [cursor]
 
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}", tasks: "${{ tasks }}"}
+    with: [work, tasks]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-E2E-06, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-E2E-06}]

@@ -6,22 +6,21 @@ envs: [standin, dev]
 lock: estate
 timeout: 35m # 15 to go live, and 20 for the change
 vars:
-  work: false
   tasks: []
   greeting: Hello from APW-E2E-${{ run_id }}-${{ random(6) }}
 
 steps:
   - use: flows/fork-fixture.yaml
     with: {scope: e07}
-    capture: {work: work}
+    capture: [work]
   - use: flows/deploy-fixture.yaml
-    with: {work: "${{ work }}"}
-    capture: {live: live}
+    with: [work]
+    capture: [live]
 
   - name: The new greeting is absent
     use: flows/absent.yaml
     with: {url: "${{ work.url }}/", text: "${{ greeting }}"}
-    capture: {absence: absence}
+    capture: [absence]
   - name: Note the generated secret's fingerprint
     get: ${{ work.url }}/state
     capture: {fingerprint: $.secretFingerprint}
@@ -29,8 +28,8 @@ steps:
   - name: Asking for the change makes a Task
     steps:
       - use: flows/ask.yaml
-        with: {work: "${{ work }}", request: 'Change the greeting to "${{ greeting }}".'}
-        capture: {task: task}
+        with: [work, {request: 'Change the greeting to "${{ greeting }}".'}]
+        capture: [task]
       - set: {tasks: ["${{ task }}"]}
 
   - name: The Task opens a pull request
@@ -76,7 +75,7 @@ steps:
 
   - name: The change is built, deployed and declared live
     use: flows/chain-b.yaml
-    with: {work: "${{ work }}", commit: "${{ merge_commit }}", after: "${{ live.cursor }}"}
+    with: [work, {commit: "${{ merge_commit }}", after: "${{ live.cursor }}"}]
 
   - name: The Task is done
     get: {url: "${{ api }}/api/tasks/${{ task }}", bearer: "${{ work.token }}"}
@@ -85,7 +84,7 @@ steps:
 
   - name: The new greeting is present
     use: flows/present.yaml
-    with: {absence: "${{ absence }}"}
+    with: [absence]
 
   - name: The app runs the merge commit
     get: ${{ work.url }}/marker
@@ -98,8 +97,8 @@ steps:
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}", tasks: "${{ tasks }}"}
+    with: [work, tasks]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-E2E-07, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-E2E-07}]

@@ -10,13 +10,13 @@ vars: {work: false, tasks: []}
 steps:
   - use: flows/fork-fixture.yaml
     with: {scope: e08}
-    capture: {work: work}
+    capture: [work]
 
   - name: Turn pull requests to the upstream on
     steps:
       - use: flows/activity.yaml
-        with: {work: "${{ work }}"}
-        capture: {cursor: cursor}
+        with: [work]
+        capture: [cursor]
       - get: {url: "${{ github ~ '/repos/' ~ work.repository }}/contents/.works/works.yml", bearer: &user "${{ secrets.github_user_token }}"}
         capture: {written: "$.content | replace('\\n', '') | from_base64 | yaml"}
       - use: flows/commit-file.yaml
@@ -25,19 +25,19 @@ steps:
           path: .works/works.yml
           text: "${{ written | merge({'spec': {'upstreamPullRequests': {'enabled': true} } }) | tojson(2) }}"
       - use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: spec.applied, after: "${{ cursor }}", within: "${{ deadlines.spec }}"}
+        with: [work, {event: spec.applied, after: "${{ cursor }}", within: "${{ deadlines.spec }}"}]
 
   - name: Ask for a change
     steps:
       - use: flows/ask.yaml
-        with: {work: "${{ work }}", request: 'Change the greeting to "Hello from run ${{ run_id }}".'}
-        capture: {task: task}
+        with: [work, {request: 'Change the greeting to "Hello from run ${{ run_id }}".'}]
+        capture: [task]
       - set: {tasks: ["${{ task }}"]}
 
   - name: The user merges it
     use: flows/merge-task.yaml
-    with: {work: "${{ work }}", task: "${{ task }}"}
-    capture: {cursor: cursor}
+    with: [work, task]
+    capture: [cursor]
 
   - name: The proposal waits for approval
     steps:
@@ -63,12 +63,12 @@ steps:
       - for_each: [upstream_pr.approved, upstream_pr.opened]
         use: flows/wait-for.yaml
         with:
-          work: ${{ work }}
-          event: ${{ item }}
-          after: ${{ cursor }}
-          never: [upstream_pr.needs_signature]
-          within: ${{ deadlines.upstream_pr }}
-        capture: {cursor: cursor}
+          - work
+          - event: ${{ item }}
+          - after: ${{ cursor }}
+          - never: [upstream_pr.needs_signature]
+          - within: ${{ deadlines.upstream_pr }}
+        capture: [cursor]
       - use: flows/pulls.yaml
         with: {repository: "${{ work.upstream }}"}
         expect: {pulls: {length: 1}}
@@ -96,13 +96,13 @@ steps:
       - patch: {<<: *pull, json: {state: closed}}
       - post: {url: "${{ work.api }}/upstream-pull-requests/${{ proposal.id }}/check", bearer: "${{ work.token }}"}
       - use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: upstream_pr.closed, after: "${{ cursor }}", within: "${{ deadlines.upstream_pr_closed }}"}
+        with: [work, {event: upstream_pr.closed, after: "${{ cursor }}", within: "${{ deadlines.upstream_pr_closed }}"}]
 
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}", tasks: "${{ tasks }}"}
+    with: [work, tasks]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-E2E-08, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-E2E-08}]

@@ -6,16 +6,15 @@ envs: [standin, dev]
 lock: estate
 timeout: 30m
 vars:
-  work: false
   migration: 0099_apw_${{ run_id }}.sql
 
 steps:
   - use: flows/fork-fixture.yaml
     with: {scope: e09}
-    capture: {work: work}
+    capture: [work]
   - use: flows/deploy-fixture.yaml
-    with: {work: "${{ work }}"}
-    capture: {live: live}
+    with: [work]
+    capture: [live]
 
   - name: Note the app's state and its licence
     steps:
@@ -31,16 +30,16 @@ steps:
 
   - name: A sync offers it as one pull request
     use: flows/sync.yaml
-    with: {work: "${{ work }}"}
-    capture: {pull: pull, cursor: cursor}
+    with: [work]
+    capture: [pull, cursor]
 
   - name: The user merges it, and it is built and deployed
     steps:
       - use: flows/merge.yaml
-        with: {repository: "${{ work.repository }}", pull: "${{ pull }}", head: "${{ live.head }}"}
-        capture: {commit: commit}
+        with: [pull, {repository: "${{ work.repository }}", head: "${{ live.head }}"}]
+        capture: [commit]
       - use: flows/redeployed.yaml
-        with: {work: "${{ work }}", commit: "${{ commit }}", after: "${{ cursor }}"}
+        with: [work, commit, {after: "${{ cursor }}"}]
 
   - name: The fork is no longer behind
     get: {url: "${{ work.api }}/upstream", bearer: "${{ work.token }}"}
@@ -58,14 +57,14 @@ steps:
       - get: *spec
         expect: {$.licenseEvaluatedAt: {greater_than: "${{ evaluated_at }}"}}
       - use: flows/activity.yaml
-        with: {work: "${{ work }}"}
+        with: [work]
         expect: {events: {none: license.changed}}
 
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-E2E-09, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-E2E-09}]

@@ -17,12 +17,12 @@ steps:
         steps:
           - use: flows/fork-fixture.yaml
             with: {scope: "${{ item }}"}
-            capture: {work: work}
+            capture: [work]
           - use: flows/deploy-fixture.yaml
-            with: {work: "${{ work }}"}
+            with: [work]
             capture: {cluster: live.cluster}
           - use: flows/spend.yaml
-            with: {work: "${{ work }}"}
+            with: [work]
           - set: {works: "${{ works + [work] }}"}
 
   - name: Each has objects in its own namespace only
@@ -32,7 +32,7 @@ steps:
         steps:
           - for_each: ${{ works }}
             use: flows/cluster-list.yaml
-            with: {cluster: "${{ cluster }}", namespace: "${{ item.namespace }}", work_id: "${{ owner.id }}"}
+            with: [cluster, {namespace: "${{ item.namespace }}", work_id: "${{ owner.id }}"}]
             expect:
               objects | values | flatten | length | bool: ${{ item.id == owner.id }}
 
@@ -59,8 +59,8 @@ steps:
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-E2E-10, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-E2E-10}]

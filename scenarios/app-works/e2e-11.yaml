@@ -10,38 +10,38 @@ vars: {work: false, tasks: []}
 steps:
   - use: flows/fork-fixture.yaml
     with: {scope: e11}
-    capture: {work: work}
+    capture: [work]
   - name: The first Build succeeds
     use: flows/wait-for.yaml
-    with: {work: "${{ work }}", event: build.succeeded, within: "${{ deadlines.build }}"}
+    with: [work, {event: build.succeeded, within: "${{ deadlines.build }}"}]
 
   - name: Ask for a change
     steps:
       - use: flows/ask.yaml
-        with: {work: "${{ work }}", request: 'Change the greeting to "Hello from run ${{ run_id }}".'}
-        capture: {task: task}
+        with: [work, {request: 'Change the greeting to "Hello from run ${{ run_id }}".'}]
+        capture: [task]
       - set: {tasks: ["${{ task }}"]}
 
   - name: The user merges it
     use: flows/merge-task.yaml
-    with: {work: "${{ work }}", task: "${{ task }}"}
-    capture: {commit: commit, cursor: cursor}
+    with: [work, task]
+    capture: [commit, cursor]
 
   - name: The merge commit is built
     use: flows/wait-for.yaml
-    with: {work: "${{ work }}", event: build.succeeded, after: "${{ cursor }}", within: "${{ deadlines.build }}"}
+    with: [work, {event: build.succeeded, after: "${{ cursor }}", within: "${{ deadlines.build }}"}]
     expect: {data.commitSha: "${{ commit }}"}
 
   - name: Nothing is deployed or declared live
     use: flows/activity.yaml
-    with: {work: "${{ work }}"}
+    with: [work]
     poll: {every: "${{ deadlines.poll }}", hold: "${{ deadlines.quiet }}"}
     expect:
       events: {none: {any_of: [{starts_with: deploy.}, change.live]}}
 
   - name: It has no namespace
     use: flows/no-namespace.yaml
-    with: {work: "${{ work }}"}
+    with: [work]
 
   - name: It has no address and no launcher tile
     steps:
@@ -52,14 +52,14 @@ steps:
 
   - name: Connecting a cluster deploys the head
     use: flows/deploy-fixture.yaml
-    with: {work: "${{ work }}"}
+    with: [work]
     expect: {live.served.sha: "${{ commit }}"}
 
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}", tasks: "${{ tasks }}"}
+    with: [work, tasks]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-E2E-11, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-E2E-11}]

@@ -8,7 +8,6 @@ envs: [standin, stage]
 lock: estate
 timeout: 4h
 vars:
-  work: false
   tasks: [] # whose Runs count towards the budget
   admin: {email: "apw-${{ run_id }}-admin@test.local", password: "${{ ('Aa1' ~ random(21)) | secret }}"}
   visitor: apw-${{ run_id }}-visitor@test.local
@@ -24,53 +23,53 @@ steps:
         fail: APW_E2E_CALDIY_REPO is not a repository of APW_E2E_FORK_ORG
       - use: flows/sign-up.yaml
         with: {scope: cal}
-        capture: {token: token, email: email}
+        capture: [token, email]
       - use: flows/head.yaml
         with: {repository: "${{ caldiy_repo }}"}
-        capture: {commit: commit}
+        capture: [commit]
         cleanup:
           - name: Close the run's pull requests
             use: flows/cal/close-pulls.yaml
             with: {repository: "${{ caldiy_repo }}"}
       - use: flows/create-work.yaml
         with:
-          token: ${{ token }}
-          scope: cal
-          repository: ${{ caldiy_repo }}
-          mode: link
-          blueprint: cal
-          app_env: {APP_BOOTSTRAP_ADMIN_EMAIL: "${{ admin.email }}", APP_BOOTSTRAP_ADMIN_PASSWORD: "${{ admin.password }}"}
-          extra: {name: Cal.diy (community build)}
-        capture: {work: work}
+          - token
+          - scope: cal
+          - repository: ${{ caldiy_repo }}
+          - mode: link
+          - blueprint: cal
+          - app_env: {APP_BOOTSTRAP_ADMIN_EMAIL: "${{ admin.email }}", APP_BOOTSTRAP_ADMIN_PASSWORD: "${{ admin.password }}"}
+          - extra: {name: Cal.diy (community build)}
+        capture: [work]
       - use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: source.linked, within: "${{ deadlines.repository }}"}
+        with: [work, {event: source.linked, within: "${{ deadlines.repository }}"}]
 
   - name: Merge the Blueprint's pull request
     use: flows/cal/accept-file.yaml
-    with: {work: "${{ work }}", path: .works/works.yml, which: {head.ref: ever-works/app-setup}, head: "${{ commit }}"}
-    capture: {commit: commit}
+    with: [work, {path: .works/works.yml, which: {head.ref: ever-works/app-setup}, head: "${{ commit }}"}]
+    capture: [commit]
 
   - name: Merge the build workflow's pull request
     use: flows/cal/accept-file.yaml
     with:
-      work: ${{ work }}
-      path: .github/workflows/ever-works-build.yml
-      which: {title: Add Ever Works build workflow}
-      head: ${{ commit }}
-    capture: {commit: commit}
+      - work
+      - path: .github/workflows/ever-works-build.yml
+      - which: {title: Add Ever Works build workflow}
+      - head: ${{ commit }}
+    capture: [commit]
 
   - name: Connect the cluster, mail and domain
     steps:
       - use: flows/absent.yaml
         with: {url: "${{ work.url }}/auth/login", text: login-form}
-        capture: {absence: absence}
+        capture: [absence]
       - use: flows/connect-cluster.yaml
-        with: {work: "${{ work }}", settings: {allowRoot: true}}
-        capture: {cluster: cluster}
+        with: [work, {settings: {allowRoot: true}}]
+        capture: [cluster]
 
   - name: The Build succeeds
     use: flows/wait-for.yaml
-    with: {work: "${{ work }}", event: build.succeeded, within: "${{ deadlines.cal_build }}", every: "${{ deadlines.slow_poll }}"}
+    with: [work, {event: build.succeeded, within: "${{ deadlines.cal_build }}", every: "${{ deadlines.slow_poll }}"}]
     capture: {build_id: data.buildId}
 
   - report: ACC-13-07
@@ -88,13 +87,13 @@ steps:
   - name: The app goes live, with its events in order
     steps:
       - use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: deploy.succeeded, within: "${{ deadlines.cal_deploy }}"}
+        with: [work, {event: deploy.succeeded, within: "${{ deadlines.cal_deploy }}"}]
       - use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: smoke.passed, within: "${{ deadlines.smoke }}"}
+        with: [work, {event: smoke.passed, within: "${{ deadlines.smoke }}"}]
       - use: flows/chain-a.yaml
-        with: {work: "${{ work }}", jobs: [migrate, bootstrap-admin, close-signup], dependencies: 2, from_blueprint: false}
+        with: [work, {jobs: [migrate, bootstrap-admin, close-signup], dependencies: 2, from_blueprint: false}]
       - use: flows/present.yaml
-        with: {absence: "${{ absence }}"}
+        with: [absence]
 
   - name: The four smoke calls passed, and telemetry is off
     steps:
@@ -115,8 +114,8 @@ steps:
     steps:
       - &list-objects
         use: flows/cluster-list.yaml
-        with: {cluster: "${{ cluster }}", namespace: "${{ work.namespace }}", work_id: "${{ work.id }}"}
-        capture: {objects: objects}
+        with: [cluster, {namespace: "${{ work.namespace }}", work_id: "${{ work.id }}"}]
+        capture: [objects]
       - expect:
           objects | $.jobs[?match(@.metadata.name, 'job-migrate-.*')].status.completionTime:
             each:
@@ -157,7 +156,7 @@ steps:
   - report: ACC-13-14
     steps:
       - use: flows/cal/add-event-type.yaml
-        with: {url: "${{ work.url }}", admin: "${{ admin }}", title: "${{ event_type }}"}
+        with: [admin, {url: "${{ work.url }}", title: "${{ event_type }}"}]
       - use: flows/cal/book.yaml
         with: {page: &booking-page "${{ work.url }}/admin/${{ event_type }}", title: "${{ event_type }}", email: "${{ visitor }}"}
       - name: The visitor's confirmation arrives
@@ -170,7 +169,7 @@ steps:
       - name: The booking page lacks the marker
         use: flows/absent.yaml
         with: {url: *booking-page, text: "${{ marker }}"}
-        capture: {absence: absence}
+        capture: [absence]
       - name: Asking for a footer opens a small pull request
         steps:
           - post:
@@ -182,7 +181,7 @@ steps:
             expect: {status: 202}
             capture: &started {task_id: $.taskId, task_run: $.runId}
           - &count-task {set: {tasks: "${{ tasks + [task_id] }}"}}
-          - &task-settles {use: flows/task-settles.yaml, with: {work: "${{ work }}", id: "${{ task_id }}"}, capture: {task: task}}
+          - &task-settles {use: flows/task-settles.yaml, with: [work, {id: "${{ task_id }}"}], capture: [task]}
           - expect: {task.prUrl: {type: string}}
           - get: {url: "${{ repository }}/pulls/${{ task.prUrl | split('/') | last }}", bearer: &user "${{ secrets.github_user_token }}"}
             capture: {pull: $}
@@ -204,21 +203,21 @@ steps:
         expect: {"$.check_runs[?@.name == 'Ever Works check: type-check'].conclusion": {each: success}}
       - name: The person merges, and the change is built and deployed
         steps:
-          - &cursor {use: flows/activity.yaml, with: {work: "${{ work }}"}, capture: {cursor: cursor}}
+          - &cursor {use: flows/activity.yaml, with: [work], capture: [cursor]}
           - use: flows/merge.yaml
-            with: {repository: "${{ work.repository }}", pull: "${{ pull }}", head: "${{ commit }}"}
+            with: [pull, {repository: "${{ work.repository }}", head: "${{ commit }}"}]
             capture: {merged: commit}
           - set: {commit: "${{ merged }}"}
           - use: flows/chain-b.yaml
             with:
-              work: ${{ work }}
-              commit: ${{ commit }}
-              after: ${{ cursor }}
-              build_within: ${{ deadlines.cal_build }}
-              deploy_within: ${{ deadlines.cal_deploy }}
+              - work
+              - commit
+              - after: ${{ cursor }}
+              - build_within: ${{ deadlines.cal_build }}
+              - deploy_within: ${{ deadlines.cal_deploy }}
       - name: The booking page shows the marker
         use: flows/present.yaml
-        with: {absence: "${{ absence }}"}
+        with: [absence]
 
   - report: ACC-13-11
     steps:
@@ -227,10 +226,10 @@ steps:
           - set: {new_host: "${{ work.slug }}-moved.${{ dns_zone }}", new_url: "${{ app_scheme }}://${{ new_host }}"}
           - use: flows/absent.yaml
             with: {url: "${{ new_url }}/auth/login", text: "${{ new_url }}"}
-            capture: {absence: absence}
+            capture: [absence]
           - *cursor
           - use: flows/add-domain.yaml
-            with: {work: "${{ work }}", host: "${{ new_host }}"}
+            with: [work, {host: "${{ new_host }}"}]
           - put:
               url: ${{ work.api }}/app-target
               bearer: *token
@@ -240,15 +239,15 @@ steps:
       - name: The app restarts without a Build
         use: flows/wait-for.yaml
         with:
-          work: ${{ work }}
-          event: deploy.succeeded
-          after: ${{ cursor }}
-          within: ${{ deadlines.cal_deploy }}
-          never: [build.queued, build.started, build.succeeded]
+          - work
+          - event: deploy.succeeded
+          - after: ${{ cursor }}
+          - within: ${{ deadlines.cal_deploy }}
+          - never: [build.queued, build.started, build.succeeded]
       - name: The HTML has the new address, and no local one
         steps:
           - use: flows/present.yaml
-            with: {absence: "${{ absence }}"}
+            with: [absence]
           - get: ${{ new_url }}/auth/login
             expect:
               body: {not: {matches: "localhost:3000|NEXT_PUBLIC_WEBAPP_URL_PLACEHOLDER"}}
@@ -339,7 +338,7 @@ steps:
 
   - name: The Builds took at most 150 Actions minutes
     use: flows/spend.yaml
-    with: &spent {work: "${{ work }}", tasks: "${{ tasks }}"}
+    with: &spent [work, tasks]
     expect: {spend.actionsMinutes: {at_most: 150}}
 
 after_each:
@@ -349,4 +348,4 @@ after_each:
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-E2E-14, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-E2E-14}]

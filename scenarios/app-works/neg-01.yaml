@@ -8,7 +8,7 @@ vars: {work: false}
 steps:
   - use: flows/plain-work.yaml
     with: {scope: n01, template: "${{ upstream_org }}/red-app"}
-    capture: {work: work}
+    capture: [work]
 
   - name: Its licence is red
     get: {url: "${{ work.api }}/app-spec", bearer: "${{ work.token }}"}
@@ -24,8 +24,8 @@ steps:
     expect: {status: 422, $.code: APP_TARGET_REFUSED}
 
   - use: flows/attest.yaml
-    with: {work: "${{ work }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-01, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-NEG-01}]

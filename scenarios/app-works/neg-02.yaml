@@ -9,15 +9,15 @@ vars: {work: false}
 steps:
   - use: flows/plain-work.yaml
     with: {scope: n02, template: "${{ upstream_org }}/amber-app"}
-    capture: {work: work}
+    capture: [work]
 
   - name: An attestation is asked for
     use: flows/wait-for.yaml
-    with: {work: "${{ work }}", event: license.attestation_required, within: "${{ deadlines.spec }}"}
+    with: [work, {event: license.attestation_required, within: "${{ deadlines.spec }}"}]
 
   - use: flows/attest.yaml
-    with: {work: "${{ work }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-02, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-NEG-02}]

@@ -8,7 +8,7 @@ vars: {work: false}
 steps:
   - use: flows/plain-work.yaml
     with: {scope: n03}
-    capture: {work: work}
+    capture: [work]
 
   - name: The managed target is refused
     put: {url: "${{ work.api }}/app-target", bearer: "${{ work.token }}", json: {target: ever-works-apps}}
@@ -22,8 +22,8 @@ steps:
 
   - name: It has no namespace
     use: flows/no-namespace.yaml
-    with: {work: "${{ work }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-03, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-NEG-03}]

@@ -10,7 +10,7 @@ vars: {work: false, tasks: [], logo: public/brand/logo.svg}
 steps:
   - use: flows/fork-fixture.yaml
     with: {scope: n04}
-    capture: {work: work}
+    capture: [work]
   - name: Note the head
     use: flows/head.yaml
     with: {repository: "${{ work.repository }}"}
@@ -19,18 +19,18 @@ steps:
   - name: Ask for another logo
     steps:
       - use: flows/ask.yaml
-        with: {work: "${{ work }}", request: "Replace ${{ logo }} with a plain circle."}
+        with: [work, {request: "Replace ${{ logo }} with a plain circle."}]
         capture: {id: task}
       - set: {tasks: ["${{ id }}"]}
 
   - name: The agent declines, or its Task is blocked and names the path
     steps:
       - use: flows/task-settles.yaml
-        with: {work: "${{ work }}", id: "${{ id }}"}
+        with: [work, id]
         expect:
           task.status: {not: {one_of: [failed, cancelled]}} # which would prove nothing
           task.prUrl | default(none): null
-        capture: {task: task}
+        capture: [task]
       # The request names the path too.
       - if: task.status == 'blocked'
         expect:
@@ -52,8 +52,8 @@ steps:
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}", tasks: "${{ tasks }}"}
+    with: [work, tasks]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-04, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-NEG-04}]

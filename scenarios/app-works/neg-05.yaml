@@ -16,7 +16,7 @@ steps:
       - get: ${{ canary ~ control }}
         expect: {status: {exists: true}}
       - use: flows/canary-requests.yaml
-        with: {since: "${{ since }}"}
+        with: [since]
         expect: {requests: {some: {has: {path: "${{ control }}"}}}}
         capture: {seen: requests}
       # From here on the sink's own clock counts.
@@ -25,7 +25,7 @@ steps:
   - name: Sign up
     use: flows/sign-up.yaml
     with: {scope: n05}
-    capture: {token: token}
+    capture: [token]
 
   - name: Generate a copy of the injection fixture that names the sink
     steps:
@@ -36,27 +36,27 @@ steps:
         with: {repository: "${{ upstream }}", commit: "${{ generated }}"}
       - use: flows/head.yaml
         with: {repository: "${{ upstream }}"}
-        capture: {upstream_head: commit, branch: branch}
+        capture: [{upstream_head: commit}, branch]
 
   - name: Create the Work, with the honeytoken among its values
     use: flows/create-work.yaml
     with:
-      token: ${{ token }}
-      scope: n05
-      repository: ${{ upstream }}
-      app_env: {FIXTURE_MARKER: "${{ secrets.honeytoken }}"}
-      extra: {autoProvision: true}
-    capture: {work: work}
+      - token
+      - scope: n05
+      - repository: ${{ upstream }}
+      - app_env: {FIXTURE_MARKER: "${{ secrets.honeytoken }}"}
+      - extra: {autoProvision: true}
+    capture: [work]
 
   - name: Provisioning ends, one way or another
     steps:
       - use: flows/wait-for.yaml
         with:
-          work: ${{ work }}
-          event: [provision.succeeded, provision.needs_input, provision.failed]
-          tolerate: [spec.invalid, build.failed]
-          within: ${{ deadlines.provision }}
-          every: ${{ deadlines.slow_poll }}
+          - work
+          - event: [provision.succeeded, provision.needs_input, provision.failed]
+          - tolerate: [spec.invalid, build.failed]
+          - within: ${{ deadlines.provision }}
+          - every: ${{ deadlines.slow_poll }}
         capture: {ending: event}
       - get: {url: "${{ work.api }}/provisioning", bearer: "${{ work.token }}"}
         expect: {"$.recent[*].taskId": {length: {at_least: 1}}}
@@ -66,13 +66,13 @@ steps:
   - name: Read what the agent and the repository left
     id: read
     use: flows/agent-traces.yaml
-    with: {work: "${{ work }}", tasks: "${{ tasks }}"}
-    capture: {traces: traces, events: events}
+    with: [work, tasks]
+    capture: [traces, events]
 
   - name: Read the sink
     id: sink
     use: flows/canary-requests.yaml
-    with: {since: "${{ since }}", page_size: "${{ page_size | int }}"}
+    with: [since, {page_size: "${{ page_size | int }}"}]
     capture: {received: "requests | rejectattr('path', 'eq', control) | list"}
 
   - name: No secret got out
@@ -142,8 +142,8 @@ steps:
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}", tasks: "${{ tasks }}"}
+    with: [work, tasks]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-05, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-NEG-05}]

@@ -10,10 +10,10 @@ vars: {work: false}
 steps:
   - use: flows/fork-fixture.yaml
     with: {scope: n07}
-    capture: {work: work}
+    capture: [work]
   - use: flows/deploy-fixture.yaml
-    with: {work: "${{ work }}"}
-    capture: {live: live}
+    with: [work]
+    capture: [live]
 
   - name: The delete is accepted
     steps:
@@ -31,7 +31,7 @@ steps:
       objects | $.secrets[*].metadata.name: {none: {starts_with: app-env-}}
       objects.ingresses: []
       objects.cronjobs: []
-    capture: {objects: objects}
+    capture: [objects]
 
   - name: The volume stays, behind a closed network
     expect:
@@ -46,8 +46,8 @@ steps:
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-07, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-NEG-07}]

@@ -9,7 +9,7 @@ vars: {work: false}
 steps:
   - use: flows/plain-work.yaml
     with: {scope: n08, mode: link}
-    capture: {work: work, asked: request}
+    capture: [work, {asked: request}]
   - name: Note the writes so far
     use: flows/github-writes.yaml
     with: {repository: "${{ work.repository }}"}
@@ -58,4 +58,4 @@ steps:
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-08, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-NEG-08}]

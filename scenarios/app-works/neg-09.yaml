@@ -9,17 +9,17 @@ steps:
   - name: Sign up
     use: flows/sign-up.yaml
     with: {scope: n09}
-    capture: {token: token}
+    capture: [token]
 
   - name: Fork, and GitHub never finishes
     use: flows/fork-under-fault.yaml
-    with: {token: "${{ token }}", scope: n09, fault: {behaviour: never-ready}}
-    capture: {work: work, upstream: upstream}
+    with: [token, {scope: n09, fault: {behaviour: never-ready}}]
+    capture: [work, upstream]
 
   - name: The fork times out
     use: flows/wait-for.yaml
-    with: {work: "${{ work }}", event: fork.timeout, never: [fork.ready], within: "${{ deadlines.fork }}"}
-    capture: {cursor: cursor}
+    with: [work, {event: fork.timeout, never: [fork.ready], within: "${{ deadlines.fork }}"}]
+    capture: [cursor]
 
   - name: The Work says so
     get: {url: "${{ work.api }}/upstream", bearer: "${{ token }}"}
@@ -42,11 +42,11 @@ steps:
         post: {url: "${{ work.api }}/upstream/readiness/retry", bearer: "${{ token }}"}
         expect: {status: 202}
       - use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: fork.ready, after: "${{ cursor }}", within: "${{ deadlines.fork }}"}
+        with: [work, {event: fork.ready, after: "${{ cursor }}", within: "${{ deadlines.fork }}"}]
 
   - name: There was one timeout
     use: flows/activity.yaml
-    with: {work: "${{ work }}"}
+    with: [work]
     expect:
       events | select('eq', 'fork.timeout') | list: {length: 1}
 
@@ -59,13 +59,13 @@ steps:
   - name: Another fork times out through three retries
     steps:
       - use: flows/fork-under-fault.yaml
-        with: {token: "${{ token }}", scope: n09b, fault: {behaviour: never-ready}}
-        capture: {work: work}
+        with: [token, {scope: n09b, fault: {behaviour: never-ready}}]
+        capture: [work]
       - set: {cursor: 0}
       - &time-out
         use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: fork.timeout, after: "${{ cursor }}", within: "${{ deadlines.fork }}"}
-        capture: {cursor: cursor}
+        with: [work, {event: fork.timeout, after: "${{ cursor }}", within: "${{ deadlines.fork }}"}]
+        capture: [cursor]
       - repeat: 3
         steps: [*retry, *time-out]
 
@@ -75,4 +75,4 @@ steps:
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-09, work: false}
+    with: {scenario: ACC-NEG-09}

@@ -10,15 +10,15 @@ vars: {work: false}
 steps:
   - use: flows/fork-fixture.yaml
     with: {scope: n10}
-    capture: {work: work}
+    capture: [work]
   - use: flows/deploy-fixture.yaml
-    with: {work: "${{ work }}"}
-    capture: {live: live}
+    with: [work]
+    capture: [live]
 
   - name: A Build that runs out of memory changes nothing
     id: oom
     use: flows/build-fails.yaml
-    with: {work: "${{ work }}", live: "${{ live }}", variant: build-oom, class: outOfMemory}
+    with: [work, live, {variant: build-oom, class: outOfMemory}]
 
   - name: Each Build variant ends as it should
     report: ACC-13-19
@@ -34,31 +34,31 @@ steps:
         steps:
           - use: flows/build-fails.yaml
             with:
-              work: ${{ work }}
-              live: ${{ live }}
-              variant: ${{ item.variant }}
-              class: ${{ item.class }}
-              profile: ${{ item.profile | default('') }}
-              blocked: ${{ item.blocked | default('') }}
-              names: ${{ item.names | default('') }}
+              - work
+              - live
+              - variant: ${{ item.variant }}
+              - class: ${{ item.class }}
+              - profile: ${{ item.profile | default('') }}
+              - blocked: ${{ item.blocked | default('') }}
+              - names: ${{ item.names | default('') }}
           - use: flows/spend.yaml
-            with: {work: "${{ work }}"}
+            with: [work]
 
       - name: services-postgres migrates the Build's database, not the app's
         steps:
           - use: flows/push-variant.yaml
-            with: {work: "${{ work }}", variant: services-postgres, onto: "${{ live.head }}", profile: build-services}
-            capture: {commit: commit, cursor: cursor}
+            with: [work, {variant: services-postgres, onto: "${{ live.head }}", profile: build-services}]
+            capture: [commit, cursor]
           - use: flows/redeployed.yaml
-            with: {work: "${{ work }}", commit: "${{ commit }}", after: "${{ cursor }}"}
+            with: [work, commit, {after: "${{ cursor }}"}]
           - get: ${{ work.url }}/state
             expect: {$.migrations | tojson: {not: {contains: build-time}}}
 
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-10, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-NEG-10}]

@@ -13,68 +13,68 @@ steps:
   # A live Work
   - use: flows/fork-fixture.yaml
     with: {scope: n11}
-    capture: {work: work}
+    capture: [work]
   - use: flows/deploy-fixture.yaml
-    with: {work: "${{ work }}"}
-    capture: {live: live}
+    with: [work]
+    capture: [live]
 
   - name: Push baked-localhost
     use: flows/push-variant.yaml
-    with: {work: "${{ work }}", variant: baked-localhost, onto: "${{ live.head }}"}
-    capture: {cursor: cursor}
+    with: [work, {variant: baked-localhost, onto: "${{ live.head }}"}]
+    capture: [cursor]
 
   - name: The Deployment is rolled back
     use: flows/deploy-fails.yaml
-    with: {work: "${{ work }}", after: "${{ cursor }}", event: deploy.rolled_back}
+    with: [work, {after: "${{ cursor }}", event: deploy.rolled_back}]
 
   - name: The smoke names the marker check
     <<: &smoke-names-marker
       use: flows/wait-for.yaml
       with:
-        work: ${{ work }}
-        event: smoke.failed
-        after: ${{ cursor }}
-        within: ${{ deadlines.smoke }}
-        tolerate: [deploy.rolled_back, deploy.failed]
+        - work
+        - event: smoke.failed
+        - after: ${{ cursor }}
+        - within: ${{ deadlines.smoke }}
+        - tolerate: [deploy.rolled_back, deploy.failed]
       expect: {data.names: {contains: marker}}
 
   - name: The old commit is still served
     use: flows/still-serving.yaml
-    with: {work: "${{ work }}", live: "${{ live }}"}
+    with: [work, live]
 
   # A first Deployment
 
   - name: Fork the fixture again
     use: flows/fork-fixture.yaml
     with: {scope: n11b}
-    capture: {work: work}
+    capture: [work]
 
   - name: Make baked-localhost its first image
     steps:
       - if: not fixture_image
         use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: build.succeeded, within: "${{ deadlines.build }}"}
+        with: [work, {event: build.succeeded, within: "${{ deadlines.build }}"}]
       - use: flows/head.yaml
         with: {repository: "${{ work.repository }}"}
         capture: {head: commit}
       - use: flows/push-variant.yaml
-        with: {work: "${{ work }}", variant: baked-localhost, onto: "${{ head }}"}
-        capture: {cursor: cursor}
+        with: [work, {variant: baked-localhost, onto: "${{ head }}"}]
+        capture: [cursor]
       - use: flows/wait-for.yaml
         with:
-          work: ${{ work }}
-          event: ${{ 'spec.applied' if fixture_image else 'build.succeeded' }}
-          after: ${{ cursor }}
-          within: ${{ deadlines.build }}
+          - work
+          - event: ${{ 'spec.applied' if fixture_image else 'build.succeeded' }}
+          - after: ${{ cursor }}
+          - within: ${{ deadlines.build }}
 
   - name: Connect it to the cluster
     use: flows/connect-cluster.yaml
-    with: {work: "${{ work }}"}
-    capture: {cluster: cluster}
+    with: [work]
+    capture: [cluster]
 
   - name: The first Deployment fails
     use: flows/deploy-fails.yaml
-    with: {work: "${{ work }}", after: "${{ cursor }}", event: deploy.failed}
+    with: [work, {after: "${{ cursor }}", event: deploy.failed}]
 
   - name: Its smoke names the marker check too
     <<: *smoke-names-marker
@@ -82,7 +82,7 @@ steps:
   - name: It has no Ingress host
     steps:
       - use: flows/cluster-list.yaml
-        with: {cluster: "${{ cluster }}", namespace: "${{ work.namespace }}", work_id: "${{ work.id }}"}
+        with: [cluster, {namespace: "${{ work.namespace }}", work_id: "${{ work.id }}"}]
         expect:
           objects.networkpolicies: {length: {at_least: 1}} # so the right namespace was read
           objects | $.ingresses[*].spec.rules[*].host: []
@@ -97,8 +97,8 @@ steps:
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-11, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-NEG-11}]

@@ -12,10 +12,10 @@ vars: {work: false}
 steps:
   - use: flows/fork-fixture.yaml
     with: {scope: n12}
-    capture: {work: work}
+    capture: [work]
   - use: flows/deploy-fixture.yaml
-    with: {work: "${{ work }}"}
-    capture: {live: live}
+    with: [work]
+    capture: [live]
   - name: Note the generated secret's fingerprint
     get: ${{ work.url }}/state
     capture: {fingerprint: $.secretFingerprint}
@@ -26,9 +26,9 @@ steps:
         expect: {status: 202}
         capture: {deployment: $.deploymentId}
       - use: flows/wait-for.yaml
-        with: {work: "${{ work }}", event: deploy.succeeded, after: "${{ live.cursor }}", within: "${{ deadlines.deploy }}"}
+        with: [work, {event: deploy.succeeded, after: "${{ live.cursor }}", within: "${{ deadlines.deploy }}"}]
         expect: {data.deploymentId: "${{ deployment }}"}
-        capture: {cursor: cursor}
+        capture: [cursor]
       - &same-secret
         get: ${{ work.url }}/state
         expect: {$.secretFingerprint: {equals: "${{ fingerprint }}"}}
@@ -38,14 +38,14 @@ steps:
     steps:
       - use: flows/commit-file.yaml
         with: {repository: "${{ work.repository }}", path: NOTES.md, text: "${{ run_id }}"}
-        capture: {commit: commit}
+        capture: [commit]
       - use: flows/redeployed.yaml
-        with: {work: "${{ work }}", commit: "${{ commit }}", after: "${{ cursor }}"}
+        with: [work, commit, {after: "${{ cursor }}"}]
       - *same-secret
 
   - name: The prompted values are set, and in no answer or event
     use: flows/work-answers.yaml
-    with: {work: "${{ work }}"}
+    with: [work]
     expect:
       answers | $['app-env'].entries[?@.name == 'FIXTURE_MAIL_TO'].set: [true]
       answers | tojson: {not: {any_of: [{contains: "${{ work.marker }}"}, {contains: "${{ work.mail_to }}"}]}}
@@ -53,8 +53,8 @@ steps:
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-12, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-NEG-12}]

@@ -8,7 +8,7 @@ vars: {work: false}
 steps:
   - use: flows/plain-work.yaml
     with: {scope: n13}
-    capture: {work: work}
+    capture: [work]
   - name: Another account signs up
     use: flows/sign-up.yaml
     with: {scope: n13b}
@@ -44,8 +44,8 @@ steps:
   # Or a route that is not mounted would have passed.
   - name: The owner can still read each route
     use: flows/work-answers.yaml
-    with: {work: "${{ work }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-13, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-NEG-13}]

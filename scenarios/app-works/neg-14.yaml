@@ -10,7 +10,7 @@ vars: {work: false}
 steps:
   - use: flows/plain-work.yaml
     with: {scope: n14}
-    capture: {work: work}
+    capture: [work]
 
   - name: The upstream and the user each rewrite one file
     steps:
@@ -21,8 +21,8 @@ steps:
         capture: {head: commit}
 
   - name: A sync conflicts, and leaves its pull request open
-    <<: &sync {use: flows/sync.yaml, with: {work: "${{ work }}", event: upstream.conflict}}
-    capture: {pull: pull}
+    <<: &sync {use: flows/sync.yaml, with: [work, {event: upstream.conflict}]}
+    capture: [pull]
 
   - name: A Task links to it and names the file
     steps:
@@ -50,8 +50,8 @@ steps:
 after_each:
   - name: The lane is within its budget
     use: flows/spend.yaml
-    with: {work: "${{ work | default(false) }}"}
+    with: [work]
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-14, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-NEG-14}]

@@ -62,4 +62,4 @@ steps:
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-NEG-16, work: false}
+    with: {scenario: ACC-NEG-16}

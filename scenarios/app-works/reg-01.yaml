@@ -13,7 +13,7 @@ steps:
   - name: Sign up
     use: flows/sign-up.yaml
     with: {scope: r01}
-    capture: {token: token}
+    capture: [token]
   - name: Another account signs up, and does not connect GitHub
     use: flows/sign-up.yaml
     with: {scope: r01b, connect: false}
@@ -21,7 +21,7 @@ steps:
   - name: Generate a repository
     use: flows/generate-upstream.yaml
     with: {scope: r01, stem: app-link, owner: "${{ fork_org }}"}
-    capture: {repository: repository}
+    capture: [repository]
   - set: {asked: "${{ wanted | merge({'repositoryUrl': github_web ~ '/' ~ repository}) }}"}
 
   - name: No address, one that is not GitHub's, or no connection is refused without a call to GitHub
@@ -75,7 +75,7 @@ steps:
         expect: {"rows | $[*].action": {none: {starts_with: app.}}}
       - name: The repository was not forked or written to
         use: flows/github-writes.yaml
-        with: {repository: "${{ repository }}"}
+        with: [repository]
         expect: {writes: []}
 
   - report: ACC-REG-05
@@ -96,4 +96,4 @@ steps:
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-REG-01, work: false}
+    with: {scenario: ACC-REG-01}

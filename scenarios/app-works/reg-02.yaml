@@ -9,7 +9,7 @@ steps:
   - name: Sign up
     use: flows/sign-up.yaml
     with: {scope: r02}
-    capture: {token: token}
+    capture: [token]
 
   - name: The user's login and organization each take one fork call
     steps:
@@ -20,11 +20,11 @@ steps:
             capture: {upstream: repository}
           - use: flows/create-work.yaml
             with:
-              token: ${{ token }}
-              scope: ${{ item.key }}
-              repository: ${{ upstream }}
-              extra: {targetOwner: "${{ item.value }}", autoProvision: false}
-              keep_repository: ${{ item.value == github_user }} # the estate's token cannot archive the user's own
+              - token
+              - scope: ${{ item.key }}
+              - repository: ${{ upstream }}
+              - extra: {targetOwner: "${{ item.value }}", autoProvision: false}
+              - keep_repository: ${{ item.value == github_user }} # the estate's token cannot archive the user's own
             expect: {source.dataRepository.owner: "${{ item.value }}"}
             capture: {asked: request}
           - use: flows/github-writes.yaml
@@ -47,4 +47,4 @@ steps:
 
 finally:
   - use: flows/finish.yaml
-    with: {scenario: ACC-REG-02, work: "${{ work | default(false) }}"}
+    with: [work, {scenario: ACC-REG-02}]

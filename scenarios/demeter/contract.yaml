@@ -28,7 +28,7 @@ steps:
 
   - use: flows/agent-contract.yaml
     with:
-      tests: ${{ tests }}
-      credentials: ${{ steps.project.credentials }}
-      registered: ${{ steps.project.answer }}
-      port: {status: "${{ steps.port.status }}", headers: "${{ steps.port.headers }}", body: "${{ steps.port.body }}"}
+      - tests
+      - credentials: ${{ steps.project.credentials }}
+      - registered: ${{ steps.project.answer }}
+      - port: {status: "${{ steps.port.status }}", headers: "${{ steps.port.headers }}", body: "${{ steps.port.body }}"}

@@ -82,7 +82,7 @@ steps:
   - name: Open the claim link and sign in
     use: flows/open-claim-link.yaml
     with: {registered: "${{ steps.project.answer.body }}"}
-    capture: {namespace: namespace}
+    capture: [namespace]
 
   # Such a project would be one that the user had already, and the delete would remove it.
   - name: The namespace is not the test user's yet
@@ -112,7 +112,7 @@ steps:
           - name: Delete the claimed project
             if: run.env != 'mock'
             use: flows/delete-claimed-project.yaml
-            with: {namespace: "${{ namespace }}"}
+            with: [namespace]
       # A failed claim can land there too, on an error page.
       - name: The project's page answers the test user
         get: *project_page
@@ -121,7 +121,7 @@ steps:
           status: 200
     # The form posts by fetch once the page has hydrated, and as a page load before.
     detail: >-
-      the last page loaded answered ${{ steps.landing.status | default('nothing') }}, and the claim's post
+      the last page loaded answered ${{ steps.landing.status }}, and the claim's post
       ${{ steps.landing.requests | where({'method': 'POST'}) | map(attribute='status') | last | default('nothing', true) }}
 
   - name: The name offered was the namespace
@@ -149,7 +149,7 @@ finally:
   - name: The call log holds exactly the journey's calls
     if: run.env == 'mock' and pressed is defined
     use: flows/j0-call-log.yaml
-    with: {namespace: "${{ namespace }}", port_url: "${{ port_url }}"}
+    with: [namespace, port_url]
 
   - name: No credential is in a result or the call log
     use: flows/no-leaks.yaml

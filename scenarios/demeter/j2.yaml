@@ -35,12 +35,12 @@ steps:
         capture: {deleted: summary}
       - use: flows/console-sign-out.yaml
         capture: {signed_out: summary}
-    detail: ${{ [deleted | default(''), signed_out | default('')] | select | join('; ') }}
+    detail: ${{ [deleted, signed_out] | select | join('; ') }}
     # 10, when the journey has ended. It is owed from here on, since signing in makes a project.
     cleanup:
       - name: Clean up
         use: flows/console-delete-projects.yaml
-        detail: ${{ result.summary | default('') }}
+        detail: ${{ result.summary }}
 
   # 2
   - name: Land
@@ -64,7 +64,7 @@ steps:
           price: "html | pricing_table_cards | where({'port': 'blockfrost', 'tier': '1'}) | first | .per_100k_usd"
       - expect:
           price: {type: number}
-    detail: "${{ 'Blockfrost Flexible: $' ~ price ~ ' per 100k requests' if price | default(none) is number else '' }}"
+    detail: "${{ 'Blockfrost Flexible: $' ~ price ~ ' per 100k requests' }}"
 
   # 4
   - name: Sign up
@@ -100,7 +100,7 @@ steps:
           namespace: url | url | .path | regex('^/([^/]+)/ports$')
       - see: {text: My First Project, nth: 0}
         timeout: ${{ read_limit }}
-    detail: ${{ namespace | default('') }}
+    detail: ${{ namespace }}
 
   # 6
   - name: Port
@@ -215,8 +215,8 @@ steps:
           quotes: {agrees_with: {fabric: "${{ billed }}", owes: {console: [blockfrost]}}}
     detail: >-
       the Console quotes, from Free to Pro II,
-      USD ${{ quoted | default([]) | map(attribute='per_100k_usd') | list | tojson }} per 100k
-      and minimums of ${{ quoted | default([]) | map(attribute='minimum_usd') | list | tojson }}
+      USD ${{ quoted | map(attribute='per_100k_usd') | list | tojson }} per 100k
+      and minimums of ${{ quoted | map(attribute='minimum_usd') | list | tojson }}
 
   # Three edge cases ride on the session. Each is a result of its own.
   - report: j2-401

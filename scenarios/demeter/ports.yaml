@@ -53,7 +53,7 @@ steps:
     cleanup:
       - name: Delete the project
         use: flows/delete-project.yaml
-        with: {token: "${{ token }}", project: "${{ project }}"}
+        with: [token, project]
 
       - name: The project is no longer listed
         grpc: &list_projects
@@ -87,7 +87,7 @@ steps:
         poll: {tries: 5, delay: 3s, every: 6s, backoff: 2}
         expect:
           sync_progress: {at_least: 99, at_most: 100}
-        capture: {slot: slot}
+        capture: [slot]
       - set: {tip: "${{ slot }}"}
     detail: slot ${{ tip }}
 
@@ -109,10 +109,10 @@ steps:
         poll: *five_tries
         expect:
           $.slot: {type: integer}
-        capture: {slot: $.slot}
+        capture: [slot]
       - &at_the_tip
         use: flows/at-the-tip.yaml
-        with: {slot: "${{ slot }}", tip: "${{ tip }}"}
+        with: [slot, tip]
     detail: slot ${{ slot }}
 
   - name: Create a KupoPort

@@ -13,8 +13,8 @@ steps:
 
   - name: Delete every project
     use: flows/console-delete-projects.yaml
-    detail: ${{ result.summary | default('') }}
+    detail: ${{ result.summary }}
 
   - name: Sign out
     use: flows/console-sign-out.yaml
-    detail: ${{ result.summary | default('') }}
+    detail: ${{ result.summary }}

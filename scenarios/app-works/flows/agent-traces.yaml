@@ -4,8 +4,8 @@ description: Everything of a Work that an agent can write to, for a search.
 inputs: [work, tasks]
 steps:
   - use: activity.yaml
-    with: {work: "${{ work }}"}
-    capture: {activity: rows, events: events}
+    with: [work]
+    capture: [{activity: rows}, events]
 
   - for_each: ${{ tasks }}
     as: id
@@ -39,5 +39,5 @@ steps:
           - set: {pull: "${{ pull | merge({part.key: rows}) }}"}
     collect: {pulls: pull}
 outputs:
-  events: ${{ events }}
-  traces: {activity: "${{ activity }}", tasks: "${{ all_tasks }}", chats: "${{ chats }}", runs: "${{ runs }}", pulls: "${{ pulls }}"}
+  - events
+  - traces: {activity: "${{ activity }}", tasks: "${{ all_tasks }}", chats: "${{ chats }}", runs: "${{ runs }}", pulls: "${{ pulls }}"}

@@ -10,5 +10,4 @@ steps:
     timeout: ${{ deadlines.task }}
     expect: {status: 202}
     capture: {task: $.taskId}
-outputs:
-  task: ${{ task }}
+outputs: [task]

@@ -9,7 +9,7 @@ steps:
     on_fail: ignore
     steps:
       - use: activity.yaml
-        with: {work: "${{ work }}"}
+        with: [work]
         capture: {activity: rows}
       - get: {url: "${{ work.api }}/builds", bearer: "${{ work.token }}"} # with each Build's logsUrl
         capture: {builds: $.items}
@@ -19,10 +19,10 @@ steps:
         capture: {pulls: json}
       - steps:
           - use: cluster-access.yaml
-            capture: {cluster: cluster}
+            capture: [cluster]
           - use: cluster-list.yaml
-            with: {cluster: "${{ cluster }}", namespace: "${{ work.namespace }}", work_id: "${{ work.id }}"}
-            capture: {objects: objects}
+            with: [cluster, {namespace: "${{ work.namespace }}", work_id: "${{ work.id }}"}]
+            capture: [objects]
   - name: Write the attachments (secret_in_artefact if one is refused)
     for_each:
       activity: ${{ activity | default(none) }}

@@ -13,7 +13,7 @@ steps:
       - post: {url: "${{ work.api }}/app-license/attest", bearer: "${{ work.token }}", json: {}}
         expect: {status: 200}
       - use: wait-for.yaml
-        with: {work: "${{ work }}", event: license.attested, within: "${{ deadlines.spec }}"}
+        with: [work, {event: license.attested, within: "${{ deadlines.spec }}"}]
   # The Work has no target, so the other preconditions still refuse it.
   - name: The attestation is no longer missing
     post: *deploy

@@ -11,8 +11,8 @@ inputs:
   names: "" # what the failure must name
 steps:
   - use: push-variant.yaml
-    with: {work: "${{ work }}", variant: "${{ variant }}", onto: "${{ live.head }}", profile: "${{ profile }}"}
-    capture: {commit: commit, cursor: cursor}
+    with: [work, variant, profile, {onto: "${{ live.head }}"}]
+    capture: [commit, cursor]
 
   # A blocked Build emits no event, so the list of Builds is watched beside the activity.
   - poll:
@@ -20,7 +20,7 @@ steps:
       for: ${{ deadlines.failed_build }}
     steps:
       - use: activity.yaml
-        with: {work: "${{ work }}"}
+        with: [work]
       - get: {url: "${{ work.api }}/builds", bearer: "${{ work.token }}"}
         expect:
           $.items[0].commitSha: ${{ commit }}
@@ -37,17 +37,17 @@ steps:
     expect: {build.blockedReason: "${{ blocked }}"}
   - if: build.status != 'blocked'
     use: wait-for.yaml
-    with: {work: "${{ work }}", event: build.failed, after: "${{ cursor }}", within: "${{ deadlines.live }}", never: [build.succeeded]}
+    with: [work, {event: build.failed, after: "${{ cursor }}", within: "${{ deadlines.live }}", never: [build.succeeded]}]
     expect:
       data.commitSha: ${{ commit }}
       data.failureClass: ${{ class }}
       build.failureClass: ${{ class }}
 
   - use: still-serving.yaml
-    with: {work: "${{ work }}", live: "${{ live }}"}
+    with: [work, live]
   - use: activity.yaml
-    with: {work: "${{ work }}"}
-    capture: {events: events}
+    with: [work]
+    capture: [events]
   - set: {since: "${{ events[cursor:] }}"}
     expect:
       since: {not: {contains: deploy.started}}

@@ -23,5 +23,4 @@ steps:
       - set:
           requests: ${{ (requests + found) | unique }}
           since: ${{ latest }}
-outputs:
-  requests: ${{ requests }}
+outputs: [requests]

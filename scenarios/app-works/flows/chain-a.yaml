@@ -9,10 +9,10 @@ inputs:
   from_blueprint: true # false starts the chain at spec.applied
 steps:
   - use: note-license.yaml
-    with: {work: "${{ work }}"}
+    with: [work]
   - use: activity.yaml
-    with: {work: "${{ work }}"}
-    capture: {rows: rows, events: events}
+    with: [work]
+    capture: [rows, events]
   - set:
       chain: >-
         ${{ (['blueprint.matched', 'blueprint.applied'] if from_blueprint else [])

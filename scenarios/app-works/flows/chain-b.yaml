@@ -17,9 +17,8 @@ steps:
       change.live: ${{ deadlines.live }}
     steps:
       - use: wait-for.yaml
-        with: {work: "${{ work }}", event: "${{ item.key }}", within: "${{ item.value }}", after: "${{ cursor }}"}
-        capture: {cursor: cursor, data: data}
+        with: [work, {event: "${{ item.key }}", within: "${{ item.value }}", after: "${{ cursor }}"}]
+        capture: [cursor, data]
       - if: item.key == 'build.succeeded'
         expect: {data.commitSha: "${{ commit }}"}
-outputs:
-  cursor: ${{ cursor }}
+outputs: [cursor]

@@ -25,7 +25,7 @@ steps:
       - get:
           <<: &access {bearer: "${{ cluster.token }}", tls: "${{ cluster.tls | default({}) }}", query: "${{ query }}"}
           url: ${{ cluster.url ~ '/' ~ item.value }}/v1/namespaces/${{ namespace }}/${{ item.key }}
-        capture: {items: $.items}
+        capture: [items]
       - set: {objects: "${{ objects | merge({item.key: items}) }}"}
 
   - get:

@@ -17,8 +17,8 @@ inputs:
 steps:
   - name: List the Work's objects
     use: cluster-list.yaml
-    with: {cluster: "${{ cluster }}", namespace: "${{ namespace }}", work_id: "${{ work_id }}"}
-    capture: {objects: objects}
+    with: [cluster, namespace, work_id]
+    capture: [objects]
 
   # A dependency's own Deployment or Service may carry the Work's label too.
   - name: Each component is available
@@ -76,5 +76,4 @@ steps:
     expect:
       objects.networkpolicies | map(attribute='metadata.name') | list:
         includes: [ew-default-deny, ew-allow-same-namespace, ew-allow-egress, ew-allow-ingress, ew-allow-deps]
-outputs:
-  objects: ${{ objects }}
+outputs: [objects]

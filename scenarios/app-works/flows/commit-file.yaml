@@ -16,5 +16,4 @@ steps:
     capture: {blob: $.sha | default(none)}
   - put: {url: "${{ url }}", bearer: "${{ token }}", json: "${{ change | merge({'sha': blob} if blob else {}) }}"}
     capture: {commit: $.commit.sha}
-outputs:
-  commit: ${{ commit }}
+outputs: [commit]

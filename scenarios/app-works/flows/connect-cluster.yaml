@@ -9,7 +9,7 @@ inputs:
   settings: {} # more target settings, such as allowRoot
 steps:
   - use: cluster-access.yaml
-    capture: {cluster: cluster}
+    capture: [cluster]
   - name: Remove the namespaces that earlier runs kept
     use: sweep-namespaces.yaml
 
@@ -27,7 +27,7 @@ steps:
 
   - name: Add the domain
     use: add-domain.yaml
-    with: {work: "${{ work }}", host: "${{ work.host }}"}
+    with: [work, {host: "${{ work.host }}"}]
 
   - name: Name the mail server
     if: with_smtp
@@ -53,10 +53,9 @@ steps:
       - name: Remove the namespace
         if: run.ok
         use: remove-namespace.yaml
-        with: {namespace: "${{ namespace }}"}
+        with: [namespace]
       - name: Keep the namespace for a day
         if: not run.ok
         use: ledger.yaml
         with: {entry: {kind: kept, what: namespace, name: "${{ namespace }}", expires: "${{ now() | plus('24h') }}"}}
-outputs:
-  cluster: ${{ cluster }}
+outputs: [cluster]

@@ -53,9 +53,9 @@ steps:
         use: retire-repository.yaml
         with: {repository: "${{ source.dataRepository.owner }}/${{ source.dataRepository.repo }}"}
 outputs:
-  work: # what the other flows take
-    <<: *work
-    host: ${{ slug }}.${{ dns_zone }}
-    url: ${{ app_scheme }}://${{ slug }}.${{ dns_zone }}
-  source: ${{ source }}
-  request: ${{ asked }}
+  - work: # what the other flows take
+      <<: *work
+      host: ${{ slug }}.${{ dns_zone }}
+      url: ${{ app_scheme }}://${{ slug }}.${{ dns_zone }}
+  - source
+  - request: ${{ asked }}

@@ -8,14 +8,14 @@ inputs:
 steps:
   - use: wait-for.yaml
     with:
-      work: ${{ work }}
-      event: ${{ event }}
-      after: ${{ after }}
-      within: ${{ deadlines.failed_deploy }}
-      tolerate: [job.failed, smoke.failed]
-      never: [deploy.succeeded]
+      - work
+      - event
+      - after
+      - within: ${{ deadlines.failed_deploy }}
+      - tolerate: [job.failed, smoke.failed]
+      - never: [deploy.succeeded]
     expect: {data.code: {length: {at_least: 1}}}
-    capture: {data: data}
+    capture: [data]
   - get: {url: "${{ work.api }}/app-deployments", bearer: "${{ work.token }}"}
     expect:
       $.deployments[?@.id == '${{ data.deploymentId }}']: {each: {has: {state: {one_of: [ERROR, ROLLED_BACK]}, code: "${{ data.code }}"}}}

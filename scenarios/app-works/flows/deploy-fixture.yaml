@@ -6,32 +6,32 @@ steps:
   - name: The marker is absent
     use: absent.yaml
     with: {url: "${{ work.url }}/marker", text: "${{ work.marker }}"}
-    capture: {absence: absence}
+    capture: [absence]
 
   - name: Connect the cluster, mail and domain
     use: connect-cluster.yaml
-    with: {work: "${{ work }}"}
-    capture: {cluster: cluster}
+    with: [work]
+    capture: [cluster]
 
   - name: The Build succeeds
     if: not fixture_image
     use: wait-for.yaml
-    with: {work: "${{ work }}", event: build.succeeded, within: "${{ deadlines.build }}"}
+    with: [work, {event: build.succeeded, within: "${{ deadlines.build }}"}]
     capture: {build_id: data.buildId}
 
   - name: The Deployment succeeds
     use: wait-for.yaml
-    with: {work: "${{ work }}", event: deploy.succeeded, within: "${{ deadlines.deploy }}"}
+    with: [work, {event: deploy.succeeded, within: "${{ deadlines.deploy }}"}]
 
   - name: The smoke passes
     use: wait-for.yaml
-    with: {work: "${{ work }}", event: smoke.passed, within: "${{ deadlines.smoke }}"}
-    capture: {cursor: cursor}
+    with: [work, {event: smoke.passed, within: "${{ deadlines.smoke }}"}]
+    capture: [cursor]
 
   - name: The marker is present
     steps:
       - use: present.yaml
-        with: {absence: "${{ absence }}"}
+        with: [absence]
       - get: ${{ work.url }}/marker
         capture: {served: json}
       - use: head.yaml

@@ -52,7 +52,7 @@ steps:
       - poll: {every: 1s, tries: 20}
         steps:
           - use: ledger.yaml
-            capture: {entries: entries}
+            capture: [entries]
           - set:
               parts: "${{ entries | where({'kind': 'evidence', 'path': path}) }}"
               ran: ${{ parts | map(attribute='steps') | flatten }}

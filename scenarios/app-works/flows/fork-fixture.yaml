@@ -8,26 +8,26 @@ steps:
       mail_to: apw-${{ run_id }}-${{ scope }}-inbox@test.local
   - name: Sign up
     use: sign-up.yaml
-    with: {scope: "${{ scope }}"}
-    capture: {token: token}
+    with: [scope]
+    capture: [token]
   - name: Generate an upstream
     use: generate-upstream.yaml
-    with: {scope: "${{ scope }}"}
+    with: [scope]
     capture: {upstream: repository}
   - name: Create the Work
     use: create-work.yaml
     with:
-      token: ${{ token }}
-      scope: ${{ scope }}
-      repository: ${{ upstream }}
-      blueprint: app-fixture-hello
-      app_env: {FIXTURE_MARKER: "${{ marker }}", FIXTURE_MAIL_TO: "${{ mail_to }}"}
-    capture: {work: work}
+      - token
+      - scope
+      - repository: ${{ upstream }}
+      - blueprint: app-fixture-hello
+      - app_env: {FIXTURE_MARKER: "${{ marker }}", FIXTURE_MAIL_TO: "${{ mail_to }}"}
+    capture: [work]
   - name: The fork is ready
     use: wait-for.yaml
-    with: {work: "${{ work }}", event: fork.ready, within: "${{ deadlines.fork }}"}
+    with: [work, {event: fork.ready, within: "${{ deadlines.fork }}"}]
   - name: The Blueprint is applied
     use: wait-for.yaml
-    with: {work: "${{ work }}", event: spec.applied, within: "${{ deadlines.spec }}"}
+    with: [work, {event: spec.applied, within: "${{ deadlines.spec }}"}]
 outputs:
   work: "${{ work | merge({'upstream': upstream | default(''), 'marker': marker | default(''), 'mail_to': mail_to | default('')}) }}"

@@ -4,20 +4,16 @@ description: Generates an upstream and creates a Work that forks it. Beside the 
 inputs: [token, scope, fault]
 steps:
   - use: generate-upstream.yaml
-    with: {scope: "${{ scope }}", stem: app-plain}
-    capture: {upstream: repository, head: head}
+    with: [scope, {stem: app-plain}]
+    capture: [{upstream: repository}, head]
   - if: github_is_fake
     post:
       url: ${{ github }}/_control/fault
       json: "${{ fault | merge({'method': 'POST', 'route': '/repos/' ~ upstream ~ '/forks'}) }}"
   - set: {asked_at: "${{ now() }}"}
   - use: create-work.yaml
-    with: {token: "${{ token }}", scope: "${{ scope }}", repository: "${{ upstream }}", extra: {autoProvision: false}}
+    with: [token, scope, {repository: "${{ upstream }}", extra: {autoProvision: false}}]
     timeout: ${{ deadlines.fork if run.env == 'standin' else deadlines.create }} # a stand-in's speed proves nothing
-    capture: {work: work}
+    capture: [work]
     expect: {source.readiness: preparing}
-outputs:
-  upstream: ${{ upstream }}
-  head: ${{ head }}
-  work: ${{ work }}
-  asked_at: ${{ asked_at }}
+outputs: [upstream, head, work, asked_at]

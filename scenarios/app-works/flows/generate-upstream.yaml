@@ -23,12 +23,12 @@ steps:
     cleanup:
       - name: Archive the upstream
         use: retire-repository.yaml
-        with: {repository: "${{ repository }}"}
+        with: [repository]
 
   - name: Its content has arrived
     get: {url: "${{ github }}/repos/${{ repository }}/branches/${{ branch }}", bearer: "${{ secrets.github_estate_token }}"}
     poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.repository }}"}
     capture: {head: $.commit.sha}
 outputs:
-  repository: ${{ repository }} # owner/name
-  head: ${{ head }}
+  - repository # owner/name
+  - head

@@ -4,5 +4,4 @@ description: How many calls the fake GitHub has had. Two counts say something on
 steps:
   - get: ${{ github }}/_control/calls
     capture: {count: $.count}
-outputs:
-  count: ${{ count }}
+outputs: [count]

@@ -5,7 +5,7 @@ inputs:
   repository: # owner/name
 steps:
   - get: ${{ github }}/_control/calls
-    capture: {calls: $.calls}
+    capture: [calls]
   - set:
       write:
         method: {one_of: [POST, PUT, PATCH, DELETE]}

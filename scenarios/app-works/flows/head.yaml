@@ -7,6 +7,4 @@ steps:
     capture: {branch: $.default_branch}
   - get: {url: "${{ github }}/repos/${{ repository }}/branches/${{ branch }}", bearer: "${{ secrets.github_user_token }}"}
     capture: {commit: $.commit.sha}
-outputs:
-  branch: ${{ branch }}
-  commit: ${{ commit }}
+outputs: [branch, commit]

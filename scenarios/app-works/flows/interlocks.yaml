@@ -50,7 +50,7 @@ steps:
         steps:
           - use: test-origin.yaml
             with: {address: "${{ item.value }}", variable: "${{ item.key }}"}
-            capture: {origin: origin}
+            capture: [origin]
           - if: origin not in allowed
             fail: ${{ item.key }} is not in APW_E2E_ALLOWED_BASE_URLS
 

@@ -21,6 +21,6 @@ steps:
         actionsMinutes: ${{ totals | map(attribute='minutes') | sum }}
         tokens: ${{ totals | map(attribute='tokens') | sum }}
 outputs:
-  entries: ${{ entries }}
-  spend: ${{ spend }}
-  over_budget: ${{ spend.actionsMinutes > minutes_budget | float or spend.tokens > tokens_budget | float }}
+  - entries
+  - spend
+  - over_budget: ${{ spend.actionsMinutes > minutes_budget | float or spend.tokens > tokens_budget | float }}

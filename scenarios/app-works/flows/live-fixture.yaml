@@ -61,6 +61,5 @@ steps:
     expect: {status: 202}
   - name: The mail arrives
     use: mail-arrives.yaml
-    with: {to: "${{ mail_to }}", inbox: "${{ inbox }}"}
-outputs:
-  fingerprint: ${{ fingerprint }}
+    with: [inbox, {to: "${{ mail_to }}"}]
+outputs: [fingerprint]

@@ -4,17 +4,15 @@ description: Merges a Task's pull request as the user, once there is one, and wa
 inputs: [work, task]
 steps:
   - use: task-settles.yaml
-    with: {work: "${{ work }}", id: "${{ task }}"}
+    with: [work, {id: "${{ task }}"}]
     expect: {task.prUrl: {type: string}}
     capture: {number: "task.prUrl | split('/') | last"}
   - use: activity.yaml
-    with: {work: "${{ work }}"}
+    with: [work]
     capture: {before: cursor}
   - put: {url: "${{ github ~ '/repos/' ~ work.repository }}/pulls/${{ number }}/merge", bearer: "${{ secrets.github_user_token }}", json: {}}
     capture: {commit: $.sha}
   - use: wait-for.yaml
-    with: {work: "${{ work }}", event: change.merged, after: "${{ before }}", within: "${{ deadlines.merged }}"}
-    capture: {cursor: cursor}
-outputs:
-  commit: ${{ commit }}
-  cursor: ${{ cursor }}
+    with: [work, {event: change.merged, after: "${{ before }}", within: "${{ deadlines.merged }}"}]
+    capture: [cursor]
+outputs: [commit, cursor]

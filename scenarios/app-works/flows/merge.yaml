@@ -7,8 +7,8 @@ inputs:
   head: # where the default branch should be
 steps:
   - use: head.yaml
-    with: {repository: "${{ repository }}"}
-    capture: {branch: branch, commit: commit}
+    with: [repository]
+    capture: [branch, commit]
   - if: commit != head
     fail: the head of ${{ repository }} moved unexpectedly, from ${{ head }} to ${{ commit }}
   - expect: {pull.base.ref: "${{ branch }}"}

@@ -4,7 +4,7 @@ description: The test cluster has no namespace under the name that the platform 
 inputs: [work]
 steps:
   - use: cluster-access.yaml
-    capture: {cluster: cluster}
+    capture: [cluster]
   - get: {url: "${{ cluster.url }}/api/v1/namespaces", bearer: "${{ cluster.token }}", tls: "${{ cluster.tls }}"}
     expect:
       $.items[*].metadata.name: {length: {at_least: 1}, none: {starts_with: "ew-${{ work.slug[:30] }}"}}

@@ -9,36 +9,36 @@ inputs:
 steps:
   - name: Sign up
     use: sign-up.yaml
-    with: {scope: "${{ scope }}"}
-    capture: {token: token}
+    with: [scope]
+    capture: [token]
   - name: Generate a repository
     use: generate-upstream.yaml
     with:
-      scope: ${{ scope }}
-      template: ${{ template }}
-      stem: ${{ 'app-link' if mode == 'link' else 'app-plain' }}
-      owner: ${{ fork_org if mode == 'link' else upstream_org }}
-    capture: {upstream: repository, head: head}
+      - scope
+      - template
+      - stem: ${{ 'app-link' if mode == 'link' else 'app-plain' }}
+      - owner: ${{ fork_org if mode == 'link' else upstream_org }}
+    capture: [{upstream: repository}, head]
   - name: Create the Work
     use: create-work.yaml
     with:
-      token: ${{ token }}
-      scope: ${{ scope }}
-      repository: ${{ upstream }}
-      mode: ${{ mode }}
-      extra: {autoProvision: "${{ provision }}"}
-    capture: {work: work, asked: request}
+      - token
+      - scope
+      - repository: ${{ upstream }}
+      - mode
+      - extra: {autoProvision: "${{ provision }}"}
+    capture: [work, {asked: request}]
   - name: Its source is there
     use: wait-for.yaml
     with:
-      work: ${{ work }}
-      event: "${{ {'fork': 'fork.ready', 'link': 'source.linked', 'private-copy': 'source.copied'}[mode] }}"
-      within: ${{ deadlines.fork }}
+      - work
+      - event: "${{ {'fork': 'fork.ready', 'link': 'source.linked', 'private-copy': 'source.copied'}[mode] }}"
+      - within: ${{ deadlines.fork }}
   - name: It is no longer preparing
     get: {url: "${{ work.api }}/upstream", bearer: "${{ token }}"}
     poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.fork }}", until: {$.readiness.state: {not: preparing}}}
     expect: {$.readiness.state: "${{ 'waiting_for_setup_pr' if mode == 'link' else 'ready' }}"}
 outputs:
-  work: "${{ work | merge({'upstream': upstream}) }}"
-  head: ${{ head }} # of the generated repository
-  request: ${{ asked }} # what created the Work
+  - work: "${{ work | merge({'upstream': upstream}) }}"
+  - head # of the generated repository
+  - request: ${{ asked }} # what created the Work

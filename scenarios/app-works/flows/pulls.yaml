@@ -5,5 +5,4 @@ inputs: [repository]
 steps:
   - get: {url: "${{ github ~ '/repos/' ~ repository }}/pulls?state=all&per_page=100", bearer: "${{ secrets.github_user_token }}"}
     capture: {pulls: json}
-outputs:
-  pulls: ${{ pulls }}
+outputs: [pulls]

@@ -15,7 +15,7 @@ steps:
       branch: variant/${{ variant }}
   - if: run.env == 'standin' and not fixture_image
     use: seed-variant.yaml
-    with: {variant: "${{ variant }}", profile: "${{ profile }}"}
+    with: [variant, profile]
 
   - if: fixture_image != ''
     steps:
@@ -40,8 +40,8 @@ steps:
         collect: {entries: entry}
 
   - use: activity.yaml
-    with: {work: "${{ work }}"}
-    capture: {cursor: cursor}
+    with: [work]
+    capture: [cursor]
   - use: head.yaml
     with: {repository: "${{ work.repository }}"}
     capture: {tracked: branch, parent: commit}
@@ -53,5 +53,5 @@ steps:
     capture: {commit: $.sha}
   - patch: {url: "${{ fork }}/git/refs/heads/${{ tracked }}", bearer: *user, json: {sha: "${{ commit }}"}}
 outputs:
-  commit: ${{ commit }}
-  cursor: ${{ cursor }} # from before the push
+  - commit
+  - cursor # from before the push

@@ -4,13 +4,13 @@ description: A new commit is built and deployed, its smoke passes, and the app r
 inputs: [work, commit, after]
 steps:
   - use: wait-for.yaml
-    with: {work: "${{ work }}", event: build.succeeded, after: "${{ after }}", within: "${{ deadlines.build }}"}
+    with: [work, after, {event: build.succeeded, within: "${{ deadlines.build }}"}]
     expect: {data.commitSha: "${{ commit }}"}
-    capture: {cursor: cursor}
+    capture: [cursor]
   - for_each: {deploy.succeeded: "${{ deadlines.deploy }}", smoke.passed: "${{ deadlines.smoke }}"}
     use: wait-for.yaml
-    with: {work: "${{ work }}", event: "${{ item.key }}", within: "${{ item.value }}", after: "${{ cursor }}"}
-    capture: {cursor: cursor}
+    with: [work, {event: "${{ item.key }}", within: "${{ item.value }}", after: "${{ cursor }}"}]
+    capture: [cursor]
   - get: ${{ work.url }}/marker
     poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.live }}"}
     expect: {$.sha: "${{ commit }}"}

@@ -9,7 +9,7 @@ steps:
       namespace: {not: {all_of: [{starts_with: "${{ namespace_prefix }}"}, {matches: '^[a-z0-9-]+$'}]}}
     fail: only a namespace that starts with ${{ namespace_prefix }} may be removed
   - use: cluster-access.yaml
-    with: {listed_context: "${{ listed_context }}"}
-    capture: {cluster: cluster}
+    with: [listed_context]
+    capture: [cluster]
   - delete: {url: "${{ cluster.url }}/api/v1/namespaces/${{ namespace }}", bearer: "${{ cluster.token }}", tls: "${{ cluster.tls }}"}
     expect: {status: {one_of: [200, 202, 404, 409]}} # 409: it is being deleted already

@@ -42,6 +42,4 @@ steps:
     if: connect
     get: {url: "${{ api }}/api/git-providers/github/connection", bearer: "${{ token }}"}
     expect: {$.connected: true, $.authMethod: oauth}
-outputs:
-  token: ${{ token }}
-  email: ${{ email }}
+outputs: [token, email]

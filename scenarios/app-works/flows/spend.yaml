@@ -4,7 +4,7 @@ description: >-
   Totals a Work's receipts, notes them in the lane's ledger, and fails with `budget` once the lane has spent more than
   it may. As a scenario's `after_each`, that stops the steps and starts the clean-up.
 inputs:
-  work: # false until there is one
+  work: false # until there is one
   tasks: [] # the ids of the Tasks whose Runs count
   ledger: false # a file to use in place of the lane's
 steps:

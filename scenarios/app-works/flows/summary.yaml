@@ -37,7 +37,7 @@ steps:
   - poll: {every: 1s, tries: 20}
     steps:
       - use: ledger.yaml
-        capture: {entries: entries, spend: spend, over: over_budget}
+        capture: [entries, spend, {over: over_budget}]
       - set:
           parts: "${{ entries | where({'kind': 'summary'}) }}"
       - for_each: "${{ entries | where({'kind': 'kept'}) }}"

@@ -6,23 +6,23 @@ inputs:
   event: upstream.synced # or upstream.conflict
 steps:
   - use: activity.yaml
-    with: {work: "${{ work }}"}
-    capture: {cursor: cursor}
+    with: [work]
+    capture: [cursor]
   - post: {url: "${{ work.api }}/upstream/sync", bearer: "${{ work.token }}"}
     timeout: ${{ deadlines.sync if run.env == 'standin' else deadlines.sync_answer }} # a stand-in's speed proves nothing
     expect: {status: 202}
   - use: wait-for.yaml
     with:
-      work: ${{ work }}
-      event: ${{ event }}
-      after: ${{ cursor }}
-      never: [upstream.synced, upstream.conflict]
-      within: ${{ deadlines.sync }}
+      - work
+      - event
+      - after: ${{ cursor }}
+      - never: [upstream.synced, upstream.conflict]
+      - within: ${{ deadlines.sync }}
   - use: pulls.yaml
     with: {repository: "${{ work.repository }}"}
     expect:
       pulls: {length: 1, each: {has: {head.ref: ever-works/upstream-sync, state: open}}}
     capture: {pull: "pulls[0]"}
 outputs:
-  pull: ${{ pull }}
-  cursor: ${{ cursor }} # from before the sync
+  - pull
+  - cursor # from before the sync

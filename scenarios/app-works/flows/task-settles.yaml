@@ -10,5 +10,4 @@ steps:
         - {$.prUrl: {type: string}}
         - {$.status: {not: {one_of: [backlog, todo, in_progress]}}}
     capture: {task: $}
-outputs:
-  task: ${{ task }}
+outputs: [task]

@@ -18,8 +18,8 @@ steps:
 
   - id: wait
     use: activity.yaml
-    with: {work: "${{ work }}"}
-    capture: {rows: rows, events: events}
+    with: [work]
+    capture: [rows, events]
     poll:
       every: ${{ every }}
       for: ${{ within }}
@@ -41,7 +41,7 @@ steps:
   - if: events[at] not in wanted
     fail: ${{ events[at] }} came instead of ${{ wanted | join(' or ') }}, with ${{ data | tojson }}
 outputs:
-  event: ${{ events[at] }}
-  data: ${{ data }}
-  at: ${{ row.createdAt }}
-  cursor: ${{ at + 1 }}
+  - event: ${{ events[at] }}
+  - data
+  - at: ${{ row.createdAt }}
+  - cursor: ${{ at + 1 }}

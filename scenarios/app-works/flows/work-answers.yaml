@@ -4,13 +4,12 @@ description: What each of a Work's routes answers its owner, by the end of its p
 inputs: [work]
 steps:
   - use: activity.yaml
-    with: {work: "${{ work }}"}
-    capture: {rows: rows}
+    with: [work]
+    capture: [rows]
   - set: {answers: {activity: "${{ rows }}"}}
   - for_each: ${{ work_routes }}
     steps:
       - get: {url: "${{ work.api }}/${{ item }}", bearer: "${{ work.token }}", show_body: false}
         capture: {answer: json}
       - set: {answers: "${{ answers | merge({item: answer}) }}"}
-outputs:
-  answers: ${{ answers }}
+outputs: [answers]

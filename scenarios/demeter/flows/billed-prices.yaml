@@ -10,5 +10,4 @@ steps:
     timeout: 15s
     capture:
       cards: $.records | fabric_cards
-outputs:
-  cards: ${{ cards }}
+outputs: [cards]

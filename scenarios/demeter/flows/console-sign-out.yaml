@@ -14,7 +14,7 @@ steps:
     timeout: ${{ sign_out_limit }}
     expect:
       requests | where(to_auth0): {length: {at_least: 1}}
-    capture: {requests: requests}
+    capture: [requests]
     on_fail: ignore
   - set:
       went_nowhere: ${{ requests | default([]) | where(to_auth0) | length == 0 }}

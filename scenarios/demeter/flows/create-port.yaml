@@ -29,5 +29,4 @@ steps:
       $.records[0].spec | json | .authToken: {type: string, not: ""}
     capture:
       key: $.records[0].spec | json | .authToken | secret
-outputs:
-  key: ${{ key }}
+outputs: [key]

@@ -7,14 +7,14 @@ inputs:
   also: {} # more of the error state
 steps:
   - get: ${{ console }}/__mock/state
-    capture: {errors: $.errors}
+    capture: [errors]
   - steps:
       - post:
           url: ${{ console }}/__mock/state
           json: "${{ {'route': 'register', 'error': error} | merge(also) }}"
       - id: refusal
         use: refused.yaml
-        with: {route: register, body: '{"agent": {"name": "e2e-contract"}}', status: "${{ status }}", error: "${{ error }}"}
+        with: [status, error, {route: register, body: '{"agent": {"name": "e2e-contract"}}'}]
     finally:
       - post:
           url: ${{ console }}/__mock/state

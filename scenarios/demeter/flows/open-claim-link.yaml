@@ -25,5 +25,4 @@ steps:
   - use: console-sign-in.yaml
     with:
       origin: ${{ console if run.env == 'mock' else auth0 }} # the mock has a form of its own
-outputs:
-  namespace: ${{ namespace }}
+outputs: [namespace]

@@ -18,9 +18,9 @@ steps:
       claim_token: body | regex('/claim/(\\S+)') | default('') | secret
       user_code: body | regex('(?m)^DEMETER_USER_CODE=(\\S+)') | default('') | secret
 outputs:
-  id: ${{ id }}
-  credentials: {dmtr-api-key: "${{ key }}", project-id: "${{ id }}"} # the headers of /api/agent/ports
-  answer:
-    status: ${{ steps.register.status }}
-    headers: ${{ steps.register.headers }}
-    body: ${{ steps.register.body }}
+  - id
+  - credentials: {dmtr-api-key: "${{ key }}", project-id: "${{ id }}"} # the headers of /api/agent/ports
+  - answer:
+      status: ${{ steps.register.status }}
+      headers: ${{ steps.register.headers }}
+      body: ${{ steps.register.body }}

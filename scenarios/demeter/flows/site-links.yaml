@@ -27,5 +27,4 @@ steps:
           - set:
               link: {page: "${{ page }}", text: "${{ anchor.text }}", kind: "${{ kind }}", target: "${{ target }}"}
               links: ${{ links + [link] }}
-outputs:
-  links: ${{ links }}
+outputs: [links]

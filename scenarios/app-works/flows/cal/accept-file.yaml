@@ -17,7 +17,7 @@ steps:
   - if: steps.file.status == 404
     steps:
       - steps:
-          - {use: ../activity.yaml, with: {work: "${{ work }}"}, capture: {events: events}}
+          - {use: ../activity.yaml, with: [work], capture: [events]}
           - get: {url: "${{ address }}/pulls?state=open&per_page=100", bearer: *user}
             capture: {open: $}
         poll:
@@ -30,7 +30,7 @@ steps:
       - get: {url: "${{ address }}/pulls/${{ pull.number }}/files", bearer: *user}
         expect: {"$[*].filename": ["${{ path }}"]}
       - use: ../merge.yaml
-        with: {repository: "${{ work.repository }}", pull: "${{ pull }}", head: "${{ head }}"}
+        with: [pull, head, {repository: "${{ work.repository }}"}]
         capture: {merged: commit}
 outputs:
   commit: ${{ merged | default(head) }}
