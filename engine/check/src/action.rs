@@ -1,6 +1,6 @@
 //! An action's arguments, in a step or under `defaults`.
 
-use jaunt_spec::{Entry, Format, Kind, Node, Shape, did_you_mean, quoted_list};
+use jaunt_spec::{Entry, Format, Kind, Node, Shape, did_you_mean, hint_for_other_tools_key, quoted_list};
 
 use crate::fields::ResultFields;
 use crate::file_checker::FileChecker;
@@ -93,7 +93,9 @@ impl FileChecker<'_> {
         for Entry { key, key_span, value } in map.entries() {
             if !families.contains(&key.as_str()) {
                 let all = || format!("it takes {}", quoted_list(families.iter().copied()));
-                let hint = did_you_mean(key, families.iter().copied()).unwrap_or_else(all);
+                let hint = hint_for_other_tools_key(key)
+                    .or_else(|| did_you_mean(key, families.iter().copied()))
+                    .unwrap_or_else(all);
                 self.compiler
                     .problems
                     .error(self.compiler.place(*key_span), format!("unknown key `{key}` in `defaults`"))

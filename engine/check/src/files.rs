@@ -10,7 +10,7 @@ use jaunt_spec::{Document, Entry, Kind, Limits, Node, Place, Problems, Shape, So
 
 use crate::checker::Checker;
 use crate::file_checker::FileChecker;
-use crate::plan::{Assignments, Defaults, Flow, Inputs, Routine, Scenario};
+use crate::plan::{Assignments, Defaults, Flow, Inputs, Routine, Scenario, WrittenSteps};
 use crate::requirements::OuterScope;
 
 static SCENARIO: LazyLock<Shape> = LazyLock::new(Shape::of::<ScenarioFile>);
@@ -31,6 +31,8 @@ impl Checker {
         let steps = file_checker.block(file.part(Key::Steps));
         let after_each = file_checker.block(file.part(Key::AfterEach));
         let finally = file.part(Key::Finally).map(|part| file_checker.cleanup(part));
+        let outputs = file_checker.values(file.part(Key::Outputs));
+        file_checker.resolve_reads(None);
         let Defaults { families: defaults, inputs: default_inputs } = file_checker.own_defaults();
         let texts = |words: Vec<(Text, Place)>| words.into_iter().map(|(word, _)| word).collect();
         Scenario {
@@ -50,6 +52,7 @@ impl Checker {
             steps,
             after_each,
             finally,
+            outputs,
             requirements: file_checker.finish(problems),
         }
     }
@@ -59,11 +62,10 @@ impl Checker {
         flow(self, document, limits, &[])
     }
 
-    /// Compiles a list of steps that may read the variables `given`, and numbers them from `first_id`.
+    /// Compiles lists of steps that run one after the other, and may read the variables `given`.
     pub fn routine(
         &self,
-        steps: &Node,
-        first_id: StepId,
+        lists: &[WrittenSteps],
         source: &Arc<Source>,
         limits: &Limits,
         given: &[&str],
@@ -71,7 +73,10 @@ impl Checker {
     ) -> Routine {
         let mut file_checker = FileChecker::new(self, source, limits, &[]);
         file_checker.names.reserved = given.iter().map(|name| (*name).into()).collect();
-        let steps = file_checker.steps(steps, &parse_steps(steps, first_id), Key::Steps);
+        let mut steps = Vec::new();
+        for &WrittenSteps { key, list, first_id } in lists {
+            steps.extend(file_checker.steps(list, &parse_steps(list, first_id), key));
+        }
         Routine { steps, requirements: file_checker.finish(problems) }
     }
 

@@ -26,6 +26,6 @@ pub use checker::{Checker, identity};
 pub use discover::{DiscoveredFile, discover, discover_with_projects};
 pub use names::{BUILT_IN, RUN_FIELDS, variable_name_error};
 pub use plan::Requirements;
-pub use project::{Environment, FILE_NAME as PROJECT_FILE, Project, Projects, SecretSource};
+pub use project::{Environment, FILE_NAME as PROJECT_FILE, Project, Projects, SETUP, SecretSource, TEARDOWN};
 pub use requirements::OuterScope;
 pub use unread::warn_of_unread;

@@ -19,7 +19,8 @@ pub const BUILT_IN: [(&str, &str); 8] = [
     (
         "run",
         "`id`, `env`, `dir`, `results`, `ok`, `started_at`, `steps` and `reports` of this run. `results` is the \
-         results' folder; in a drill or a sweep, which keep none, it is inside `dir`.",
+         results' folder; in a drill or a sweep, which keep none, it is inside `dir`. A `teardown` \
+         also has `scenarios`.",
     ),
     ("steps", "`ok`, the result and, if it failed, the `failure` of each earlier step that has an `id`."),
     ("result", "The result of the current step."),
@@ -27,7 +28,7 @@ pub const BUILT_IN: [(&str, &str); 8] = [
     ("loop", "Inside a loop: `index` (from 1), `index0`, `first`, and where known `length` and `last`."),
 ];
 
-pub const RUN_FIELDS: [&str; 8] = ["id", "env", "dir", "results", "ok", "started_at", "steps", "reports"];
+pub const RUN_FIELDS: [&str; 9] = ["id", "env", "dir", "results", "ok", "started_at", "steps", "reports", "scenarios"];
 
 /// The variables that have a value. Cheap to copy, which every clean-up, `else` and parallel loop does.
 #[derive(Clone, Default)]

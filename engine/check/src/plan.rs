@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use jaunt_action::{Description, RegisteredAction};
 use jaunt_eval::{Condition, Expectations, Read, Subject, Template, Text, Use};
 use jaunt_spec::model::{OnFail, Stopwatch};
-use jaunt_spec::syntax::{CheckId, StepId};
+use jaunt_spec::syntax::{CheckId, Key, StepId};
 use jaunt_spec::{Node, Place, Problems, Source, Span};
 
 use crate::retention::Retention;
@@ -37,6 +37,7 @@ pub struct Scenario {
     pub steps: Vec<Step>,
     pub after_each: Vec<Step>,
     pub finally: Option<Cleanup>,
+    pub outputs: Assignments,
     pub requirements: Requirements,
 }
 
@@ -69,6 +70,15 @@ impl Defaults {
     }
 }
 
+/// A list of steps as it is written under `key`.
+#[derive(Clone, Copy)]
+pub struct WrittenSteps<'n> {
+    pub key: Key,
+    pub list: &'n Node,
+    /// The number of its first step in its file.
+    pub first_id: StepId,
+}
+
 /// Steps that stand in no scenario or flow: a mock's route, or what the journal kept.
 #[derive(Debug)]
 pub struct Routine {
@@ -91,6 +101,8 @@ pub struct Requirements {
     pub(crate) only_in_mocks: Vec<Place>,
     /// Keys that work only in a scenario.
     pub(crate) only_in_scenarios: Vec<Place>,
+    /// Reads of `run.scenarios`.
+    pub(crate) only_in_teardown: Vec<Place>,
     pub(crate) assigned: HashMap<Text, Place>,
     pub(crate) usage: Usage,
     /// Whether one of its actions so far may have made a file.

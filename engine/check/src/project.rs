@@ -18,6 +18,10 @@ use crate::{BUILT_IN, Checker, OuterScope, variable_name_error};
 
 pub const FILE_NAME: &str = "jaunt.toml";
 
+/// The keys of an environment's flows. A failed one's result has that name, or `setup[2]` for a second project.
+pub const SETUP: &str = "setup";
+pub const TEARDOWN: &str = "teardown";
+
 static SHAPE: LazyLock<Shape> = LazyLock::new(Shape::of::<ProjectFile>);
 
 #[derive(Debug, Default)]
@@ -60,9 +64,18 @@ pub struct Environment {
     pub allow: Option<Vec<Template>>,
     pub deny: Vec<Template>,
     pub setup: Option<Arc<Flow>>,
+    pub teardown: Option<Arc<Flow>>,
     pub mocks: Vec<(PathBuf, Place)>,
     pub time_scale: Option<f64>,
     reads: Vec<Use>,
+}
+
+impl Environment {
+    /// Its `setup` and `teardown`, each with its key, which is also the name of its result.
+    pub fn flows(&self) -> impl Iterator<Item = (&'static str, &Arc<Flow>)> {
+        let both = [(SETUP, &self.setup), (TEARDOWN, &self.teardown)];
+        both.into_iter().filter_map(|(key, flow)| Some((key, flow.as_ref()?)))
+    }
 }
 
 /// Each project is read once.
@@ -165,7 +178,7 @@ impl Project {
         }
     }
 
-    /// Checks what the project's own expressions and the setup flow read in `environment`.
+    /// Checks what the project's own expressions and the environment's flows read in `environment`.
     pub fn check_against(&self, environment: &Environment, outer_scope: &OuterScope, problems: &mut Problems) {
         for Use { read, place } in self.reads.iter().chain(&environment.reads).filter(|used| !used.read.guarded) {
             let (name, known) = match (read.root().as_str(), read.path.get(1)) {
@@ -179,16 +192,17 @@ impl Project {
                 problems.error(place.narrowed(name), message).hint(did_you_mean(name, known.iter().map(Text::as_str)));
             }
         }
-        if let Some(setup) = &environment.setup {
-            problems.append(setup.problems.clone());
-            setup.requirements.check_against(
-                &OuterScope { in_mock: Some(false), defaults: Some(Vec::new()), ..outer_scope.clone() },
+        for (key, flow) in environment.flows() {
+            problems.append(flow.problems.clone());
+            let is_teardown = key == TEARDOWN;
+            flow.requirements.check_against(
+                &OuterScope { in_mock: Some(false), is_teardown, defaults: Some(Vec::new()), ..outer_scope.clone() },
                 problems,
             );
-            for (input, _) in setup.inputs.iter().filter(|(_, default)| default.is_none()) {
+            for (input, _) in flow.inputs.iter().filter(|(_, default)| default.is_none()) {
                 problems.error(
-                    setup.place.clone(),
-                    format!("a `setup` flow is given no inputs, so `{input}` needs a default"),
+                    flow.place.clone(),
+                    format!("a `{key}` flow is given no inputs, so `{input}` needs a default"),
                 );
             }
         }
@@ -273,16 +287,19 @@ fn environment(entry: &Entry, compiler: &mut Compiler, checker: &Checker, limits
         let message = "`time_scale` works only beside `mocks`: a live system needs its real waits";
         compiler.problems.error(compiler.place(scale.key_span), message);
     }
-    for computed in
-        ["mocks", "setup", "time_scale"].into_iter().filter_map(|key| node.get(key)).filter(|value| value.is_computed())
+    for computed in ["mocks", SETUP, TEARDOWN, "time_scale"]
+        .into_iter()
+        .filter_map(|key| node.get(key))
+        .filter(|value| value.is_computed())
     {
         compiler
             .problems
             .error(compiler.place(computed.span), "this is read before the run, so it cannot hold an expression");
     }
-    let setup = node
-        .get("setup")
-        .and_then(|path| checker.flow_at(path.text()?, &compiler.place(path.span), limits, &mut compiler.problems));
+    let [setup, teardown] = [SETUP, TEARDOWN].map(|key| {
+        let path = node.get(key)?;
+        checker.flow_at(path.text()?, &compiler.place(path.span), limits, &mut compiler.problems)
+    });
     let as_text = |entry: &Entry| (entry.key.clone(), compiler.template_as(&entry.value, &Shape::Text(Format::Plain)));
     Environment {
         name: entry.key.clone(),
@@ -293,6 +310,7 @@ fn environment(entry: &Entry, compiler: &mut Compiler, checker: &Checker, limits
         time_scale: node.get("time_scale").and_then(|scale| Value::from(scale).read().ok()),
         reads: std::mem::take(&mut compiler.uses),
         setup,
+        teardown,
         mocks,
     }
 }

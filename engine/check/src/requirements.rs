@@ -21,6 +21,8 @@ pub struct OuterScope {
     pub is_open: bool,
     /// Nothing for a flow checked on its own, which could be used from either.
     pub in_mock: Option<bool>,
+    /// The file is an environment's `teardown`, so `run.scenarios` has a value.
+    pub is_teardown: bool,
     /// The scenario's `defaults`, as family and key. Nothing when that is not known.
     pub defaults: Option<Vec<(Text, Text)>>,
 }
@@ -92,6 +94,11 @@ impl Requirements {
             };
             for place in misplaced {
                 problems.error(place.clone(), format!("`{}` works only in {there}", place.text()));
+            }
+            if outer_scope.in_mock.is_some() && !outer_scope.is_teardown {
+                for place in &requirements.only_in_teardown {
+                    problems.error(place.clone(), "`run.scenarios` has a value only in an environment's `teardown`");
+                }
             }
         }
     }

@@ -63,6 +63,9 @@ impl FileChecker<'_> {
                 self.compiler.problems.error(place.narrowed("result"), message).hint(hint);
             }
             ("steps", _) => self.check_step_id(read, place),
+            ("run", _) if second == Some("scenarios") && !read.guarded => {
+                self.requirements.only_in_teardown.push(place.narrowed("scenarios"));
+            }
             ("run", _) => {
                 if let Some(field) = second.filter(|field| !RUN_FIELDS.contains(field)) {
                     let hint = did_you_mean(field, RUN_FIELDS)

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use jaunt_eval::{Template, Text, Value};
 use jaunt_spec::model::{CONTROL_ACTIONS, Modifiers, OnFail, Stopwatch};
 use jaunt_spec::syntax::{self, Key, Part, Role};
-use jaunt_spec::{Entry, Format, Kind, Node, Shape, did_you_mean, quoted_list};
+use jaunt_spec::{Entry, Format, Kind, Node, Shape, did_you_mean, hint_for_other_tools_key, quoted_list};
 
 use crate::fields::ResultFields;
 use crate::file_checker::FileChecker;
@@ -158,8 +158,7 @@ impl FileChecker<'_> {
             return Some(format!("`{key}` is an argument of `{name}`: put it under `{name}:`, beside `{main}`"));
         }
         let known_elsewhere = match key {
-            "assert" | "asserts" | "check" | "validate" => "expect",
-            "retry" | "retries" => "poll",
+            "goto" | "visit" => "open",
             "when" => "if",
             "wait" => "sleep",
             "save" | "extract" => "capture",
@@ -170,7 +169,7 @@ impl FileChecker<'_> {
             .map(|action| action.description.name)
             .chain(CONTROL_ACTIONS.map(|(name, _)| name))
             .chain(MODIFIERS.keys());
-        did_you_mean(known_elsewhere, keys)
+        hint_for_other_tools_key(key).or_else(|| did_you_mean(known_elsewhere, keys))
     }
 
     /// Reports modifiers that mean nothing without another key, or that exclude each other.

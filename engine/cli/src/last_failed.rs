@@ -3,13 +3,11 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use jaunt_check::{SETUP, TEARDOWN};
 use jaunt_events::Identity;
 use jaunt_report::stored::{self, OwnResult};
 use jaunt_spec::Diagnostic;
 use jaunt_suite::SelectedScenario;
-
-/// The name of a failed `setup`'s result. A second project's is `setup[2]`.
-pub const SETUP: &str = "setup";
 
 /// A message names this many failures at most.
 const MOST_NAMED: usize = 10;
@@ -17,20 +15,22 @@ const MOST_NAMED: usize = 10;
 /// Keeps the scenarios that have a failure in their present environment.
 pub fn narrow(selected: &mut Vec<SelectedScenario>, dir: &Path) -> Result<(), Diagnostic> {
     let failures = stored::failures(dir).map_err(|error| Diagnostic::new(error.to_string()))?;
-    let setup = Identity::digest(SETUP);
-    // A failure is filed under its scenario's digest, and that of any `setup` under one digest.
+    let of_environments = [SETUP, TEARDOWN].map(Identity::digest);
+    // A failure is filed under its scenario's digest, and that of any `setup`, or any `teardown`, under one digest.
     let owner = |identity: &Identity| {
-        identity.matrix.clone().filter(|name| *name == setup).unwrap_or(identity.scenario.clone())
+        identity.matrix.clone().filter(|name| of_environments.contains(name)).unwrap_or(identity.scenario.clone())
     };
-    // No scenario runs after a failed `setup`.
+    // No scenario runs after a failed `setup`, and a `teardown` may have failed over any of them.
     let owners = |one: &SelectedScenario| {
         let own = owner(&one.identity());
-        std::iter::once(own).chain(one.checked_env.environment.setup.as_ref().map(|_| setup.clone()))
+        std::iter::once(own)
+            .chain(one.checked_env.environment.flows().map(|(key, _)| Identity::digest(key)))
+            .collect::<Vec<_>>()
     };
     let selected_owners: HashSet<_> = selected.iter().flat_map(owners).collect();
     let identities = failures.iter().map(|own| own.result.identity());
     let failed: HashSet<_> = identities.map(|identity| (owner(&identity), identity.env)).collect();
-    selected.retain(|one| owners(one).any(|owner| failed.contains(&(owner, one.identity().env))));
+    selected.retain(|one| owners(one).into_iter().any(|owner| failed.contains(&(owner, one.identity().env))));
     if !selected.is_empty() {
         return Ok(());
     }

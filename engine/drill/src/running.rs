@@ -174,7 +174,9 @@ async fn run_scenario(
         network_setup,
     };
     Schedule { jobs: 1, fail_fast: false }.run(&part, vec![job]).await;
-    let results = std::mem::take(&mut *locked(&collector.results));
+    let mut results = std::mem::take(&mut *locked(&collector.results));
+    // A `teardown` may well fail because the scenario did, or because it is told of no other, so it is not judged.
+    results.retain(|result| result.scenario.as_str() == name || !result.scenario.starts_with(jaunt_check::TEARDOWN));
     let route_failures = std::mem::take(&mut *locked(&route_failures));
     Ok(ScenarioRun { results, route_failures, resolved_env })
 }

@@ -23,7 +23,8 @@ pub struct Version {
 }
 
 impl Version {
-    /// Adds the scenario in `file` as it runs in `env`, with the environment's `setup`. Paths are kept from `root`.
+    /// Adds the scenario in `file` as it runs in `env`, with the environment's `setup` and `teardown`. Paths are
+    /// kept from `root`.
     pub fn add(&mut self, file: &Path, env: &str, root: &Path, files: &ProjectFiles) {
         let project = files.project;
         let project_file = project.dir.join(jaunt_check::PROJECT_FILE);
@@ -46,11 +47,13 @@ impl Version {
             };
             Some(OutlineBuilder::new(outline, path, files, &globals).build(&File::parse(&document.root)))
         };
-        if let Some(setup) = settings["env"][env]["setup"].as_str().map(|path| project.dir.join(path))
-            && !self.outlines.iter().any(|known| known.file == from_root(&setup) && known.env == env)
-        {
-            let name = format!("setup of {env}");
-            self.outlines.extend(outline_of(&setup).map(|outline| Outline { name, ..outline }));
+        for key in [jaunt_check::SETUP, jaunt_check::TEARDOWN] {
+            let name = format!("{key} of {env}");
+            if let Some(flow) = settings["env"][env][key].as_str().map(|path| project.dir.join(path))
+                && !self.outlines.iter().any(|known| known.name == name && known.file == from_root(&flow))
+            {
+                self.outlines.extend(outline_of(&flow).map(|outline| Outline { name, ..outline }));
+            }
         }
         self.outlines.extend(outline_of(file));
     }

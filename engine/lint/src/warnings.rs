@@ -53,11 +53,11 @@ fn mocks(files: &Files, checked_envs: &mut CheckedEnvironments) -> Vec<Arc<Mock>
 
 fn warn_of_unused_flows(files: &Files, paths: &[PathBuf], mocks: &[Arc<Mock>], problems: &mut Problems) {
     let environments = projects(files).flat_map(|project| project.environments.values());
-    let setups: Vec<_> = environments.filter_map(|environment| environment.setup.as_ref()).collect();
+    let of_environments: Vec<_> = environments.flat_map(|it| it.flows()).map(|(_, flow)| flow).collect();
     let users = (files.files.iter().flat_map(requirements))
         .chain(mocks.iter().flat_map(|mock| mock.requirements()))
-        .chain(setups.iter().map(|setup| &setup.requirements));
-    let flows = users.flat_map(|requirements| &requirements.flows).chain(setups.iter().copied());
+        .chain(of_environments.iter().map(|flow| &flow.requirements));
+    let flows = users.flat_map(|requirements| &requirements.flows).chain(of_environments.iter().copied());
     let used: HashSet<_> = flows.map(|flow| &flow.place.source.path).collect();
     let folders: Vec<_> =
         paths.iter().filter_map(|path| path.canonicalize().ok()).filter(|path| path.is_dir()).collect();

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use jaunt_check::plan::Flow;
+use jaunt_check::{SETUP, TEARDOWN};
 use jaunt_spec::Source;
 use jaunt_spec::syntax::{File, Key, Role};
 use jaunt_suite::Engine;
@@ -80,7 +81,7 @@ pub fn at(source: &Arc<Source>, offset: usize, engine: &Engine, schemas: &Schema
     } else if role == Some(Role::EarlierIds) {
         scope.visit_file(&file);
         offers.words = members("steps.", scope.names);
-    } else if role == Some(Role::Flow) && depth == Some(0) || step.is_none() && last.key == "setup" {
+    } else if role == Some(Role::Flow) && depth == Some(0) || step.is_none() && matches!(last.key, SETUP | TEARDOWN) {
         offers.file = last.node.get(last.key).and_then(|path| scope.flow(path)).map(|flow| Offer::flow(&flow));
     } else {
         offers.words = words(&expected);

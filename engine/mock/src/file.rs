@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use jaunt_check::plan::Routine;
+use jaunt_check::plan::{Routine, WrittenSteps};
 use jaunt_check::{Checker, OuterScope};
 use jaunt_eval::{Compiler, Template, Text};
 use jaunt_net::HostPattern;
@@ -41,6 +41,8 @@ pub struct MockFile {
     pub speaks: Option<String>,
     /// What `state` starts as. The environment's mocks share one document, which each scenario gets afresh.
     pub state: Option<Variables>,
+    /// Steps that run before those of each route, which sees their variables. A `respond` among them answers instead.
+    pub before: Option<Steps>,
     /// The routes. The most exact one takes a request, and one that none takes gets 501.
     pub routes: Vec<RouteKeys>,
 }
@@ -115,8 +117,13 @@ impl Mock {
         let file = syntax::File::parse(root);
         let listed = file.part(Key::Routes).filter(|routes| routes.value().is_list());
         let written_routes = listed.map_or(&[][..], |routes| &routes.steps);
+        let before = file.part(Key::Before).map(|part| WrittenSteps {
+            key: part.key,
+            list: part.value(),
+            first_id: part.steps.first().map(|step| step.id).unwrap_or_default(),
+        });
         for written in written_routes {
-            let Some(route) = route(written, document, checker, limits, &mut problems) else { continue };
+            let Some(route) = route(written, before, document, checker, limits, &mut problems) else { continue };
             if let Some(first) = routes.iter().find(|earlier| earlier.pattern.is_same_as(&route.pattern)) {
                 let hint = format!(
                     "it is first given at line {}; one route's steps can tell requests apart with `if`",
@@ -148,9 +155,9 @@ impl Mock {
             place: document.place(name.span),
             state: root.get("state").map(|state| Compiler::new(&checker.library, source.clone()).template(state)),
             state_routine: root.entry("state").map(|state| {
+                let list = &steps_of("set", &state.value, true);
                 checker.routine(
-                    &steps_of("set", &state.value, true),
-                    StepId::default(),
+                    &[WrittenSteps { key: Key::Steps, list, first_id: StepId::default() }],
                     source,
                     limits,
                     &[],
@@ -239,6 +246,7 @@ fn steps_of(action: &str, value: &Node, nested: bool) -> Node {
 
 fn route(
     route: &syntax::Step,
+    before: Option<WrittenSteps>,
     document: &Document,
     checker: &Checker,
     limits: &Limits,
@@ -259,7 +267,9 @@ fn route(
         }
     };
     let first = route.part(Key::Steps).and_then(|part| part.steps.first()).unwrap_or(route);
-    let routine = checker.routine(&steps, first.id, &document.source, limits, &GIVEN, problems);
+    let own = WrittenSteps { key: Key::Steps, list: &steps, first_id: first.id };
+    let lists: Vec<_> = before.into_iter().chain([own]).collect();
+    let routine = checker.routine(&lists, &document.source, limits, &GIVEN, problems);
     let pattern: RoutePattern = written.text()?.parse().map_err(|why| _ = problems.error(place.clone(), why)).ok()?;
     for used in routine.requirements.given.iter().filter(|used| used.read.root() == "request") {
         let (key, known, owner): (_, Vec<_>, _) = match &used.read.path[1..] {
@@ -276,7 +286,8 @@ fn route(
         }
     }
     let is_fixed = |respond: &&Node| {
-        ["file", "template"].iter().all(|key| respond.get(key).is_none())
+        before.is_none()
+            && ["file", "template"].iter().all(|key| respond.get(key).is_none())
             && !respond.to_json().to_string().contains("${{")
     };
     Some(Route { pattern, place, routine, fixed: node.get("respond").filter(is_fixed).map(|_| OnceLock::new()) })

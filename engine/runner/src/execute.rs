@@ -1,4 +1,4 @@
-//! What surrounds the steps of a scenario, a `setup` or a sweep: locks and mocks before, results after.
+//! What surrounds the steps of a scenario, an environment's flow or a sweep: locks and mocks before, results after.
 
 use std::fs::File;
 use std::sync::Arc;
@@ -101,16 +101,26 @@ impl<'a> Execution<'a> {
         self.result_builder.push(StepRow::failing("Before the first step", &failed));
     }
 
+    /// Runs a flow without inputs, and lists its failure if no step has.
+    pub async fn run_flow(&self, flow: &Flow, context: StepContext<'_>) -> StepOutcome {
+        let no_inputs = Map::default();
+        let running = interpret::run_flow(flow, &no_inputs, Frame::default(), context, OnFail::Stop);
+        let outcome =
+            interpret::despite_panic(async { running.await.unwrap_or_else(StepOutcome::failing) }, context).await;
+        if let Some(failed) = &outcome.failed
+            && (!failed.is_listed || locked(&self.result_builder.rows).iter().all(|row| row.ok))
+        {
+            self.result_builder.push(StepRow::failing(flow.name.as_str(), failed));
+        }
+        outcome
+    }
+
     /// Runs a `setup` flow, and gives its outputs if it passed. Its clean-ups stay pending.
-    pub async fn run_flow(&mut self, flow: &Flow) -> Option<Map> {
+    pub async fn run_setup(&self, flow: &Flow) -> Option<Map> {
         if !self.is_ready {
             return None;
         }
-        let no_inputs = Map::default();
-        let running = interpret::run_flow(flow, &no_inputs, Frame::default(), self.context(), OnFail::Stop);
-        let outcome =
-            interpret::despite_panic(async { running.await.unwrap_or_else(StepOutcome::failing) }, self.context())
-                .await;
+        let outcome = self.run_flow(flow, self.context()).await;
         // The steps after a `skip` may be the very checks that keep the scenarios from the wrong system.
         if let Some(End::Skipped(reason)) = &outcome.end {
             let message = format!("`skip` ended the `setup` flow early, so no scenario may run: {reason}");
@@ -118,10 +128,7 @@ impl<'a> Execution<'a> {
                 .push(StepRow::failing(flow.name.as_str(), &StepFailure::at(&flow.place, message, Cause::Final)));
             return None;
         }
-        if let Some(failed) = outcome.failed {
-            if !failed.is_listed || locked(&self.result_builder.rows).iter().all(|row| row.ok) {
-                self.result_builder.push(StepRow::failing(flow.name.as_str(), &failed));
-            }
+        if outcome.failed.is_some() {
             return None;
         }
         // A failed `report` does not stop its flow, but it must stop the scenarios.
@@ -139,6 +146,12 @@ impl<'a> Execution<'a> {
     }
 
     pub async fn finish(self) -> Vec<RunResult> {
+        let notes = self.close().await;
+        self.into_results(&notes)
+    }
+
+    /// Ends what the steps opened. Gives the notes for a result that fails.
+    pub async fn close(&self) -> Vec<Note> {
         let closed = self.interpreter.session.resources.close().await;
         for (name, mismatches) in closed.failures {
             self.result_builder.push(StepRow::failing(name, &StepFailure::of(mismatches, Cause::Final)));
@@ -146,16 +159,21 @@ impl<'a> Execution<'a> {
         self.open_unreached_reports();
         self.write_snapshots();
         self.interpreter.session.end();
+        closed.notes
+    }
+
+    /// Its own result, and then those of its reports.
+    pub fn into_results(self, notes: &[Note]) -> Vec<RunResult> {
         let reported = self.has_reported();
         let reports = std::mem::take(&mut *locked(&self.state.reports.opened));
-        let own = self.result(&self.result_builder, reported, &closed.notes, Timestamp::now());
+        let own = self.result(&self.result_builder, reported, notes, Timestamp::now());
         let report = |(_, result_builder): &(_, Arc<ResultBuilder>)| {
             let end = locked(&result_builder.rows).iter().map(|row| row.start_ms + row.ms).max().unwrap_or(0);
             let has_reported = locked(&result_builder.details).has_reported;
             self.result(
                 result_builder,
                 has_reported,
-                &closed.notes,
+                notes,
                 result_builder.started_at + std::time::Duration::from_millis(end),
             )
         };

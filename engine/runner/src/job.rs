@@ -1,4 +1,4 @@
-//! A scenario's own order: variables, steps, clean-ups, `finally`.
+//! A scenario's own order: variables, steps, clean-ups, `finally`, outputs.
 
 use std::sync::Arc;
 
@@ -15,6 +15,7 @@ use crate::interpret::{
     self, Deadline, End, Frame, PendingFinally, ScenarioState, Slot, StepContext, StepFailure, StepOutcome, StepRow,
     TimeoutOf,
 };
+use crate::summary::Summary;
 
 /// A scenario, or one row of its matrix, in its environment.
 #[derive(Clone)]
@@ -29,8 +30,14 @@ pub struct Job {
     pub network_setup: Arc<dyn NetworkSetup>,
 }
 
+pub(crate) struct FinishedJob {
+    pub results: Vec<RunResult>,
+    /// Only where a `teardown` will read it.
+    pub summary: Option<Summary>,
+}
+
 impl Job {
-    pub(crate) async fn execute(&self, id: ScenarioId) -> Vec<RunResult> {
+    pub(crate) async fn execute(&self, id: ScenarioId) -> FinishedJob {
         let Self { scenario, resolved_env, .. } = self;
         let info = ExecutionInfo {
             name: self.name.clone(),
@@ -63,21 +70,29 @@ impl Job {
                 None => {}
             }
         }
-        execution.finish().await
+        let notes = execution.close().await;
+        let summary = resolved_env.environment.teardown.as_ref().map(|_| Summary::of_steps(execution.context()));
+        let results = execution.into_results(&notes);
+        FinishedJob { summary: summary.map(|summary| summary.with_verdict(&results[0])), results }
+    }
+
+    pub(crate) fn result_name(&self) -> String {
+        ScenarioState { round: self.round, ..ScenarioState::default() }.in_round(&self.name)
     }
 
     /// The result when something around the steps panics, such as opening the mocks or closing a browser.
-    pub(crate) fn result_of_panic(&self, panic: &(dyn std::any::Any + Send)) -> RunResult {
+    pub(crate) fn after_panic(&self, panic: &(dyn std::any::Any + Send)) -> FinishedJob {
         let run = &self.resolved_env.run;
         let text = |text: &str| run.secrets.redact(text);
-        let name = ScenarioState { round: self.round, ..ScenarioState::default() }.in_round(&self.name);
+        let name = self.result_name();
         let steps = [(text("A panic"), text(&interpret::panic_message(panic)))];
-        RunResult {
+        let result = RunResult {
             scenario: text(&self.name),
             file: text(&jaunt_spec::display_path(&self.scenario.place.source.path)),
             run_id: text(&run.id),
             ..RunResult::failing(text(&name), text(&self.resolved_env.environment.name), steps)
-        }
+        };
+        FinishedJob { summary: Some(Summary::not_reached(name).with_verdict(&result)), results: vec![result] }
     }
 
     fn prepare(&self, frame: &mut Frame, context: StepContext) -> Result<Option<Deadline>, Error> {
@@ -110,7 +125,21 @@ impl Job {
         interpret::run_pending(context).await;
         finally.run(&mut frame, context).await;
         interpret::run_pending(context).await;
+        self.keep_outputs(&frame, context);
         Ok(())
+    }
+
+    /// An output without a value fails the scenario, unless a failure or a `skip` explains it.
+    fn keep_outputs(&self, frame: &Frame, context: StepContext) {
+        let result_builder = context.result_builder;
+        let (outputs, lacking) = interpret::render_outputs(&self.scenario.outputs, frame, context);
+        locked(&result_builder.details).outputs = outputs;
+        let Some(failed) = lacking else { return };
+        let is_skipped = locked(&result_builder.details).skipped.is_some();
+        let has_failed = locked(&result_builder.rows).iter().any(|row| !row.ok);
+        if !is_skipped && !has_failed && !context.state.reports.any_failed() {
+            result_builder.push(StepRow::failing("The outputs", &failed));
+        }
     }
 }
 

@@ -11,7 +11,9 @@ mod publish;
 mod schedule;
 mod setup;
 mod snapshots;
+mod summary;
 mod sweep;
+mod teardown;
 #[cfg(test)]
 mod tests;
 

@@ -1,5 +1,6 @@
-//! Runs jobs side by side, after their environments' `setup` flows.
+//! Runs jobs side by side, between their environments' `setup` and `teardown` flows.
 
+use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
@@ -8,8 +9,10 @@ use jaunt_action::Run;
 use jaunt_events::{Event, RunResult, ScenarioId};
 use tokio::task::JoinSet;
 
-use crate::Job;
+use crate::job::{FinishedJob, Job};
 use crate::setup::Setup;
+use crate::summary::Summary;
+use crate::teardown;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Schedule {
@@ -30,53 +33,67 @@ impl Schedule {
         run.sink.emit(Event::RunStarted { scenarios: jobs.len() });
         jobs.iter().for_each(|job| _ = run.claim_name(&job.name));
         let mut totals = RunTotals::default();
-        let mut firsts: Vec<Job> = Vec::new();
-        for job in jobs.iter().filter(|job| job.resolved_env.environment.setup.is_some() && job.scenario.skip.is_none())
-        {
-            if firsts.iter().all(|first| !Arc::ptr_eq(&first.resolved_env, &job.resolved_env)) {
-                firsts.push(job.clone());
-            }
-        }
-        let mut setups = Vec::new();
-        for Job { resolved_env, network_setup, .. } in firsts.iter().take_while(|_| !run.is_stopping()) {
-            let Some(setup) = Setup::run(resolved_env, &**network_setup, ScenarioId(jobs.len() + setups.len())).await
-            else {
+        let environments = EnvironmentJobs::with_flows(&jobs);
+        let mut ids_taken = jobs.len();
+        let mut next_id = || {
+            ids_taken += 1;
+            ScenarioId(ids_taken - 1)
+        };
+        let mut begun = Vec::new();
+        for environment in &environments {
+            let Job { resolved_env, network_setup, .. } = &environment.first;
+            if resolved_env.environment.setup.is_some() && run.is_stopping() {
                 continue;
-            };
-            match &setup.ready {
-                Some(ready) => jobs
-                    .iter_mut()
-                    .filter(|job| Arc::ptr_eq(&job.resolved_env, resolved_env))
-                    .for_each(|job| job.resolved_env = ready.clone()),
+            }
+            let setup = Setup::run(resolved_env, &**network_setup, next_id()).await;
+            let ready = setup.as_ref().map_or(Some(resolved_env.clone()), |setup| setup.ready.clone());
+            match &ready {
+                Some(ready) => environment.indexes.iter().for_each(|at| jobs[*at].resolved_env = ready.clone()),
                 None => run.stop("stopped, as the environment's `setup` failed"),
             }
-            setups.push(setup);
+            begun.push((environment, setup, ready));
         }
-        self.run_jobs(run, jobs, &mut totals).await;
-        for setup in setups.into_iter().rev() {
-            self.announce(run, setup.id, setup.finish().await, &mut totals);
+        let mut summaries = self.run_jobs(run, &jobs, &mut totals).await;
+        for (environment, setup, ready) in begun.into_iter().rev() {
+            if let Some(ready) = ready.filter(|ready| ready.environment.teardown.is_some()) {
+                let summary = |at: &usize| {
+                    summaries.remove(at).unwrap_or_else(|| Summary::not_reached(jobs[*at].result_name())).into_value()
+                };
+                let scenarios = environment.indexes.iter().map(summary).collect();
+                let id = next_id();
+                let results = teardown::run(&ready, &*environment.first.network_setup, scenarios, id).await;
+                self.announce(run, id, results, &mut totals);
+            }
+            if let Some(setup) = setup {
+                self.announce(run, setup.id, setup.finish().await, &mut totals);
+            }
         }
         totals
     }
 
-    async fn run_jobs(self, run: &Arc<Run>, jobs: Vec<Job>, totals: &mut RunTotals) {
-        let mut waiting = jobs.into_iter().enumerate();
+    /// Gives the summaries that the jobs made, by each job's index.
+    async fn run_jobs(self, run: &Arc<Run>, jobs: &[Job], totals: &mut RunTotals) -> HashMap<usize, Summary> {
+        let mut waiting = jobs.iter().cloned().enumerate();
         let mut running = JoinSet::new();
+        let mut summaries = HashMap::new();
         loop {
             while running.len() < self.jobs && !run.is_stopping() {
                 let Some((at, job)) = waiting.next() else { break };
                 running.spawn(async move {
                     let ended = AssertUnwindSafe(job.execute(ScenarioId(at))).catch_unwind().await;
-                    (ScenarioId(at), ended.unwrap_or_else(|panic| vec![job.result_of_panic(&*panic)]))
+                    (at, ended.unwrap_or_else(|panic| job.after_panic(&*panic)))
                 });
             }
             match running.join_next().await {
-                Some(Ok((id, results))) => self.announce(run, id, results, totals),
+                Some(Ok((at, FinishedJob { results, summary }))) => {
+                    summaries.extend(summary.map(|summary| (at, summary)));
+                    self.announce(run, ScenarioId(at), results, totals);
+                }
                 Some(Err(error)) => {
                     run.notice(&format!("a scenario broke outside its steps: {error}"));
                     totals.broken += 1;
                 }
-                None => return,
+                None => return summaries,
             }
         }
     }
@@ -87,5 +104,29 @@ impl Schedule {
             run.stop("stopped by --fail-fast");
         }
         run.sink.emit(Event::Finished { id, results });
+    }
+}
+
+/// The jobs that share one project's environment.
+struct EnvironmentJobs {
+    first: Job,
+    indexes: Vec<usize>,
+}
+
+impl EnvironmentJobs {
+    /// Those with a `setup` or a `teardown`, and a scenario that is not skipped.
+    fn with_flows(jobs: &[Job]) -> Vec<Self> {
+        let mut all: Vec<Self> = Vec::new();
+        for (at, job) in jobs.iter().enumerate() {
+            if job.resolved_env.environment.flows().next().is_none() {
+                continue;
+            }
+            match all.iter_mut().find(|known| Arc::ptr_eq(&known.first.resolved_env, &job.resolved_env)) {
+                Some(known) => known.indexes.push(at),
+                None => all.push(Self { first: job.clone(), indexes: vec![at] }),
+            }
+        }
+        all.retain(|one| one.indexes.iter().any(|at| jobs[*at].scenario.skip.is_none()));
+        all
     }
 }

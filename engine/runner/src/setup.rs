@@ -10,7 +10,7 @@ use crate::interpret::{self, ScenarioState};
 
 pub(crate) struct Setup<'a> {
     pub id: ScenarioId,
-    /// The setting with the flow's outputs. Nothing when it failed.
+    /// The environment with the flow's outputs. Nothing when it failed.
     pub ready: Option<Arc<ResolvedEnvironment>>,
     execution: Execution<'a>,
 }
@@ -23,11 +23,10 @@ impl<'a> Setup<'a> {
         id: ScenarioId,
     ) -> Option<Self> {
         let flow = resolved_env.environment.setup.as_ref()?;
-        let name = resolved_env.run.claim_name("setup").into();
+        let name = resolved_env.run.claim_name(jaunt_check::SETUP).into();
         let info = ExecutionInfo { name, place: &flow.place, tags: &[], requirements: &flow.requirements, locks: &[] };
-        let mut execution =
-            Execution::start(info, ScenarioState::default(), resolved_env, Some(network_setup), id).await;
-        let ready = execution.run_flow(flow).await.map(|outputs| Arc::new(resolved_env.with_variables(&outputs)));
+        let execution = Execution::start(info, ScenarioState::default(), resolved_env, Some(network_setup), id).await;
+        let ready = execution.run_setup(flow).await.map(|outputs| Arc::new(resolved_env.with_variables(&outputs)));
         Some(Self { id, ready, execution })
     }
 

@@ -7,6 +7,7 @@ mod document;
 mod limits;
 pub mod model;
 mod number;
+mod other_tools;
 mod shape;
 mod slips;
 mod source;
@@ -21,6 +22,7 @@ pub use diagnostic::{Diagnostic, Problems, Severity, did_you_mean, nearest, quot
 pub use document::{Document, FileKind, Syntax};
 pub use limits::Limits;
 pub use number::Number;
+pub use other_tools::hint_for_other_tools_key;
 pub use shape::{Format, Shape};
 pub use source::{Place, Position, Source, Span, decode, display_path};
 pub use tree::{Entry, Kind, Node};

@@ -9,7 +9,9 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::Value as Json;
 
-use crate::{Entry, Kind, Node, Period, Place, Problems, Size, Source, did_you_mean, quoted_list};
+use crate::{
+    Entry, Kind, Node, Period, Place, Problems, Size, Source, did_you_mean, hint_for_other_tools_key, quoted_list,
+};
 
 #[derive(Debug, Clone, Default)]
 pub enum Shape {
@@ -225,8 +227,9 @@ impl Shape {
             self.field(&entry.key).check(&entry.key, &entry.value, source, problems);
             return true;
         }
-        let hint =
-            did_you_mean(&entry.key, self.keys()).unwrap_or_else(|| format!("it takes {}", quoted_list(self.keys())));
+        let hint = hint_for_other_tools_key(&entry.key)
+            .or_else(|| did_you_mean(&entry.key, self.keys()))
+            .unwrap_or_else(|| format!("it takes {}", quoted_list(self.keys())));
         problems
             .error(source.place(entry.key_span), format!("unknown key `{}` in {}", entry.key, subject(owner)))
             .hint(hint);

@@ -37,6 +37,7 @@ impl Files {
         let mut environment = base.map(|base| (**base).clone()).unwrap_or_default();
         environment.mocks = mocks.map(|(file, mock)| (file.path.clone(), mock.place.clone())).collect();
         environment.setup = None;
+        environment.teardown = None;
         Some(checked_envs.of(&first.project, &environment.into(), problems))
     }
 }

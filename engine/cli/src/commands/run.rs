@@ -152,7 +152,7 @@ fn mention_unused_snapshots(
     }
 }
 
-/// A `setup` flow cannot be run by itself, so its command is that of a scenario which needs it.
+/// A `setup` or `teardown` cannot be run by itself, so its command is that of a scenario which needs it.
 fn rerun(selected: &[SelectedScenario], environment: &EnvironmentOptions, app: &App) -> Rerun {
     // Every scenario gets the same `--var`, so it shows only where all their projects say that it is no secret.
     let listed = selected.first().into_iter().flat_map(|one| &one.checked_env.project.not_secret);
@@ -160,19 +160,19 @@ fn rerun(selected: &[SelectedScenario], environment: &EnvironmentOptions, app: &
     let secrets = app.secrets.without_guesses_from(exempt.map(ToString::to_string));
     let command = shell::rerun("run", environment, secrets, |result| result.scenario.ends_with(']'));
     let file = |place: &Place| app.secrets.redact_written(&display_path(&place.source.path));
-    let mut by_setup = HashMap::new();
+    let mut by_flow = HashMap::new();
     for SelectedScenario { scenario, name, checked_env, .. } in
         selected.iter().filter(|one| one.scenario.skip.is_none())
     {
-        if let Some(setup) = &checked_env.environment.setup {
-            by_setup.entry(file(&setup.place).to_string()).or_insert_with(|| RunResult {
+        for (_, flow) in checked_env.environment.flows() {
+            by_flow.entry(file(&flow.place).to_string()).or_insert_with(|| RunResult {
                 file: file(&scenario.place),
                 scenario: app.secrets.redact_written(name),
                 ..RunResult::default()
             });
         }
     }
-    Box::new(move |result| command(by_setup.get(result.file.as_str()).unwrap_or(result)))
+    Box::new(move |result| command(by_flow.get(result.file.as_str()).unwrap_or(result)))
 }
 
 /// Fails when every scenario was skipped before any of its steps ran.
@@ -229,8 +229,8 @@ fn scope(selected: &[SelectedScenario], arguments: &Run) -> Scope {
     }
     for checked_env in checked_envs {
         scope.add(FORCE_FAIL, &checked_env.environment.name);
-        if checked_env.environment.setup.is_some() {
-            scope.add(last_failed::SETUP, &checked_env.environment.name);
+        for (key, _) in checked_env.environment.flows() {
+            scope.add(key, &checked_env.environment.name);
         }
     }
     scope

@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod before;
 mod control;
 mod diagnostics;
 mod drills;

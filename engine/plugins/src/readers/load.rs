@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use jaunt_eval::{About, Call, Filter, Reader, Result, Value};
+use jaunt_eval::{About, Call, Error, Filter, Reader, Result, Value};
 use jaunt_message::charset;
 use jaunt_spec::usage::FileCache;
 use jaunt_spec::{Source, display_path};
@@ -29,7 +29,10 @@ fn load(_: &Value, call: &Call) -> Result<Value> {
 
 fn read(path: &Path, call: &Call) -> Result<Value> {
     let bytes = Source::read_bytes(path, call.limits.file_size)?;
-    let text = charset::file_text(&bytes, path).map_err(|why| format!("{}: {why}", display_path(path)))?;
+    let text = charset::file_text(&bytes, path).map_err(|why| {
+        let hint = "`load` is for text; for a binary file, use the action `read`, which gives its `bytes`";
+        Error::wrong(format!("{}: {why}", display_path(path))).with_hint(hint.to_owned())
+    })?;
     let text = Value::from(text);
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let reader = match name.rsplit('.').next().unwrap_or_default() {

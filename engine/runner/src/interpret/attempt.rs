@@ -12,7 +12,7 @@ use jaunt_spec::model::OnFail;
 use super::attempt_result::AttemptResult;
 use super::frame::Slot;
 use super::halt::{OnHalt, TimeoutOf};
-use super::variables::{assign, capture, render_variable};
+use super::variables::{assign, capture, render_outputs, render_variable};
 use super::verdict::{Cause, End, StepOutcome};
 use super::{Deadline, Frame, PendingFinally, StepContext, StepFailure, act, cleanup, events, undo};
 
@@ -156,16 +156,9 @@ pub async fn run_flow(
         frame.put(name, Slot::Set(value, None));
     }
     let mut outcome = context.run_block(&flow.steps, &mut frame, default).await;
-    let mut outputs = Map::default();
-    for (name, output) in &flow.outputs {
-        match render_variable(name, output, &frame, context) {
-            Ok(value) => outputs.set(name.clone(), value),
-            Err(error) if outcome.failed.is_none() && outcome.end.is_none() => {
-                outcome.failed =
-                    Some(StepFailure::of(vec![error.about(&format!("the output `{name}`")).into()], Cause::Miss));
-            }
-            Err(_) => {}
-        }
+    let (outputs, lacking) = render_outputs(&flow.outputs, &frame, context);
+    if outcome.failed.is_none() && outcome.end.is_none() {
+        outcome.failed = lacking;
     }
     Ok(StepOutcome { observation: Some(std::sync::Arc::new(Value::from(outputs))), ..outcome })
 }

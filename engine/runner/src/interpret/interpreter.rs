@@ -1,6 +1,6 @@
 //! What all the steps of one scenario, or of its mocks, have around them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jaunt_action::{Resources, Session};
 use jaunt_environment::{Globals, ResolvedEnvironment};
@@ -15,6 +15,8 @@ pub struct Interpreter {
     /// The value of `mocks`.
     pub(crate) mocks: Value,
     pub(crate) globals: Arc<Globals>,
+    /// In a `teardown`, the value of `run.scenarios`.
+    pub(crate) scenarios: OnceLock<Value>,
     pub(crate) started: Instant,
 }
 
@@ -28,6 +30,6 @@ impl Interpreter {
     ) -> Arc<Self> {
         let session = resolved_env.session(resources, id);
         let globals = resolved_env.globals(&mocks);
-        Arc::new(Self { session, resolved_env, mocks, globals, started: Instant::now() })
+        Arc::new(Self { session, resolved_env, mocks, globals, scenarios: OnceLock::new(), started: Instant::now() })
     }
 }

@@ -41,5 +41,5 @@ pub use interpreter::Interpreter;
 pub(crate) use reports::Reports;
 pub(crate) use result_builder::{ResultBuilder, StepRow};
 pub(crate) use state::ScenarioState;
-pub(crate) use variables::assign;
+pub(crate) use variables::{assign, render_outputs};
 pub(crate) use verdict::{Cause, End, StepFailure, StepOutcome, panic_message};

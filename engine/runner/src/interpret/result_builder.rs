@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use jaunt_action::{Note, StepFiles, locked};
-use jaunt_eval::{Text, Value, map};
+use jaunt_eval::{Map, Text, Value, map};
 use jaunt_events::{Phase, Status, Try};
 use jaunt_redact::Secrets;
 use jiff::Timestamp;
@@ -67,6 +67,8 @@ pub struct ResultDetails {
     pub elapsed: Option<Duration>,
     pub skipped: Option<Text>,
     pub left_behind: Vec<String>,
+    /// A scenario's `outputs`.
+    pub outputs: Map,
     /// A `report` step has run inside it, so it has checked something even if it has no row.
     pub has_reported: bool,
 }

@@ -27,6 +27,7 @@ pub fn snapshot<'r>(journalled: &'r JournalledSteps, frame: &Frame, context: Ste
         let path = &read.path[usize::from(read.root() == "vars" && read.path.len() > 1)..];
         let kept = match path[0].as_str() {
             "env" if path.len() > 1 => path,
+            "run" if path.get(1).is_some_and(|field| field == "scenarios") => &path[..2],
             "loop" | "steps" => path,
             name if context.interpreter.globals.contains_key(name) && !view.frame.variables.contains_key(name) => {
                 &path[..1]

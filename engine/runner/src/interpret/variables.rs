@@ -1,9 +1,10 @@
 //! Gives variables their values: by `set` and its like, and by `capture`.
 
 use jaunt_check::plan::{Body, Step};
-use jaunt_eval::{Error, Result, Template, Text, Value};
+use jaunt_eval::{Error, Map, Result, Template, Text, Value};
 
 use super::attempt_result::AttemptResult;
+use super::verdict::{Cause, StepFailure};
 use super::view::View;
 use super::{Frame, Slot, StepContext};
 
@@ -12,6 +13,23 @@ pub fn render_variable(name: &str, template: &Template, frame: &Frame, context: 
     let value = template.render_for_variable(&context.view(frame))?;
     template.notice_secrets(name, &value, &context.session.run.secrets);
     Ok(value)
+}
+
+/// The outputs that have a value, and the failure of the first that has none.
+pub fn render_outputs(
+    outputs: &[(Text, Template)],
+    frame: &Frame,
+    context: StepContext,
+) -> (Map, Option<Box<StepFailure>>) {
+    let mut values = Map::default();
+    let mut lacking = None;
+    for (name, output) in outputs {
+        match render_variable(name, output, frame, context) {
+            Ok(value) => values.set(name.clone(), value),
+            Err(error) => _ = lacking.get_or_insert(error.about(&format!("the output `{name}`"))),
+        }
+    }
+    (values, lacking.map(|error| StepFailure::of(vec![error.into()], Cause::Miss)))
 }
 
 pub fn assign(assignments: &[(Text, Template)], frame: &mut Frame, context: StepContext) -> Result<()> {

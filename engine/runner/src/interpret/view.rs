@@ -160,11 +160,13 @@ impl Record for RunRecord {
             "started_at" => format!("{:.3}", self.interpreter.session.run.started_at).into(),
             "reports" => self.reports.clone().unwrap_or_default().to_value().into(),
             "steps" => self.result_builder.steps().into(),
+            "scenarios" => return Ok(self.interpreter.scenarios.get().map(Binding::from)),
             _ => return Ok(None),
         }))
     }
 
     fn names(&self) -> Vec<Text> {
-        ["id", "env", "dir", "results", "ok", "started_at", "steps", "reports"].map(Text::from).into()
+        let has_value = |name: &&str| *name != "scenarios" || self.interpreter.scenarios.get().is_some();
+        jaunt_check::RUN_FIELDS.into_iter().filter(has_value).map(Text::from).collect()
     }
 }

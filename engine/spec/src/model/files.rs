@@ -43,6 +43,8 @@ pub struct ScenarioFile {
     pub after_each: Option<Steps>,
     /// Steps that run last, after the clean-ups, however the scenario ended.
     pub finally: Option<Steps>,
+    /// Values for the environment's `teardown`, which reads them in `run.scenarios`. They are written as a flow's are.
+    pub outputs: Option<MapOrNames<Anything>>,
 }
 
 /// A flow: steps that scenarios, mocks and other flows run with `use`.

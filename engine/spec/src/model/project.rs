@@ -70,6 +70,9 @@ pub struct Environment {
     pub deny: Option<Vec<String>>,
     /// A flow that runs once before the scenarios. A failure stops the run; its outputs become variables.
     pub setup: Option<FilePath>,
+    /// A flow that runs once after the scenarios, however they ended, but not after a failed `setup`. It reads how they
+    /// went in `run.scenarios`.
+    pub teardown: Option<FilePath>,
     /// Mock files. Their hosts reach them, and every other host is refused unless `allow` lists it.
     pub mocks: Option<Vec<FilePath>>,
     /// Beside mocks, multiplies sleeps and poll waits. `for` and `hold` still count them at full length.

@@ -109,6 +109,7 @@ keys! {
     Skip       = "skip"        in Step,       Template,                Action,       [];
     Set        = "set"         in Step,       Assignments,             Action,       [];
     Steps      = "steps"       in StepOrFile, Steps(Block::Body),      Action,       [];
+    Before     = "before"      in File,       Steps(Block::Body),      Action,       [];
     Routes     = "routes"      in File,       Steps(Block::Routes),    Action,       [];
     AfterEach  = "after_each"  in File,       Steps(Block::AfterEach), AfterAction,  [];
     Finally    = "finally"     in StepOrFile, Steps(Block::Finally),   AfterAction,  [OnlyBeside(&[Key::Steps])];

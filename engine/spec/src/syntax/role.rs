@@ -47,7 +47,7 @@ impl Role {
 /// A kind of list of steps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Block {
-    /// The steps of a group, a scenario, a flow or a route.
+    /// The steps of a group, a scenario, a flow, a route or a mock's `before`.
     Body,
     /// What runs when a step's `if` is false.
     Else,
