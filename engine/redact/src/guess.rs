@@ -29,6 +29,18 @@ fn is_page_address(value: &str) -> bool {
         || first_segment.is_some_and(|it| it.len() > 1 && is_word(it))
 }
 
+/// The one secret field of a Digest or AWS `Authorization` header. The others hold a path or a region, which would be
+/// hidden everywhere as pieces of a secret.
+fn proof_in_signed_header(header: &str) -> Option<&str> {
+    let (scheme, fields) = header.split_once(' ')?;
+    let name = match scheme {
+        "Digest" => "response=",
+        "AWS4-HMAC-SHA256" => "Signature=",
+        _ => return None,
+    };
+    fields.split(',').find_map(|field| field.trim().strip_prefix(name)).map(|proof| proof.trim_matches('"'))
+}
+
 impl Secrets {
     /// Whether the name says that its value is a secret, and the project does not say otherwise.
     pub fn is_secret_name(&self, name: &str) -> bool {
@@ -95,6 +107,10 @@ impl Secrets {
     }
 
     fn guess_credential(&self, name: &str, value: &str) {
+        if let Some(proof) = proof_in_signed_header(value) {
+            self.guess(name, proof);
+            return;
+        }
         let is_scheme = |word: &str| ["bearer", "basic", "token"].iter().any(|known| word.eq_ignore_ascii_case(known));
         let (scheme, credential) = value.split_once(' ').filter(|(word, _)| is_scheme(word)).unwrap_or(("", value));
         self.guess(name, credential);

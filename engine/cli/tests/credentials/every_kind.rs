@@ -83,6 +83,21 @@ fn no_secret_or_proof_is_shown_or_saved() {
 }
 
 #[test]
+fn a_header_that_is_echoed_hides_its_proof_but_not_the_path() {
+    let server = Server::start(|request| match request.header("authorization") {
+        Some(header) => Reply::json(200, json!({"authorization": header})),
+        None => answer(request),
+    });
+    let step = format!(
+        "  - get: {{url: \"${{{{ api }}}}/${{{{ 'LONG/WINDING/PATH' | lower | reverse }}}}\", {}}}",
+        KINDS[2].0
+    );
+    let completed = run(&server, &step);
+    let url = format!("GET {}/htap/gnidniw/gnol", server.url);
+    completed.exits(0).says(&url).never_says(proof(&authorizations(&server)[1]));
+}
+
+#[test]
 fn a_secret_signs_nothing_outside_its_only_to() {
     for (kind, _) in KINDS {
         let server = Server::start(answer);
