@@ -112,6 +112,7 @@ pub enum Form {
     Text(Vec<Part>),
     /// One expression, or text, where a URL is wanted.
     Url(Vec<Part>),
+    GraphQl(Vec<Part>),
     /// A path, which starts at the folder of the file that holds it.
     Path(Box<Template>),
     List(Vec<Template>),

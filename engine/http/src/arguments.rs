@@ -8,8 +8,10 @@ use jaunt_spec::model::OneOrMany;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::graphql::{GraphQl, Operation};
 use crate::multipart::WrittenPart;
 use crate::signer::{Aws, Digest, OAuth2, Signer};
+use crate::template::RenderedBody;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -37,6 +39,12 @@ pub struct Arguments {
     pub body: Option<Data>,
     /// A file sent as the body.
     pub file: Option<FilePath>,
+    /// A body from a Jinja file that sees the step's variables. What it prints is escaped: as JSON in a `.json` file,
+    /// not at all in `.txt`, `.env` and `.csv`, and else as the `Content-Type` needs or as XML and HTML do.
+    pub template: Option<FilePath>,
+    /// A GraphQL query or mutation, sent as the body, or with `get` in the URL. An answer with `errors` fails unless
+    /// `expect` names `$.errors`.
+    pub graphql: Option<GraphQl>,
     /// A token for `Authorization: Bearer`.
     pub bearer: Option<String>,
     /// Credentials for `Authorization: Basic`.
@@ -60,6 +68,12 @@ pub struct Arguments {
     pub version: Option<Version>,
     /// With false, failures and `-v` leave out both bodies. Default true.
     pub show_body: Option<bool>,
+    /// What `template` gave, once the arguments are resolved.
+    #[serde(skip)]
+    pub rendered: Option<RenderedBody>,
+    /// What `graphql` gave.
+    #[serde(skip)]
+    pub operation: Option<Operation>,
 }
 
 impl Arguments {

@@ -81,7 +81,14 @@ impl Sender<'_> {
                 (Err(self.net.explain(url, failure)), None)
             }
         };
-        let hop = Hop { request, answer, delivery: progress.get(), took: started.elapsed(), preliminaries: Vec::new() };
+        let hop = Hop {
+            request,
+            answer,
+            delivery: progress.get(),
+            certificate: progress.certificate(),
+            took: started.elapsed(),
+            preliminaries: Vec::new(),
+        };
         Ok((hop, redirect))
     }
 

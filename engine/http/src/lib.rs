@@ -2,6 +2,7 @@
 
 mod arguments;
 mod exchange;
+mod graphql;
 mod jars;
 mod multipart;
 mod reading;
@@ -10,6 +11,7 @@ mod result;
 mod sending;
 mod signer;
 mod signing;
+mod template;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -57,7 +59,7 @@ impl Action for Verb {
                 reaches: &[Target::Url("url"), Target::Url("oauth2.token_url")],
                 writes: if self.name == "request" { Writes::ByMethod("method") } else { Writes::of_method(self.name) },
             },
-            exclusive: &[&["json", "form", "multipart", "body", "file"], CREDENTIAL_ARGUMENTS],
+            exclusive: &[&["json", "form", "multipart", "body", "file", "template", "graphql"], CREDENTIAL_ARGUMENTS],
             ..Description::new(self.name, "url", self.doc)
         }
     }
@@ -89,7 +91,19 @@ impl Action for Verb {
                 compiler.problems.error(compiler.place(header.key_span), why);
             }
         }
+        arguments.get("graphql").inspect(|argument| graphql::check(argument, compiler));
+        arguments.get("template").inspect(|argument| template::check(argument, compiler));
         None
+    }
+
+    fn resolve(&self, arguments: &mut Arguments, context: &Context) -> jaunt_eval::Result<()> {
+        if let Some(path) = &arguments.template {
+            let mut headers = arguments.headers.iter().flat_map(|headers| headers.iter());
+            let content_type = headers.find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+            arguments.rendered = Some(template::render(&path.0, content_type.map(|(_, value)| value), context)?);
+        }
+        arguments.operation = arguments.graphql.as_ref().map(|graphql| graphql.operation(context)).transpose()?;
+        Ok(())
     }
 
     async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {

@@ -29,6 +29,10 @@ pub struct Part {
     /// The content, instead of a file's.
     #[schemars(with = "Option<String>")]
     text: Option<Data>,
+    /// The content as JSON, with the type `application/json`.
+    #[serde(default, deserialize_with = "Data::even_null")]
+    #[schemars(with = "Option<Data>", !default)]
+    json: Option<Data>,
     /// The name that the server is told. By default the file's.
     filename: Option<String>,
     /// The part's type. By default it is guessed from the name.
@@ -51,19 +55,26 @@ pub fn encode(
             Value::Map(_) => value.read().map_err(|error| error.about(&format!("the part `{name}`")))?,
             _ => Part { text: Some(Data(value.clone())), ..Part::default() },
         };
-        let content = match (&part.file, &part.text) {
-            (Some(file), None) => file_segment(&context.place.source.dir().join(&file.0), context.limits().file_size)?,
-            (None, Some(Data(text))) => {
+        let content = match (&part.file, &part.text, &part.json) {
+            (Some(file), None, None) => {
+                file_segment(&context.place.source.dir().join(&file.0), context.limits().file_size)?
+            }
+            (None, Some(Data(text)), None) => {
                 text.notice_secrets(name, context.secrets());
                 Segment::Bytes(text.bytes()?)
             }
-            _ => return Err(format!("the part `{name}` needs one of `file` and `text`").into()),
+            (None, None, Some(Data(json))) => {
+                json.notice_secrets(name, context.secrets());
+                Segment::Bytes(json.to_json().into())
+            }
+            _ => return Err(format!("the part `{name}` needs one of `file`, `text` and `json`").into()),
         };
         let filename = part.filename.or_else(|| Some(part.file?.0.file_name()?.to_string_lossy().into_owned()));
         let guessed = || filename.as_ref().map(|name| mime_guess::from_path(name).first_or_octet_stream().to_string());
         let mut head = format!("--{boundary}\r\nContent-Disposition: form-data; name={}", quoted(name));
         head.extend(filename.as_ref().map(|filename| format!("; filename={}", quoted(filename))));
-        if let Some(content_type) = part.content_type.or_else(guessed) {
+        let implied = part.json.map(|_| "application/json".to_owned());
+        if let Some(content_type) = part.content_type.or(implied).or_else(guessed) {
             jaunt_message::header_value("content_type", &content_type)?;
             head.push_str(&format!("\r\nContent-Type: {content_type}"));
         }

@@ -38,6 +38,16 @@ impl Request {
         if let Some(query) = arguments.query.as_ref().filter(|query| query.iter().next().is_some()) {
             url.query_pairs_mut().extend_pairs(query.iter());
         }
+        if let Some(operation) = &arguments.operation {
+            operation.parameters.notice_secrets("", secrets);
+            if method.is_safe() {
+                // Guards judge by the method, so a GET must change nothing.
+                if operation.is_mutation {
+                    return Err(format!("a mutation cannot be sent with {method}; use `post`").into());
+                }
+                url.query_pairs_mut().extend_pairs(operation.query_pairs());
+            }
+        }
         secrets.notice("", url.path());
         url.query_pairs().for_each(|(name, value)| secrets.notice(&name, &value));
         let signer = arguments.signer()?;
@@ -56,7 +66,7 @@ impl Request {
         signer.iter().for_each(|signer| signer.declare_secrets(secrets));
         let signer = signer.filter(|_| authorization == Authorization::LeftToSigner).map(Arc::new);
         notice_headers(&headers, secrets);
-        let (body, content_type) = body(arguments, &mut headers, context)?.unzip();
+        let (body, content_type) = body(&method, arguments, &mut headers, context)?.unzip();
         // A range of a compressed answer could not be decoded.
         let encodings = if headers.contains_key(header::RANGE) { "identity" } else { ACCEPTED_ENCODINGS };
         let defaults = [
@@ -136,46 +146,63 @@ fn take_credentials(url: &mut Url) -> Option<(String, String)> {
 
 /// The body, and the type that it has unless a header says otherwise.
 fn body(
+    method: &Method,
     arguments: &Arguments,
     headers: &mut HeaderMap,
     context: &Context,
 ) -> Result<Option<(BodySource, Option<&'static str>)>, ActionError> {
     const BINARY: &str = "application/octet-stream";
     let secrets = context.secrets();
-    let Arguments { json, form, multipart, body, file, .. } = arguments;
-    let typed_body = match (json, form, multipart, body, file) {
-        (None, None, None, None, None) => return Ok(None),
-        (Some(Data(json)), None, None, None, None) => {
+    let Arguments { json, form, multipart, body, file, rendered, operation, .. } = arguments;
+    let typed_body = match (json, form, multipart, body, file, rendered, operation) {
+        (None, None, None, None, None, None, None) => return Ok(None),
+        (Some(Data(json)), None, None, None, None, None, None) => {
             json.notice_secrets("", secrets);
             (json.to_json().into(), Some("application/json"))
         }
-        (None, Some(form), None, None, None) => {
+        (None, Some(form), None, None, None, None, None) => {
             form.iter().for_each(|(name, value)| secrets.notice(name, value));
             let encoded = form_urlencoded::Serializer::new(String::new()).extend_pairs(form.iter()).finish();
             (encoded.into(), Some("application/x-www-form-urlencoded"))
         }
-        (None, None, Some(fields), None, None) => {
+        (None, None, Some(fields), None, None, None, None) => {
             let boundary = uuid::Uuid::new_v4().simple().to_string();
             let written = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
             let content_type = multipart::content_type(written, &boundary);
             headers.insert(header::CONTENT_TYPE, header_value("content-type", &content_type)?);
             (multipart::encode(fields, &boundary, context)?, None)
         }
-        (None, None, None, Some(Data(body)), None) => {
+        (None, None, None, Some(Data(body)), None, None, None) => {
             let unfit = |_| format!("`body` is text or bytes, not {}; `json` sends that", body.brief());
             let bytes = body.bytes().map_err(unfit)?;
             Payload::new(bytes.clone(), HeaderMap::new()).notice_secrets(secrets);
             let is_text = !matches!(body, jaunt_eval::Value::Bytes(_));
             (bytes.into(), Some(if is_text { "text/plain; charset=utf-8" } else { BINARY }))
         }
-        (None, None, None, None, Some(file)) => {
+        (None, None, None, None, Some(file), None, None) => {
             let segment = file_segment(&context.place.source.dir().join(&file.0), context.limits().file_size)?;
             let source = BodySource::of_segments(vec![segment]);
             // Of a large file, only the start can ever be shown.
             Payload::new(source.start(), HeaderMap::new()).notice_secrets(secrets);
             (source, Some(mime_guess::from_path(&file.0).first_raw().unwrap_or(BINARY)))
         }
-        _ => return Err("a request takes only one of `json`, `form`, `multipart`, `body` and `file`".into()),
+        (None, None, None, None, None, Some(rendered), None) => {
+            let payload = Payload::new(rendered.text.clone(), HeaderMap::new());
+            payload.notice_secrets(secrets);
+            if !arguments.headers.as_ref().is_some_and(|given| given.mentions("content-type")) {
+                headers.insert(header::CONTENT_TYPE, header_value("content-type", &rendered.content_type)?);
+            }
+            (payload.bytes.clone().into(), None)
+        }
+        (None, None, None, None, None, None, Some(_)) if method.is_safe() => return Ok(None),
+        (None, None, None, None, None, None, Some(operation)) => {
+            (operation.parameters.to_json().into(), Some("application/json"))
+        }
+        _ => {
+            let why =
+                "a request takes only one of `json`, `form`, `multipart`, `body`, `file`, `template` and `graphql`";
+            return Err(why.into());
+        }
     };
     Ok(Some(typed_body))
 }

@@ -8,7 +8,9 @@ use jaunt_action::Observation;
 use jaunt_eval::{Binding, Error, Map, Record, Result, Text, Value, map};
 use jaunt_events::exchange::{self as recorded, Exchange, Timings};
 use jaunt_message::{Payload, headers_value, recorded_headers};
-use jaunt_net::{BodySource, Delivery, NoAnswer, SetCookie, shown};
+use jaunt_net::{BodySource, Delivery, NoAnswer, ServerCertificate, SetCookie, shown};
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
 use url::Url;
 
 use crate::reading::Unread;
@@ -32,6 +34,12 @@ pub const FIELDS: &[(&str, &str)] = &[
     ("url", "The URL that answered, after any redirects."),
     ("version", "`1.1` or `2`, as text."),
     ("ms", "How long it took, body included."),
+    ("timings.connect", "How long the last request waited for its connection, in ms. It is 0 for one that was open."),
+    ("timings.first_byte", "How long it waited for the start of its answer, in ms, connecting included."),
+    ("redirects", "The redirects that were followed, each with the `url` that was asked for and its `status`."),
+    ("certificate.subject", "Whom the server's TLS certificate names, as in `O=Shop, CN=shop.example.com`."),
+    ("certificate.issuer", "Who signed it, in the same form."),
+    ("certificate.expires", "The time at which it ends."),
     ("error.kind", "Why no answer, or no whole body, came: `dns`, `refused`, `tls`, `timeout` or `reset`."),
     ("error.message", "The same in words."),
 ];
@@ -41,6 +49,7 @@ pub struct HttpResult {
     pub hops: Vec<Hop>,
     /// Every `Set-Cookie` on the way.
     pub cookies: Vec<SetCookie>,
+    pub is_graphql_query: bool,
     show_body: bool,
     headers: OnceLock<Value>,
 }
@@ -50,6 +59,7 @@ pub struct Hop {
     pub request: Request,
     pub answer: Result<Answer, NoAnswer>,
     pub delivery: Delivery,
+    pub certificate: Option<ServerCertificate>,
     pub took: Duration,
     /// What it took to get its credentials: requests for a token, or its own tries that met a Digest challenge.
     pub preliminaries: Vec<Hop>,
@@ -67,7 +77,13 @@ pub struct Answer {
 
 impl HttpResult {
     pub fn new(show_body: bool) -> Self {
-        Self { hops: Vec::with_capacity(1), cookies: Vec::new(), show_body, headers: OnceLock::new() }
+        Self {
+            hops: Vec::with_capacity(1),
+            cookies: Vec::new(),
+            is_graphql_query: false,
+            show_body,
+            headers: OnceLock::new(),
+        }
     }
 
     pub fn last(&self) -> &Hop {
@@ -104,6 +120,9 @@ impl Record for HttpResult {
         let value = match (name, &last.answer) {
             ("ms", _) => Some((self.hops.iter().map(|hop| hop.took).sum::<Duration>().as_millis() as u64).into()),
             ("url", _) => Some(last.request.url.as_str().into()),
+            ("redirects", _) => Some(self.hops[..self.hops.len() - 1].iter().map(Hop::as_redirect).collect()),
+            ("timings", Ok(_)) => Some(last.timings()),
+            ("certificate", Ok(_)) => last.certificate.as_ref().map(certificate_value).transpose()?,
             ("error", _) => {
                 last.failure().map(|failure| map! {"kind" => failure.kind.name(), "message" => &failure.cause})
             }
@@ -140,6 +159,10 @@ impl Observation for HttpResult {
         }
     }
 
+    fn has_only_read(&self) -> bool {
+        self.is_graphql_query
+    }
+
     fn exchanges(&self) -> Vec<Exchange<String>> {
         let all = self.hops.iter().flat_map(|hop| hop.preliminaries.iter().chain([hop]));
         all.map(|hop| hop.recorded(self.show_body)).collect()
@@ -153,6 +176,17 @@ impl Hop {
             Ok(answer) => answer.unread.as_ref()?.failure(),
             Err(failure) => Some(failure),
         }
+    }
+
+    fn as_redirect(&self) -> Value {
+        let status = self.answer.as_ref().ok().map(|answer| answer.status.as_u16());
+        map! {"url" => self.request.url.as_str(), "status" => status}
+    }
+
+    fn timings(&self) -> Value {
+        let Delivery { connect, is_connection_reused, first_byte, .. } = self.delivery;
+        let in_ms = |time: Option<Duration>| time.unwrap_or_default().as_millis() as u64;
+        map! {"connect" => in_ms(connect.filter(|_| !is_connection_reused)), "first_byte" => in_ms(first_byte)}
     }
 
     fn recorded(&self, show_body: bool) -> Exchange<String> {
@@ -189,6 +223,13 @@ impl Answer {
             },
         }
     }
+}
+
+fn certificate_value(certificate: &ServerCertificate) -> Result<Value> {
+    let details = certificate.details().ok_or_else(|| Error::wrong("the server's certificate cannot be read"))?;
+    // A `Timestamp` ends before the last second of 9999, which a certificate that never expires names.
+    let expires = DateTime::constant(1970, 1, 1, 0, 0, 0, 0).saturating_add(SignedDuration::from_secs(details.expires));
+    Ok(map! {"subject" => details.subject, "issuer" => details.issuer, "expires" => format!("{expires}Z")})
 }
 
 /// Only the start of a large file is read for this.

@@ -7,6 +7,7 @@ use jaunt_net::{ClientOptions, Jar, Resend, shown};
 
 use crate::arguments::Arguments;
 use crate::exchange::{Sender, Unsent, after_sending};
+use crate::graphql::{self, Operation};
 use crate::request::Request;
 use crate::result::{Hop, HttpResult};
 use crate::signing;
@@ -35,7 +36,7 @@ pub async fn run(
         let is_first = result.hops.is_empty();
         match hop(&sender, request, follows, &mut result).await {
             Ok(Some(next)) => request = next,
-            Ok(None) => return Ok(conclude(result)),
+            Ok(None) => return Ok(conclude(result, arguments.operation.as_ref())),
             Err(Unsent::Refused(error)) => {
                 return Err(ActionError { after_sending: error.after_sending || !is_first, ..error });
             }
@@ -78,8 +79,10 @@ async fn hop(
 }
 
 /// Adds the failures that a step has unless it expects them.
-fn conclude(result: HttpResult) -> Outcome {
+fn conclude(mut result: HttpResult, operation: Option<&Operation>) -> Outcome {
+    result.is_graphql_query = operation.is_some_and(|operation| !operation.is_mutation);
     let last = result.last();
+    let graphql = operation.and(last.answer.as_ref().ok()).and_then(|answer| graphql::Response::of(&answer.payload));
     let mut failures = Vec::new();
     match &last.answer {
         Err(failure) => {
@@ -93,23 +96,28 @@ fn conclude(result: HttpResult) -> Outcome {
                 failures.push(("headers.location", format!("the Location header is not a URL: {error}")));
             }
             // A body that stalls fails only what reads it. One that is cut short, too large or corrupt is a wrong answer.
-            if let Some(unread) = answer.unread.as_ref().filter(|unread| !unread.is_stall()) {
+            // GraphQL always reads it, for its errors.
+            if let Some(unread) = answer.unread.as_ref().filter(|unread| !unread.is_stall() || operation.is_some()) {
                 failures.push(("error.kind", unread.to_string()));
             }
+            failures.extend(graphql.as_ref().and_then(graphql::Response::failure).map(|why| ("$.errors", why)));
         }
     }
     let lost = last.answer.is_err();
-    let had_no_effect = had_no_effect(&result.hops[0]);
+    // GraphQL's status says little: servers answer 200 to a refused operation, and 400 to one that failed halfway.
+    let was_executed = graphql.filter(|_| result.hops.len() == 1).and_then(|response| response.was_executed());
+    let had_no_effect = had_no_effect(&result.hops[0], was_executed);
     let outcome = Outcome { lost, had_no_effect, ..Outcome::of(result) };
     failures.into_iter().fold(outcome, |outcome, (field, message)| outcome.with_failure(field, message))
 }
 
-fn had_no_effect(first: &Hop) -> bool {
+fn had_no_effect(first: &Hop, was_executed: Option<bool>) -> bool {
     // A server may refuse the second sending because it acted on the first.
     if first.delivery.resent == Some(Resend::ConnectionClosed) {
         return false;
     }
     match &first.answer {
+        Ok(_) if let Some(was_executed) = was_executed => !was_executed,
         Ok(answer) => answer.status.is_client_error() && answer.status.as_u16() != 408,
         Err(failure) => !failure.maybe_sent,
     }

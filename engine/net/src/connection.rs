@@ -15,9 +15,11 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use crate::batched_writes::BatchedWrites;
 use crate::lock::locked;
 use crate::route::Stream;
+use crate::tls::ServerCertificate;
 
 pub struct ConnectionState {
     pub is_http2: bool,
+    pub certificate: Option<ServerCertificate>,
     opened: Instant,
     usage: Mutex<Usage>,
     has_read: AtomicBool,
@@ -98,9 +100,15 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(stream: Box<dyn Stream>, is_http2: bool, is_relayed: bool) -> Self {
+    pub fn new(
+        stream: Box<dyn Stream>,
+        is_http2: bool,
+        certificate: Option<ServerCertificate>,
+        is_relayed: bool,
+    ) -> Self {
         let state = ConnectionState {
             is_http2,
+            certificate,
             opened: Instant::now(),
             usage: Mutex::default(),
             has_read: AtomicBool::new(false),

@@ -11,7 +11,7 @@ use tower_service::Service;
 use crate::BoxFuture;
 use crate::connection::{Connection, ConnectionState};
 use crate::lock::locked;
-use crate::route::Route;
+use crate::route::{Handshake, Route};
 
 type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -88,9 +88,10 @@ impl Connector {
             return Err("the connection is no longer needed".into());
         }
         let Shared { route, version, opened } = &*self.0;
-        let (stream, chose_http2) =
-            if self.is_relayed() { (route.first_hop().await?, false) } else { route.open().await? };
-        let connection = Connection::new(stream, chose_http2 || *version == Version::Http2, self.is_relayed());
+        let (stream, handshake) =
+            if self.is_relayed() { (route.first_hop().await?, Handshake::default()) } else { route.open().await? };
+        let is_http2 = handshake.chose_http2 || *version == Version::Http2;
+        let connection = Connection::new(stream, is_http2, handshake.certificate, self.is_relayed());
         let connections = &mut locked(opened).connections;
         if connections.len() == connections.capacity() {
             connections.retain(|connection| !connection.is_closed());

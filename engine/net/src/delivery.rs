@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use crate::connection::ConnectionState;
 use crate::failure::NoAnswer;
 use crate::lock::locked;
+use crate::tls::ServerCertificate;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Delivery {
@@ -59,6 +60,11 @@ impl Progress {
 
     pub fn get(&self) -> Delivery {
         locked(&self.0).delivery
+    }
+
+    /// The one that the server presented when the request's connection was opened.
+    pub fn certificate(&self) -> Option<ServerCertificate> {
+        locked(&self.0).connection.as_ref()?.certificate.clone()
     }
 
     /// Whether it was given a connection whose other end has completed every handshake.

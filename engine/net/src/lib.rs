@@ -56,7 +56,7 @@ pub use proxy::is_loopback;
 pub use route::Stream;
 pub use server::{Dropped, Handler, serve};
 pub use service::GuardedService;
-pub use tls::{Password, Pem, TlsOptions};
+pub use tls::{CertificateDetails, Password, Pem, ServerCertificate, TlsOptions};
 pub use verdict::Verdict;
 
 /// A future that a trait object returns.

@@ -17,7 +17,7 @@ use url::Url;
 
 use crate::failure::{NoAnswer, NoAnswerKind};
 use crate::open_files::{self, Socket};
-use crate::tls::{self, TlsOptions};
+use crate::tls::{self, ServerCertificate, TlsOptions};
 use crate::{proxy, socks};
 
 /// Keeps a router from forgetting a connection that waits for a slow answer.
@@ -34,6 +34,13 @@ pub(crate) fn is_own_tunnel(headers: &HeaderMap) -> bool {
 pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
 
 impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
+
+/// What a TLS handshake settled. The default is that of a plain connection.
+#[derive(Default)]
+pub(crate) struct Handshake {
+    pub chose_http2: bool,
+    pub certificate: Option<ServerCertificate>,
+}
 
 pub(crate) enum Way {
     Direct,
@@ -75,8 +82,8 @@ impl Route {
         self.tls.is_none() && matches!(&self.way, Way::Proxy(proxy) if !is_socks(proxy))
     }
 
-    /// A connection to the target, and whether its handshake chose HTTP/2.
-    pub async fn open(&self) -> Result<(Box<dyn Stream>, bool), NoAnswer> {
+    /// A connection to the target.
+    pub async fn open(&self) -> Result<(Box<dyn Stream>, Handshake), NoAnswer> {
         let mut stream = self.first_hop().await?;
         match self.proxy() {
             Some(proxy) if is_socks(proxy) => {
@@ -87,7 +94,7 @@ impl Route {
         }
         match &self.tls {
             Some(config) => secure(stream, &self.target, config.clone()).await,
-            None => Ok((stream, false)),
+            None => Ok((stream, Handshake::default())),
         }
     }
 
@@ -181,10 +188,15 @@ async fn secure(
     stream: Box<dyn Stream>,
     url: &Url,
     config: Arc<ClientConfig>,
-) -> Result<(Box<dyn Stream>, bool), NoAnswer> {
+) -> Result<(Box<dyn Stream>, Handshake), NoAnswer> {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     let name = ServerName::try_from(host.to_owned()).map_err(|error| NoAnswer::dns(&error))?;
     let stream = tokio_rustls::TlsConnector::from(config).connect(name, stream).await.map_err(unconnected)?;
-    let is_http2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
-    Ok((Box::new(stream), is_http2))
+    let (_, session) = stream.get_ref();
+    let own_certificate = session.peer_certificates().and_then(<[_]>::first);
+    let handshake = Handshake {
+        chose_http2: session.alpn_protocol() == Some(b"h2"),
+        certificate: own_certificate.map(|der| ServerCertificate(der.as_ref().into())),
+    };
+    Ok((Box::new(stream), handshake))
 }

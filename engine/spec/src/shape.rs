@@ -43,6 +43,8 @@ pub enum Format {
     Size,
     /// Interpolation into it follows the URL rules.
     Url,
+    /// A GraphQL document, which no interpolated value may add to by accident.
+    GraphQl,
     /// A path that starts at the file that holds it.
     Path,
     /// A path that must exist when the file is checked.
@@ -97,6 +99,7 @@ impl Shape {
                 Some("duration") => Format::Duration,
                 Some("size") => Format::Size,
                 Some("url") => Format::Url,
+                Some("graphql") => Format::GraphQl,
                 Some("path") => Format::Path,
                 Some("file") => Format::File,
                 _ => Format::Plain,

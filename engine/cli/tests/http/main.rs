@@ -9,6 +9,7 @@ mod in_process;
 mod answers;
 mod connections;
 mod cut_answers;
+mod graphql;
 mod interceptors;
 mod keep_alive;
 mod like_curl;
@@ -19,7 +20,9 @@ mod openssl;
 mod proxies;
 mod redirects;
 mod requests;
+mod result_fields;
 mod streaming;
+mod templates;
 mod tls;
 
 use support::{Completed, Sandbox, Server};

@@ -12,6 +12,7 @@ use minijinja::{AutoEscape, Environment, Value as Jinja};
 
 use super::builtins::BUILTINS;
 use super::operators;
+use super::outline::JinjaOutline;
 use super::values::{BindingObject, binding_to_jinja, explain, from_jinja, to_jinja, to_jinja_error};
 use crate::syntax::Form;
 use crate::values::work::check_work;
@@ -49,7 +50,7 @@ fn filter_where(list: &Jinja, matcher: &Jinja, scope: &dyn Scope) -> Result<Valu
 
 /// How a template prints a value, so that it stays one value in what the template makes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Escaping {
+enum Escaping {
     None,
     /// For HTML and XML.
     Markup,
@@ -59,7 +60,7 @@ pub enum Escaping {
 }
 
 impl Escaping {
-    pub fn of_file(path: &Path) -> Option<Self> {
+    fn of_file(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()? {
             "json" => Some(Self::Json),
             "txt" | "env" | "csv" => Some(Self::None),
@@ -176,8 +177,18 @@ impl JinjaTemplates {
         Self(environment).escaping_others(Escaping::Markup)
     }
 
+    /// For a request's body. Where a file's name does not decide its escaping, the body's name or else its type does.
+    pub fn for_body(self, name: &Path, media_type: &str) -> Self {
+        let by_type = match media_type {
+            "application/x-www-form-urlencoded" => Escaping::Percent,
+            _ if media_type.contains("json") || media_type.contains("yaml") => Escaping::Json,
+            _ => Escaping::Markup,
+        };
+        self.escaping_others(Escaping::of_file(name).unwrap_or(by_type))
+    }
+
     /// Sets the escaping in files whose own name does not decide it.
-    pub fn escaping_others(mut self, others: Escaping) -> Self {
+    fn escaping_others(mut self, others: Escaping) -> Self {
         self.0.set_auto_escape_callback(move |name| match Escaping::of_file(Path::new(name)).unwrap_or(others) {
             Escaping::None => AutoEscape::None,
             Escaping::Markup => AutoEscape::Html,
@@ -185,6 +196,10 @@ impl JinjaTemplates {
             Escaping::Percent => AutoEscape::Custom("percent".into()),
         });
         self
+    }
+
+    pub fn outline(source: &Source) -> JinjaOutline {
+        JinjaOutline::of(&source.text)
     }
 
     /// Finds a template's syntax errors.

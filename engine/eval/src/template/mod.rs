@@ -1,5 +1,7 @@
 //! Compiles and renders the values that are written in a file.
 
+mod graphql;
+
 use std::borrow::Cow;
 use std::sync::Arc;
 
@@ -46,6 +48,7 @@ impl Compiler<'_> {
                     (Template { form: Form::Expression(whole), .. }, Shape::Text(Format::Url)) => {
                         Form::Url(vec![Part::Expression(whole)])
                     }
+                    (Template { form: Form::Text(parts), .. }, Shape::Text(Format::GraphQl)) => Form::GraphQl(parts),
                     (path, Shape::Text(Format::Path | Format::File)) => Form::Path(Box::new(path)),
                     (text, _) => text.form,
                 }
@@ -184,7 +187,7 @@ impl Template {
         match &self.form {
             Form::Constant(_) => None,
             Form::Expression(expression) => of(expression),
-            Form::Text(parts) | Form::Url(parts) => parts
+            Form::Text(parts) | Form::Url(parts) | Form::GraphQl(parts) => parts
                 .iter()
                 .find_map(|part| if let Part::Expression(expression) = part { of(expression) } else { None }),
             Form::Path(path) => path.first_variable(),
@@ -243,6 +246,7 @@ impl Template {
                 [Part::Expression(expression)] => self.whole_url(expression, Purpose::Request, scope),
                 parts => self.url(parts, Purpose::Request, scope),
             },
+            Form::GraphQl(parts) => self.graphql(parts, scope),
             Form::Path(path) => path.render_text(scope).map(|path| dir.join(path.as_str()).to_string_lossy().into()),
             Form::List(items) => items.iter().map(|item| item.render_as(is_variable, scope, &|_| false)).collect(),
             Form::Map(entries) => {
@@ -294,7 +298,7 @@ impl Template {
         };
         match &self.form {
             Form::Expression(expression) => part(expression),
-            Form::Text(parts) | Form::Url(parts) => {
+            Form::Text(parts) | Form::Url(parts) | Form::GraphQl(parts) => {
                 let piece = |piece: &Part| match piece {
                     Part::Literal(text) => text.to_string(),
                     Part::Expression(expression) => part(expression).to_string(),
@@ -325,6 +329,14 @@ impl Template {
             check_work(text.len() as u64 / 16, scope.limits())?;
         }
         Ok(text)
+    }
+
+    fn graphql(&self, parts: &[Part], scope: &dyn Scope) -> Result<Value> {
+        let mut refusal = None;
+        let document = self.join(parts, scope, &mut |document, value| {
+            refusal = refusal.take().or(graphql::put(document, value).err());
+        })?;
+        refusal.map_or(Ok(document.into()), Err)
     }
 
     fn url(&self, parts: &[Part], purpose: Purpose, scope: &dyn Scope) -> Result<Value> {
