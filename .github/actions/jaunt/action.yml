@@ -12,6 +12,8 @@ inputs:
     description: Only the scenarios that have one of these tags.
   skip-tag:
     description: Leave out the scenarios that have one of these tags.
+  retries:
+    description: How many times a failed scenario is run again.
   alert:
     description: Post an alert for each failed result.
     default: "false"
@@ -57,6 +59,7 @@ runs:
         INPUT_ONLY: ${{ inputs.only }}
         INPUT_TAG: ${{ inputs.tag }}
         INPUT_SKIP_TAG: ${{ inputs.skip-tag }}
+        INPUT_RETRIES: ${{ inputs.retries }}
         INPUT_ALERT: ${{ inputs.alert }}
         INPUT_FORCE_FAIL: ${{ inputs.force-fail }}
         INPUT_RESULTS: ${{ inputs.results }}

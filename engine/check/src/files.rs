@@ -17,14 +17,22 @@ static SCENARIO: LazyLock<Shape> = LazyLock::new(Shape::of::<ScenarioFile>);
 static FLOW: LazyLock<Shape> = LazyLock::new(Shape::of::<FlowFile>);
 
 impl Checker {
-    pub fn scenario(&self, document: &Document, limits: &Limits, problems: &mut Problems) -> Scenario {
+    /// `not_secret` is the project's.
+    pub fn scenario(
+        &self,
+        document: &Document,
+        limits: &Limits,
+        not_secret: &[Text],
+        problems: &mut Problems,
+    ) -> Scenario {
         let root = &document.root;
         let file = File::parse(root);
         let mut file_checker = FileChecker::new(self, &document.source, limits, &[]);
         SCENARIO.check("a scenario", root, &document.source, &mut file_checker.compiler.problems);
         file_checker.defaults = root.get("defaults");
         let (name, place) = file_checker.name(root, "name");
-        let matrix = root.get("matrix").map(|rows| file_checker.matrix(rows)).unwrap_or_default();
+        let matrix = root.get("matrix").map(|matrix| file_checker.matrix(matrix, &name, not_secret));
+        let lacks_rows = matrix.as_ref().is_some_and(Vec::is_empty);
         let vars = root.get("vars").map(|vars| file_checker.assignments(vars)).unwrap_or_default();
         let timeout = root.get("timeout").map(|timeout| file_checker.compiler.template(timeout));
         file_checker.resolve_reads(None);
@@ -34,6 +42,10 @@ impl Checker {
         let outputs = file_checker.values(file.part(Key::Outputs));
         file_checker.resolve_reads(None);
         let Defaults { families: defaults, inputs: default_inputs } = file_checker.own_defaults();
+        if lacks_rows {
+            // Any name may be a column of the rows that could not be read.
+            file_checker.requirements.unset_reads.clear();
+        }
         let texts = |words: Vec<(Text, Place)>| words.into_iter().map(|(word, _)| word).collect();
         Scenario {
             name,
@@ -45,7 +57,8 @@ impl Checker {
             locks: texts(file_checker.words(root.entry("lock"))),
             keep_going: file_checker.flag(root.entry("keep_going")),
             vars,
-            matrix,
+            matrix: matrix.unwrap_or_default(),
+            lacks_rows,
             timeout,
             defaults,
             default_inputs,
@@ -200,12 +213,5 @@ impl FileChecker<'_> {
             (entry.key.clone(), value)
         };
         map.entries().iter().map(assignment).collect()
-    }
-
-    fn matrix(&mut self, rows: &Node) -> Vec<Assignments> {
-        if self.literal(rows, "matrix").is_none() && rows.is_list() && rows.items().is_empty() {
-            self.error(rows, "`matrix` is empty, so the scenario would never run");
-        }
-        rows.items().iter().map(|row| self.assignments(row)).collect()
     }
 }

@@ -11,6 +11,7 @@ mod fields;
 mod file_checker;
 mod files;
 mod flows;
+mod matrix;
 mod modifiers;
 mod names;
 pub mod plan;

@@ -28,7 +28,9 @@ pub struct Scenario {
     pub skip: Option<Text>,
     pub locks: Vec<Text>,
     pub vars: Assignments,
-    pub matrix: Vec<Assignments>,
+    pub matrix: Vec<Arc<Row>>,
+    /// It has a `matrix` with an error, so the names of its rows are not known.
+    pub lacks_rows: bool,
     pub timeout: Option<Template>,
     pub keep_going: bool,
     /// By family.
@@ -39,6 +41,23 @@ pub struct Scenario {
     pub finally: Option<Cleanup>,
     pub outputs: Assignments,
     pub requirements: Requirements,
+}
+
+/// One row of a matrix.
+#[derive(Debug)]
+pub struct Row {
+    /// What stands between the brackets of its name.
+    pub label: Text,
+    pub variables: Assignments,
+    /// Another row's label differs from this one only in case, which some file systems ignore.
+    pub differs_only_in_case: bool,
+}
+
+impl Row {
+    /// The name that a scenario or one of its reports has in this row.
+    pub fn name(&self, bare_name: &str) -> Text {
+        smol_str::format_smolstr!("{bare_name}[{}]", self.label)
+    }
 }
 
 #[derive(Debug)]
@@ -333,12 +352,22 @@ impl Scenario {
     pub fn instances(&self) -> Vec<(Option<usize>, Text)> {
         match self.matrix.len() {
             0 => vec![(None, self.name.clone())],
-            rows => (0..rows).map(|row| (Some(row), Self::of_row(&self.name, Some(row)))).collect(),
+            rows => (0..rows).map(|row| (Some(row), self.in_row(&self.name, Some(row)))).collect(),
         }
     }
 
-    pub fn of_row(name: &str, row: Option<usize>) -> Text {
-        row.map_or_else(|| name.into(), |row| smol_str::format_smolstr!("{name}[{}]", row + 1))
+    pub fn row(&self, index: Option<usize>) -> Option<&Arc<Row>> {
+        index.map(|index| &self.matrix[index])
+    }
+
+    /// Its own name or a report's, as it is in this row.
+    pub fn in_row(&self, name: &str, row: Option<usize>) -> Text {
+        self.row(row).map_or_else(|| name.into(), |row| row.name(name))
+    }
+
+    /// Whether this could be the name of a row that an error in the matrix hides.
+    pub fn may_lack_row(&self, name: &str) -> bool {
+        self.lacks_rows && name.strip_prefix(self.name.as_str()).is_some_and(|rest| rest.starts_with('['))
     }
 
     /// The names of its `report` steps that are written out.
@@ -346,7 +375,7 @@ impl Scenario {
         self.requirements
             .reports
             .iter()
-            .filter_map(move |name| Some((Self::of_row(name.as_constant()?.as_str()?, row), &name.place)))
+            .filter_map(move |name| Some((self.in_row(name.as_constant()?.as_str()?, row), &name.place)))
     }
 
     pub fn runs_in(&self, env: &str) -> bool {

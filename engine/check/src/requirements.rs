@@ -7,7 +7,7 @@ use jaunt_eval::{Text, Use};
 use jaunt_spec::{Place, Problems, Source, did_you_mean, quoted_list};
 
 use crate::fields::ResultFields;
-use crate::names::BUILT_IN;
+use crate::names::{BUILT_IN, is_identifier};
 use crate::plan::{Flow, Requirements};
 use crate::usage::UnsetRead;
 
@@ -124,6 +124,8 @@ impl Requirements {
             format!("it is set at line {}, which is too late or out of reach", set.position().line)
         } else if let Some(set) = callers {
             format!("{set} sets it, but a flow sees only its `inputs` and the project's variables")
+        } else if let Some(column) = self.assigned.keys().find(|column| is_spelling_of(column, name)) {
+            format!("the column `{column}` is read as `vars['{column}']`")
         } else if outer_scope.secrets.contains(name) {
             format!("did you mean `secrets.{name}`?")
         } else {
@@ -139,6 +141,12 @@ impl Requirements {
         };
         problems.error(unset.used.place.narrowed(name), message).hint(hint);
     }
+}
+
+/// Whether `name` is how somebody would spell a column, such as `First name`, that cannot be a variable's name.
+fn is_spelling_of(column: &str, name: &str) -> bool {
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    !is_identifier(column) && letters(column) == letters(name)
 }
 
 /// How many unset names of a file get a "did you mean", each of which looks at every variable.

@@ -11,7 +11,7 @@ use jaunt_eval::{Text, Value};
 use jaunt_report::Format;
 use jaunt_shard::Shard;
 use jaunt_spec::{Diagnostic, Period};
-use jaunt_suite::Selection;
+use jaunt_suite::{Files, Selection, split_names};
 
 /// Runs end-to-end scenarios written in YAML or TOML.
 #[derive(Parser)]
@@ -94,7 +94,7 @@ pub struct EnvironmentOptions {
 #[derive(Args)]
 pub struct SelectionOptions {
     /// Only the scenarios with these names
-    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME,…")]
     only: Vec<String>,
     /// Only the scenarios that have one of these tags
     #[arg(long, value_name = "T", value_delimiter = ',')]
@@ -104,10 +104,12 @@ pub struct SelectionOptions {
     skip_tag: Vec<String>,
 }
 
-impl From<&SelectionOptions> for Selection {
-    fn from(selection: &SelectionOptions) -> Self {
+impl SelectionOptions {
+    /// Only the files can tell which commas of `--only` belong to a name.
+    pub fn among(&self, files: &Files) -> Selection {
+        let only = if self.only.is_empty() { Vec::new() } else { split_names(&self.only, &files.selectable_names()) };
         let trimmed = |words: &[String]| words.iter().map(|word| word.trim().to_owned()).collect();
-        Self { only: trimmed(&selection.only), tags: trimmed(&selection.tag), skip_tags: trimmed(&selection.skip_tag) }
+        Selection { only, tags: trimmed(&self.tag), skip_tags: trimmed(&self.skip_tag) }
     }
 }
 
@@ -182,6 +184,9 @@ pub struct Run {
     /// Run each scenario N times, and name those that both pass and fail
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=10_000))]
     pub repeat: Option<u16>,
+    /// Run a failed scenario again, up to N times. A later pass counts, and is marked as flaky
+    #[arg(long, value_name = "N", default_value = "0", value_parser = clap::value_parser!(u16).range(..=100))]
+    pub retries: u16,
     /// Write the snapshots of each scenario that passes, instead of comparing with them
     #[arg(long)]
     pub update: bool,

@@ -54,7 +54,10 @@ impl Revision {
                 format!("--since: this repository has no revision `{name}`; a shallow clone may have to fetch it")
             })?;
         git(&root, &index, &["read-tree", String::from_utf8_lossy(&tree).trim()], b"")?;
-        let wanted = ["ls-files", "-z", ":(icase)*.yaml", ":(icase)*.yml", ":(icase)*.toml", "*.gitignore"];
+        // The last four may hold the rows of a matrix.
+        let patterns = ["yaml", "yml", "toml", "csv", "tsv", "txt", "json"].map(|ending| format!(":(icase)*.{ending}"));
+        let mut wanted = vec!["ls-files", "-z", "*.gitignore"];
+        wanted.extend(patterns.iter().map(String::as_str));
         let files = git(&root, &index, &wanted, b"")?;
         git(&root, &index, &["checkout-index", "-z", "--stdin", &format!("--prefix={}/", copy.display())], &files)?;
         Ok(Self { root, copy, _folder: folder })

@@ -32,7 +32,8 @@ fn plan(text: &str, syntax: Syntax) -> (String, Vec<String>) {
         Err(problem) => _ = problems.push(problem),
         Ok(document) => {
             document.classify(&mut problems);
-            plan = plans::without_positions(&ENGINE.checker.scenario(&document, &Limits::default(), &mut problems));
+            plan =
+                plans::without_positions(&ENGINE.checker.scenario(&document, &Limits::default(), &[], &mut problems));
             ENGINE.checker.flow(&document, &Limits::default());
         }
     }

@@ -173,7 +173,7 @@ async fn run_scenario(
         resolved_env: resolved_env.clone(),
         network_setup,
     };
-    Schedule { jobs: 1, fail_fast: false }.run(&part, vec![job]).await;
+    Schedule { jobs: 1, fail_fast: false, retries: 0 }.run(&part, vec![job]).await;
     let mut results = std::mem::take(&mut *locked(&collector.results));
     // A `teardown` may well fail because the scenario did, or because it is told of no other, so it is not judged.
     results.retain(|result| result.scenario.as_str() == name || !result.scenario.starts_with(jaunt_check::TEARDOWN));

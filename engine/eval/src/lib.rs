@@ -37,7 +37,7 @@ pub use expr::Growable;
 pub use jaunt_spec::Number;
 pub use jinja::JinjaTemplates;
 pub use jsonpath::JsonPath;
-pub use library::{About, Call, Comparator, Filter, Library, Reader};
+pub use library::{About, Call, Comparator, FileRow, Filter, Library, Reader, RowReader};
 pub use matcher::{Mismatch, OPERATORS, storable_snapshot};
 pub use scope::{Scope, SnapshotKind, Snapshots};
 pub use syntax::{Condition, Expectations, Matcher, Read, Subject, Template};

@@ -70,6 +70,17 @@ impl Reader for Filter {
     }
 }
 
+/// Reads the file of a matrix. Its parameters are the matrix's keys.
+#[derive(Clone, Copy)]
+pub struct RowReader(pub About, pub fn(&Call) -> Result<Vec<FileRow>>);
+
+#[derive(Debug, Clone)]
+pub struct FileRow {
+    pub value: Value,
+    /// The line that it starts on, from 1.
+    pub line: usize,
+}
+
 /// Compares two pieces of data. Scenarios use it as a matcher's operator.
 pub trait Comparator: Send + Sync {
     fn about(&self) -> About;
@@ -119,6 +130,7 @@ pub struct Library {
     pub(crate) readers: ByName<dyn Reader>,
     pub(crate) functions: ByName<dyn Reader>,
     pub(crate) comparators: ByName<dyn Comparator>,
+    row_reader: Option<RowReader>,
     pub(crate) expressions: Cache<Expression>,
     pub(crate) subjects: Cache<Stages>,
     pub(crate) formats: Cache<Schema>,
@@ -132,6 +144,7 @@ impl Library {
             readers: ByName::default(),
             functions: ByName::default(),
             comparators: ByName::default(),
+            row_reader: None,
             expressions: Cache::default(),
             subjects: Cache::default(),
             formats: Cache::default(),
@@ -151,6 +164,19 @@ impl Library {
 
     pub fn add_comparator(&mut self, comparator: impl Comparator + 'static) {
         self.comparators.insert(comparator.about().name, Arc::new(comparator));
+    }
+
+    pub fn set_row_reader(&mut self, reader: RowReader) {
+        self.row_reader = Some(reader);
+    }
+
+    /// The rows of the file that a matrix's `keys` describe. The secrets in a row are learnt when it runs.
+    pub fn read_rows(&self, keys: &Value, dir: &Path, limits: &Limits) -> Result<Vec<FileRow>> {
+        let RowReader(about, read) = self.row_reader.ok_or_else(|| Error::wrong("the library reads no files"))?;
+        let arguments: Vec<_> =
+            about.parameters.iter().map(|name| keys.get(name.trim_end_matches('?')).cloned()).collect();
+        let secrets = &Secrets::default();
+        read(&Call { library: self, secrets, limits, dir, about, arguments: &arguments, work: &Cell::new(0) })
     }
 
     pub fn regex(&self, pattern: &str) -> Result<Arc<Regex>> {

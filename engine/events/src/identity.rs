@@ -26,6 +26,11 @@ impl Identity {
         }
     }
 
+    /// For a row of the scenario `matrix`. A row's own name may hold brackets, so [`Self::new`] cannot always tell.
+    pub fn of_row(row: &str, matrix: &str, env: &str) -> Self {
+        Self { scenario: Self::digest(row), matrix: Some(Self::digest(matrix)), env: Self::digest(env) }
+    }
+
     pub fn digest(name: &str) -> String {
         hex::encode(&Sha256::digest(name)[..8])
     }

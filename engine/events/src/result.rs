@@ -60,6 +60,12 @@ pub struct RunResult {
     /// By this a later run knows the result, whatever is masked in `scenario` and `env`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub identity: Option<Identity>,
+    /// True when it passed under `--retries` after it had failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub flaky: bool,
+    /// Under `--retries`, the failed results that came before this one, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_failures: Vec<RunResult>,
 }
 
 pub fn result_schema() -> serde_json::Value {
@@ -96,9 +102,16 @@ impl RunResult {
         self.identity.clone().unwrap_or_else(|| Identity::new(&self.scenario, &self.env))
     }
 
-    /// The names of its pictures' files.
+    /// The names of its pictures' files, those of its earlier failures too.
     pub fn pictures(&self) -> impl Iterator<Item = &str> {
-        self.steps.iter().flat_map(|step| &step.notes).filter_map(Note::picture)
+        let earlier = self.earlier_failures.iter().flat_map(|failure| &failure.steps);
+        self.steps.iter().chain(earlier).flat_map(|step| &step.notes).filter_map(Note::picture)
+    }
+
+    /// Its own steps that ran, and those of its earlier failures.
+    pub fn all_steps_mut(&mut self) -> impl Iterator<Item = &mut StepResult> {
+        let earlier = self.earlier_failures.iter_mut().flat_map(|failure| &mut failure.steps);
+        self.steps.iter_mut().chain(earlier)
     }
 
     pub fn ms(&self) -> u64 {

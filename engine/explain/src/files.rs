@@ -4,7 +4,8 @@ use std::path::Path;
 
 use jaunt_check::{Checker, Project};
 use jaunt_redact::Secrets;
-use jaunt_spec::Document;
+use jaunt_spec::{Document, Node};
+use serde_json::Value as Json;
 
 use crate::literals;
 
@@ -22,5 +23,18 @@ impl ProjectFiles<'_> {
         self.secrets.add_public(document.source.clone());
         literals::learn("", &document.root.to_json(), self.secrets);
         Some(document)
+    }
+
+    /// The rows of a scenario's matrix, whether they are written in it or loaded.
+    pub(crate) fn matrix_rows(&self, document: &Document) -> Vec<Json> {
+        let Some(matrix) = document.root.get("matrix") else { return Vec::new() };
+        let mut rows: Vec<_> = matrix.get("rows").unwrap_or(matrix).items().iter().map(Node::to_json).collect();
+        for row in self.checker.loaded_rows(matrix, &document.source, &self.project.limits) {
+            let cells = row.iter().filter_map(|(column, cell)| Some((column, cell.as_constant()?.to_serde_json())));
+            let row = cells.map(|(column, cell)| (column.to_string(), cell)).collect();
+            literals::learn("", &row, self.secrets);
+            rows.push(row);
+        }
+        rows
     }
 }

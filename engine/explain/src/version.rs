@@ -37,15 +37,16 @@ impl Version {
         let globals = project_variables(&settings, env);
         let outline_of = |path: &Path| {
             let document = files.read(path)?;
+            let rows = files.matrix_rows(&document);
             let outline = Outline {
                 name: document.root.get("name").map(|name| shown(&name.to_json())).unwrap_or_default(),
                 file: from_root(path),
                 project: if settings.is_null() { PathBuf::new() } else { from_root(&project.dir) },
                 env: env.into(),
-                settings: top_level_settings(&document.root),
+                settings: top_level_settings(&document.root, rows.len()),
                 ..Outline::default()
             };
-            Some(OutlineBuilder::new(outline, path, files, &globals).build(&File::parse(&document.root)))
+            Some(OutlineBuilder::new(outline, path, files, &globals).build(&File::parse(&document.root), &rows))
         };
         for key in [jaunt_check::SETUP, jaunt_check::TEARDOWN] {
             let name = format!("{key} of {env}");
@@ -72,7 +73,7 @@ fn project_variables(settings: &Json, env: &str) -> Variables {
 }
 
 /// A file's keys, other than its name and its steps, in words.
-fn top_level_settings(root: &Node) -> BTreeMap<String, String> {
+fn top_level_settings(root: &Node, row_count: usize) -> BTreeMap<String, String> {
     let mut settings = BTreeMap::new();
     for entry in root.entries() {
         if Key::in_file(&entry.key).is_some_and(|key| matches!(key.role(), Role::Steps(_))) {
@@ -82,6 +83,9 @@ fn top_level_settings(root: &Node) -> BTreeMap<String, String> {
         let text = match entry.key.as_str() {
             "name" | "flow" | "$schema" => continue,
             "tags" | "envs" | "lock" => names(&value),
+            "matrix" if entry.value.is_map() => {
+                format!("{}, {row_count} row(s)", shown(&Variables::default().resolved(&value)))
+            }
             "description" => shown(&value).split_whitespace().collect::<Vec<_>>().join(" "),
             _ => shown(&Variables::default().resolved(&value)),
         };

@@ -66,13 +66,13 @@ impl<'a> OutlineBuilder<'a> {
         }
     }
 
-    /// Adds the steps of a scenario or a setup flow.
-    pub fn build(mut self, file: &File) -> Outline {
+    /// Adds the steps of a scenario or a setup flow. `rows` are those of its matrix.
+    pub fn build(mut self, file: &File, rows: &[Json]) -> Outline {
         let value = |key| file.part(key).map(|part| part.value().to_json()).unwrap_or_default();
         self.defaults = value(Key::Defaults);
         self.scenario_defaults = self.defaults.clone();
         self.variables.assign_all(&value(Key::Vars), true);
-        for row in value(Key::Matrix).as_array().into_iter().flatten() {
+        for row in rows {
             self.variables.assign_all(row, false);
         }
         self.visit_blocks(file);

@@ -3,6 +3,7 @@
 //! The checker cannot say, because the step at the cursor does not compile yet. So this visits the syntax tree as far
 //! as the cursor, by each key's role and timing. A test holds the two to one answer.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use jaunt_check::plan::Flow;
@@ -145,10 +146,23 @@ impl<'a> Scope<'a> {
         }
     }
 
+    fn is_in_row_name(&self, matrix: &Part) -> bool {
+        matrix.value().get("name").is_some_and(|name| self.cursor.is_in(name))
+    }
+
     fn add_rows(&mut self, part: &Part) {
         let setter = format!("`{}`", part.entry.key);
+        let matrix = part.value();
+        let loaded = self.engine.checker.loaded_rows(matrix, &self.cursor.document.source, &self.project.limits);
+        let mut columns = HashSet::new();
+        for (column, cell) in loaded.iter().flatten().filter(|(column, _)| columns.insert(column)) {
+            match jaunt_check::variable_name_error(column) {
+                None => self.add_variable(column, &setter, cell.place.clone()),
+                Some(_) => self.names.push(Offer::new(format!("vars['{column}']"), ItemKind::VARIABLE, "A column.")),
+            }
+        }
         // Backwards, so that a name leads to the first row that has it.
-        for entry in part.value().items().iter().rev().flat_map(Node::entries) {
+        for entry in matrix.get("rows").unwrap_or(matrix).items().iter().rev().flat_map(Node::entries) {
             self.add_variable(&entry.key, &setter, self.place(entry.key_span));
         }
     }
@@ -225,7 +239,7 @@ impl<'n> Visitor<'n> for Scope<'_> {
         match (part.key.role(), owner) {
             (Role::Steps(block), _) => self.visit_block(part, block),
             (Role::Assignments | Role::Captures, _) => self.add_bindings(part),
-            (Role::Rows, _) if !holds_cursor => self.add_rows(part),
+            (Role::Rows, _) if !holds_cursor || self.is_in_row_name(part) => self.add_rows(part),
             (Role::Id, Some(step)) => self.add_id(part.value(), step),
             _ => {}
         }

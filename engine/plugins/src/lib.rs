@@ -17,6 +17,7 @@ use jaunt_mock::Protocol;
 struct Examples;
 
 pub fn register(library: &mut Library) {
+    library.set_row_reader(readers::rows::ROWS);
     library.add_reader(readers::documents::JSON);
     library.add_reader(readers::documents::YAML);
     library.add_reader(readers::documents::TOML);

@@ -9,15 +9,15 @@
  *   failures?: Failure[], notes?: Note[]}} Step
  * @typedef {{name: string, env: string, file: string, started_at: string, finished_at: string, ok: boolean,
  *   steps: Step[], not_run?: Step[], skipped?: string, elapsed_seconds?: number, left_behind?: string[],
- *   notes?: Note[], tags?: string[]}} Result
- * @typedef {"failed" | "skipped" | "passed"} Tone
+ *   notes?: Note[], tags?: string[], flaky?: boolean, earlier_failures?: Result[]}} Result
+ * @typedef {"failed" | "flaky" | "skipped" | "passed"} Tone
  * @typedef {Node | string | false | undefined} Child
  */
 
 /** How many results or steps are drawn at a time. */
 const BATCH = 200;
 const OPEN_FAILURES = 10;
-const MARKS = { failed: "✗", skipped: "–", passed: "✓" };
+const MARKS = { failed: "✗", flaky: "✓", skipped: "–", passed: "✓" };
 /** @type {Record<string, string>} */
 const PHASES = { after_each: "after each", cleanup: "clean-up", finally: "finally" };
 
@@ -41,7 +41,12 @@ function duration(ms) {
 }
 
 /** @type {(result: Result) => Tone} */
-const toneOf = (result) => (!result.ok ? "failed" : result.skipped === undefined ? "passed" : "skipped");
+function toneOf(result) {
+  if (!result.ok) return "failed";
+  if (result.flaky) return "flaky";
+  return result.skipped === undefined ? "passed" : "skipped";
+}
+
 /** @type {(result: Result) => number} */
 const msOf = (result) => Date.parse(result.finished_at) - Date.parse(result.started_at);
 /** @type {(step: Step) => boolean} */
@@ -146,6 +151,7 @@ function resultBody(result) {
     list,
     steps.length > BATCH && all,
     notesView(result.notes),
+    ...(result.earlier_failures ?? []).flatMap((failure, at) => [element("h3", "", `Earlier failure ${at + 1}`), ...resultBody(failure)]),
   ];
 }
 
@@ -156,13 +162,15 @@ function resultView(result, open) {
     mark(tone),
     element("h2", "", result.name),
     element("span", "faint", result.steps.find((step) => !step.ok)?.name ?? ""),
+    result.flaky && element("span", "tag", "flaky"),
     ...(result.tags ?? []).map((tag) => element("span", "tag", tag)),
     element("span", "time", duration(msOf(result))),
   ];
   return fold(`result ${tone}`, summary, () => resultBody(result), open);
 }
 
-const groups = { failed: /** @type {Result[]} */ ([]), skipped: /** @type {Result[]} */ ([]), passed: /** @type {Result[]} */ ([]) };
+/** @type {Record<Tone, Result[]>} */
+const groups = { failed: [], flaky: [], skipped: [], passed: [] };
 data.results.forEach((result) => groups[toneOf(result)].push(result));
 const choices = { all: Object.values(groups).flat(), ...groups };
 let [chosen, matching, drawn] = [choices.all, choices.all, 0];
@@ -203,6 +211,7 @@ function drawHeader() {
   const envs = [...new Set(data.results.map((result) => result.env))].join(", ");
   if (end) byId("facts").textContent = [envs, new Date(start).toLocaleString(), duration(end - start)].filter(Boolean).join(" · ");
   for (const [name, some] of Object.entries(choices)) {
+    if (name === "flaky" && !some.length) continue;
     const button = Object.assign(element("button", "", `${name} ${some.length}`), { ariaPressed: String(some === chosen) });
     button.addEventListener("click", () => {
       [...byId("filters").children].forEach((other) => (other.ariaPressed = String(other === button)));

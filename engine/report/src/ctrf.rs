@@ -14,7 +14,8 @@ pub fn report(run: FinishedRun) -> io::Result<Vec<u8>> {
     let tests: Vec<_> = run.results.iter().map(test).chain(run.why_incomplete().map(pending)).collect();
     let count = |word: &str| tests.iter().filter(|test| test["status"] == word).count();
     let (start, stop) = run.span();
-    let report = json!({
+    let flaky = run.results.iter().filter(|result| result.flaky).count();
+    let mut report = json!({
         "reportFormat": "CTRF",
         "specVersion": "0.0.0",
         "generatedBy": "jaunt",
@@ -33,6 +34,9 @@ pub fn report(run: FinishedRun) -> io::Result<Vec<u8>> {
             "tests": tests,
         },
     });
+    if flaky > 0 {
+        report["results"]["summary"]["flaky"] = json!(flaky);
+    }
     Ok(serde_json::to_vec_pretty(&report)?)
 }
 
@@ -54,6 +58,17 @@ fn step(step: &StepResult) -> Value {
     json!({"name": step.name, "status": status})
 }
 
+/// `number` counts from 1.
+fn failed_attempt(failure: &RunResult, number: usize) -> Value {
+    json!({
+        "attempt": number,
+        "status": "failed",
+        "duration": failure.ms(),
+        "message": render::first_failure(failure),
+        "trace": render::failed(failure, None, Palette::default()),
+    })
+}
+
 fn test(result: &RunResult) -> Value {
     let mut test = json!({
         "name": result.name,
@@ -65,6 +80,12 @@ fn test(result: &RunResult) -> Value {
         "tags": result.tags,
         "steps": result.steps.iter().chain(&result.not_run).map(step).collect::<Vec<_>>(),
     });
+    if !result.earlier_failures.is_empty() {
+        let attempts = result.earlier_failures.iter().zip(1..).map(|(failure, number)| failed_attempt(failure, number));
+        test["flaky"] = json!(result.flaky);
+        test["retries"] = json!(result.earlier_failures.len());
+        test["retryAttempts"] = attempts.collect();
+    }
     if let Some(reason) = &result.skipped {
         test["message"] = json!(reason);
     }

@@ -9,6 +9,7 @@ use jaunt_events::{Excerpt, Finding, RunResult, Status, StepResult};
 
 use crate::ResultsError;
 use crate::finished_run::FinishedRun;
+use crate::terminal::render;
 use crate::terminal::text::{duration, inert};
 
 /// GitHub drops a step's whole summary past 1 MiB.
@@ -70,6 +71,12 @@ pub(crate) fn annotate(result: &RunResult) -> String {
     result.failed_steps().take(ANNOTATIONS_OF_A_RESULT).map(annotate).collect()
 }
 
+pub(crate) fn annotate_flaky(result: &RunResult) -> String {
+    let Some(failure) = result.earlier_failures.first() else { return String::new() };
+    let place = failure.failed_steps().find_map(StepResult::place);
+    annotation("warning", &format!("{} is flaky", result.name), place, &render::first_failure(failure))
+}
+
 /// Text for a table's cell, which Markdown and HTML leave as it is.
 fn cell(text: &str) -> String {
     let plain = |line: &str| -> String {
@@ -99,6 +106,8 @@ fn steps_table(result: &RunResult) -> String {
     }
     text.push_str("\n</details>\n");
     text.extend(result.left_behind.iter().map(|left| format!("\nLeft behind: {}\n", cell(left))));
+    let earlier = result.earlier_failures.iter().map(render::first_failure);
+    text.extend(earlier.map(|failure| format!("\nFailed earlier: {}\n", cell(&failure))));
     text
 }
 
@@ -106,6 +115,7 @@ fn row(result: &RunResult) -> String {
     let word = match (result.ok, &result.skipped) {
         (false, _) => "❌ fail",
         (true, Some(_)) => "skipped",
+        (true, None) if result.flaky => "⚠️ flaky",
         (true, None) => "✅ pass",
     };
     let passed = result.steps.iter().filter(|step| step.ok).count();
@@ -115,7 +125,7 @@ fn row(result: &RunResult) -> String {
 
 fn summary(run: FinishedRun) -> String {
     let mut results: Vec<_> = run.results.iter().collect();
-    results.sort_by_key(|result| result.ok);
+    results.sort_by_key(|result| (result.ok, !result.flaky));
     let mut text = String::from("\n## jaunt\n\n");
     if let Some(why) = run.why_incomplete() {
         writeln!(text, "**Incomplete:** {why}.\n").ok();

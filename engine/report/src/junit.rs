@@ -5,7 +5,7 @@ use std::io;
 use std::time::Duration;
 
 use jaunt_events::{RunResult, Status};
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
 use crate::finished_run::FinishedRun;
 use crate::terminal::render;
@@ -54,12 +54,36 @@ fn suite(result: &RunResult) -> TestSuite {
     if let Some(reason) = result.skipped.as_ref().filter(|_| suite.skipped == 0) {
         suite.add_test_case(case(&result.name, &result.name, skipped(reason), 0));
     }
+    if result.flaky {
+        suite.add_property(("flaky", "true"));
+    }
+    for failure in &result.earlier_failures {
+        add_earlier_failure(&mut suite, failure, &result.name);
+    }
     let left = result.left_behind.iter().map(|left| ("left", left.as_str()));
     let notes = render::notes(render::pairs(&result.notes).chain(left), Palette::default());
     if !notes.is_empty() {
         suite.set_system_out(notes);
     }
     suite
+}
+
+/// Adds Maven Surefire's `flakyFailure` or `rerunFailure` to the case of the step that failed. A step that did not run
+/// again has no such case, so its failure goes to one that is named after the result.
+fn add_earlier_failure(suite: &mut TestSuite, failure: &RunResult, result_name: &str) {
+    let mut rerun = TestRerun::new(NonSuccessKind::Failure);
+    rerun.set_type("failure").set_message(inert(&render::first_failure(failure)));
+    rerun.set_stack_trace(render::failed(failure, None, Palette::default()));
+    let position_of = |name: &str| {
+        let has_run = |case: &TestCase| !matches!(case.status, TestCaseStatus::Skipped { .. });
+        suite.test_cases.iter().position(|case| case.name.as_str() == inert(name) && has_run(case))
+    };
+    let of_step = failure.failed_steps().next().and_then(|step| position_of(&step.name));
+    let position = of_step.or_else(|| position_of(result_name)).unwrap_or_else(|| {
+        suite.add_test_case(case(result_name, result_name, TestCaseStatus::success(), 0));
+        suite.test_cases.len() - 1
+    });
+    suite.test_cases[position].status.add_rerun(rerun);
 }
 
 /// The reason is the element's text, as Jenkins' older schema allows it no `message`.

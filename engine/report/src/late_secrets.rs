@@ -36,9 +36,13 @@ impl LateSecrets {
     /// The result's names stay as they are, since its files go by them.
     pub(crate) fn hide_in_result(&self, result: &mut RunResult) -> bool {
         let steps = result.steps.iter_mut().chain(&mut result.not_run).flat_map(step_texts);
-        self.hide_in(
-            steps.chain(&mut result.skipped).chain(&mut result.left_behind).chain(note_texts(&mut result.notes)),
-        )
+        let texts =
+            steps.chain(&mut result.skipped).chain(&mut result.left_behind).chain(note_texts(&mut result.notes));
+        let mut has_changed = self.hide_in(texts);
+        for failure in &mut result.earlier_failures {
+            has_changed |= self.hide_in_result(failure);
+        }
+        has_changed
     }
 }
 

@@ -130,7 +130,7 @@ impl Merged {
         let present = files::names_ending(dir, "").unwrap_or_default();
         let mut taken = present.iter().map(|name| name.to_lowercase()).collect();
         for (result, from) in &mut self.results {
-            for note in result.steps.iter_mut().flat_map(|step| &mut step.notes) {
+            for note in result.all_steps_mut().flat_map(|step| &mut step.notes) {
                 // A link could put any file of this machine into the report.
                 let is_there = |name: &&str| files::is_plain_file(&from.join(name));
                 let Some(name) = note.picture().filter(is_there).map(str::to_owned) else {

@@ -122,6 +122,12 @@ struct Writer {
 
 impl Writer {
     fn take(&mut self, mut event: Event) {
+        if let Event::Finished { results, .. } = &mut event {
+            // A later attempt may have learnt a secret that an earlier one shows.
+            for failure in results.iter_mut().flat_map(|result| &mut result.earlier_failures) {
+                self.terminal.late_secrets.hide_in_result(failure);
+            }
+        }
         if let (Event::Finished { results, .. }, Some(files)) = (&mut event, &mut self.results) {
             for error in files.write(results) {
                 self.terminal.warn(&error.to_string());

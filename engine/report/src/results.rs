@@ -88,7 +88,7 @@ impl Results {
         // A new picture has an old one's name only where somebody had removed the old one.
         let pictures: HashSet<_> = results.iter().flat_map(RunResult::pictures).collect();
         for mut own in replaced {
-            let notes = own.result.steps.iter_mut().map(|step| &mut step.notes);
+            let notes = own.result.all_steps_mut().map(|step| &mut step.notes);
             notes.for_each(|notes| notes.retain(|note| note.picture().is_some_and(|name| !pictures.contains(name))));
             let removed =
                 if own.is_still_in(&self.dir) { own.remove(&self.dir) } else { own.remove_pictures(&self.dir) };

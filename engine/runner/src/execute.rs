@@ -56,8 +56,13 @@ impl<'a> Execution<'a> {
         state.journal = (!resolved_env.beside_mocks())
             .then(|| Journal::new(resolved_env.clone(), &info.name, info.locks, sources().cloned().collect()));
         let file_size = resolved_env.project.limits.file_size;
-        state.snapshots =
-            Some(Arc::new(SnapshotFiles::new(run.clone(), info.place.source.clone(), &info.name, file_size)));
+        state.snapshots = Some(Arc::new(SnapshotFiles::new(
+            run.clone(),
+            info.place.source.clone(),
+            &info.name,
+            state.row.clone(),
+            file_size,
+        )));
         let opening = async {
             let Some(network_setup) = network_setup else { return Ok((Vec::new(), Value::Null)) };
             let missing = |name: &Text| resolved_env.secrets.0.get(name)?.clone().err();
@@ -244,6 +249,8 @@ impl<'a> Execution<'a> {
             file: secrets.redact_written(&display_path(&self.info.place.source.path)),
             tags: self.info.tags.iter().map(|tag| secrets.redact_written(tag)).collect(),
             shard: None,
+            flaky: false,
+            earlier_failures: Vec::new(),
             identity: Some(Identity::new(&self.info.name, &self.interpreter.resolved_env.environment.name)),
             run_id: secrets.redact_written(&self.interpreter.session.run.id),
         }

@@ -1,12 +1,13 @@
 //! A scenario's own order: variables, steps, clean-ups, `finally`, outputs.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use jaunt_action::{HeavySlots, locked};
 use jaunt_check::plan::Scenario;
 use jaunt_environment::{NetworkSetup, ResolvedEnvironment};
 use jaunt_eval::{Error, Text};
-use jaunt_events::{RunResult, ScenarioId};
+use jaunt_events::{Identity, RunResult, ScenarioId};
 use jaunt_journal::Role;
 use jaunt_spec::model::OnFail;
 
@@ -15,6 +16,7 @@ use crate::interpret::{
     self, Deadline, End, Frame, PendingFinally, ScenarioState, Slot, StepContext, StepFailure, StepOutcome, StepRow,
     TimeoutOf,
 };
+use crate::retry::EarlierFailures;
 use crate::summary::Summary;
 
 /// A scenario, or one row of its matrix, in its environment.
@@ -36,8 +38,37 @@ pub(crate) struct FinishedJob {
     pub summary: Option<Summary>,
 }
 
+/// One time through a scenario.
+struct Attempt {
+    results: Vec<RunResult>,
+    summary: Option<Summary>,
+    /// The names that its reports have claimed in the run.
+    report_names: Vec<String>,
+    may_retry: bool,
+}
+
 impl Job {
-    pub(crate) async fn execute(&self, id: ScenarioId) -> FinishedJob {
+    /// Runs the scenario, and after a failure up to `retries` times more. Each attempt has its own mocks, cookies,
+    /// journal and folder, and takes the locks afresh.
+    pub(crate) async fn execute(&self, id: ScenarioId, retries: u16) -> FinishedJob {
+        let run = &self.resolved_env.run;
+        let mut earlier = EarlierFailures::default();
+        let mut retried = 0;
+        loop {
+            let Attempt { results, summary, report_names, may_retry } = self.attempt(id).await;
+            let has_failed = results.iter().any(|result| !result.ok);
+            if !has_failed || !may_retry || retried == retries || run.is_stopping() {
+                let results = earlier.attach_to(results);
+                return FinishedJob { summary: summary.map(|summary| summary.with_verdict(&results[0])), results };
+            }
+            retried += 1;
+            run.notice(&format!("{} failed, and runs again (retry {retried} of {retries})", self.result_name()));
+            report_names.iter().for_each(|name| run.release_name(name));
+            earlier.add(results);
+        }
+    }
+
+    async fn attempt(&self, id: ScenarioId) -> Attempt {
         let Self { scenario, resolved_env, .. } = self;
         let info = ExecutionInfo {
             name: self.name.clone(),
@@ -50,7 +81,7 @@ impl Job {
             Arc::new(interpret::Reports { written: scenario.requirements.reports.clone(), ..Default::default() });
         let state = ScenarioState {
             reports,
-            row: self.row,
+            row: scenario.row(self.row).cloned(),
             round: self.round,
             defaults: scenario.defaults.clone(),
             default_inputs: scenario.default_inputs.clone(),
@@ -65,15 +96,26 @@ impl Job {
             let context = execution.context();
             let run = async { self.run(context).await.map_or_else(StepOutcome::failing, |()| StepOutcome::default()) };
             match interpret::despite_panic(run, context).await.failed {
-                Some(failed) if failed.is_listed => {}
+                // A panic may have kept the clean-ups from running.
+                Some(failed) if failed.is_listed => execution.context().forbid_retry(),
                 Some(failed) => execution.fail_before_steps(failed),
                 None => {}
             }
         }
         let notes = execution.close().await;
         let summary = resolved_env.environment.teardown.as_ref().map(|_| Summary::of_steps(execution.context()));
-        let results = execution.into_results(&notes);
-        FinishedJob { summary: summary.map(|summary| summary.with_verdict(&results[0])), results }
+        let state = execution.context().state;
+        let may_retry = execution.is_ready && !state.forbids_retry.load(Ordering::Relaxed);
+        let report_names = locked(&state.reports.opened).iter().map(|(_, report)| report.name.clone()).collect();
+        let mut results = execution.into_results(&notes);
+        if let Some(identity) = self.identity_of_row() {
+            results.iter_mut().for_each(|result| result.identity = Some(identity.clone()));
+        }
+        Attempt { results, summary, report_names, may_retry }
+    }
+
+    fn identity_of_row(&self) -> Option<Identity> {
+        self.row.map(|_| Identity::of_row(&self.name, &self.scenario.name, &self.resolved_env.environment.name))
     }
 
     pub(crate) fn result_name(&self) -> String {
@@ -90,13 +132,14 @@ impl Job {
             scenario: text(&self.name),
             file: text(&jaunt_spec::display_path(&self.scenario.place.source.path)),
             run_id: text(&run.id),
+            identity: self.identity_of_row(),
             ..RunResult::failing(text(&name), text(&self.resolved_env.environment.name), steps)
         };
         FinishedJob { summary: Some(Summary::not_reached(name).with_verdict(&result)), results: vec![result] }
     }
 
     fn prepare(&self, frame: &mut Frame, context: StepContext) -> Result<Option<Deadline>, Error> {
-        let row = self.row.map(|row| &self.scenario.matrix[row][..]).unwrap_or_default();
+        let row = self.scenario.row(self.row).map(|row| &row.variables[..]).unwrap_or_default();
         let in_row = |name: &Text| row.iter().any(|(key, _)| key == name);
         // The row comes first so that `vars` can build on it, and wins over them.
         for assignment in row.iter().chain(self.scenario.vars.iter().filter(|(name, _)| !in_row(name))) {

@@ -8,6 +8,7 @@ mod interpret;
 mod job;
 mod lock;
 mod publish;
+mod retry;
 mod schedule;
 mod setup;
 mod snapshots;

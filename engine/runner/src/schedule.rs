@@ -19,6 +19,8 @@ pub struct Schedule {
     /// How many scenarios may overlap.
     pub jobs: usize,
     pub fail_fast: bool,
+    /// How many times a failed scenario is run again.
+    pub retries: u16,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -80,7 +82,7 @@ impl Schedule {
             while running.len() < self.jobs && !run.is_stopping() {
                 let Some((at, job)) = waiting.next() else { break };
                 running.spawn(async move {
-                    let ended = AssertUnwindSafe(job.execute(ScenarioId(at))).catch_unwind().await;
+                    let ended = AssertUnwindSafe(job.execute(ScenarioId(at), self.retries)).catch_unwind().await;
                     (at, ended.unwrap_or_else(|panic| job.after_panic(&*panic)))
                 });
             }

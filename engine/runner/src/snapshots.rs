@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use jaunt_action::{Run, locked};
+use jaunt_check::plan::Row;
 use jaunt_eval::{Error, Layout, Result, SnapshotKind, Snapshots, Value, storable_snapshot};
-use jaunt_events::file_stem;
+use jaunt_events::{Identity, file_stem, stem_with_digest};
 use jaunt_spec::{Size, Source, display_path};
 
 /// What all of a run's scenarios share about snapshots. It is one of the run's resources.
@@ -18,14 +19,17 @@ pub struct SnapshotSettings {
 }
 
 /// The folder that holds the snapshots of the scenario with this name, in this file.
-pub fn snapshot_folder(scenario_file: &Path, scenario: &str) -> PathBuf {
-    scenario_file.with_file_name("snapshots").join(file_stem(scenario))
+pub fn snapshot_folder(scenario_file: &Path, scenario: &str, row: Option<&Row>) -> PathBuf {
+    let needs_digest = row.is_some_and(|row| row.differs_only_in_case);
+    let stem = if needs_digest { stem_with_digest(scenario) } else { file_stem(scenario) };
+    scenario_file.with_file_name("snapshots").join(stem)
 }
 
 pub(crate) struct SnapshotFiles {
     run: Arc<Run>,
     scenario_file: Arc<Source>,
     scenario: String,
+    row: Option<Arc<Row>>,
     file_size: Size,
     state: Mutex<State>,
 }
@@ -58,8 +62,14 @@ impl Snapshots for SnapshotFiles {
 }
 
 impl SnapshotFiles {
-    pub fn new(run: Arc<Run>, scenario_file: Arc<Source>, scenario: &str, file_size: Size) -> Self {
-        Self { run, scenario_file, scenario: scenario.to_owned(), file_size, state: Mutex::default() }
+    pub fn new(
+        run: Arc<Run>,
+        scenario_file: Arc<Source>,
+        scenario: &str,
+        row: Option<Arc<Row>>,
+        file_size: Size,
+    ) -> Self {
+        Self { run, scenario_file, scenario: scenario.to_owned(), row, file_size, state: Mutex::default() }
     }
 
     /// Forgets what an earlier judging of a try recorded.
@@ -112,9 +122,19 @@ impl SnapshotFiles {
     fn path(&self, name: &str, kind: SnapshotKind) -> PathBuf {
         let extension = if kind == SnapshotKind::Text { "txt" } else { "json" };
         let file_name = format!("{}.{extension}", file_stem(&self.run.secrets.redact_computed_name(name)));
-        let path = snapshot_folder(&self.scenario_file.path, &self.scenario).join(file_name);
+        let path = self.folder().join(file_name);
         locked(&self.settings().used).insert(path.clone());
         path
+    }
+
+    /// A row's cell may hold a declared secret. The digest keeps apart the rows that are the same once it is masked.
+    fn folder(&self) -> PathBuf {
+        let masked = self.run.secrets.redact_written(&self.scenario);
+        let name = match self.row.is_some() && *masked != *self.scenario {
+            true => format!("{masked}{}", Identity::digest(&self.scenario)),
+            false => self.scenario.clone(),
+        };
+        snapshot_folder(&self.scenario_file.path, &name, self.row.as_deref())
     }
 
     fn stored(&self, path: &Path, kind: SnapshotKind) -> Result<Value> {

@@ -50,7 +50,7 @@ async fn events(rest: &str, interest: Interest, stop_after: Duration) -> Vec<Str
     let document = Document::parse(source, Syntax::Yaml, &limits).unwrap();
     let checker = Checker::new(Arc::default(), Arc::default());
     let mut problems = Problems::default();
-    let scenario = Arc::new(checker.scenario(&document, &limits, &mut problems));
+    let scenario = Arc::new(checker.scenario(&document, &limits, &[], &mut problems));
     assert_eq!(problems.errors(), 0);
     let log = Arc::new(Log(interest, Mutex::default()));
     let run = Run::new(checker.library.clone(), Arc::default(), log.clone());
@@ -64,7 +64,7 @@ async fn events(rest: &str, interest: Interest, stop_after: Duration) -> Vec<Str
         tokio::time::sleep(stop_after).await;
         stopper.stop("interrupted");
     });
-    Schedule { jobs: 1, fail_fast: false }.run(&run, vec![job]).await;
+    Schedule { jobs: 1, fail_fast: false, retries: 0 }.run(&run, vec![job]).await;
     std::mem::take(&mut *locked(&log.1))
 }
 

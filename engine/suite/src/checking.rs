@@ -99,7 +99,7 @@ pub fn check_unique<'s>(instances: impl Iterator<Item = (&'s Scenario, Option<us
     let mut first: HashMap<Text, &Place> = HashMap::new();
     for (scenario, row) in instances.filter(|(scenario, _)| !scenario.name.is_empty()) {
         for (name, place) in
-            [(Scenario::of_row(&scenario.name, row), &scenario.place)].into_iter().chain(scenario.report_names(row))
+            [(scenario.in_row(&scenario.name, row), &scenario.place)].into_iter().chain(scenario.report_names(row))
         {
             if let Some(other) = first.insert(name.clone(), place) {
                 let hint = match other.to_string() == place.to_string() {

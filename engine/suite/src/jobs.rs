@@ -59,7 +59,7 @@ impl Files {
         }
         check_unique(selected.iter().map(|one| (&*one.scenario, one.row)), problems);
         if self.problems.is_empty() {
-            selection.check_names(self.scenarios().map(|(_, scenario)| &**scenario), problems);
+            selection.check_names(self, problems);
         }
         let has_nothing = selected.iter().all(|one| one.scenario.skip.is_some());
         if has_nothing || !selection.only.is_empty() {
@@ -91,7 +91,11 @@ impl Files {
 
 impl SelectedScenario {
     pub fn identity(&self) -> Identity {
-        Identity::new(&self.name, &self.checked_env.environment.name)
+        let env = &self.checked_env.environment.name;
+        match self.row {
+            Some(_) => Identity::of_row(&self.name, &self.scenario.name, env),
+            None => Identity::new(&self.name, env),
+        }
     }
 
     /// Readies each site once, and gives the jobs in order.

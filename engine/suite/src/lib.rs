@@ -20,4 +20,4 @@ pub use drill_targets::TargetedDrill;
 pub use engine::Engine;
 pub use files::{Content, File, Files};
 pub use jobs::SelectedScenario;
-pub use selection::Selection;
+pub use selection::{Selection, split_names};

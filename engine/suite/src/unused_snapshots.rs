@@ -33,8 +33,9 @@ impl Files {
             let finally = scenario.finally.iter().flat_map(|finally| &finally.steps);
             let steps = scenario.steps.iter().chain(&scenario.after_each).chain(finally);
             let stems: HashSet<_> = steps.flat_map(snapshot_names).map(|name| file_stem(&name)).collect();
-            for (_, name) in scenario.instances() {
-                named.insert(snapshot_folder(&file.path, &name), passed.contains(name.as_str()).then(|| stems.clone()));
+            for (row, name) in scenario.instances() {
+                let folder = snapshot_folder(&file.path, &name, scenario.row(row).map(AsRef::as_ref));
+                named.insert(folder, passed.contains(name.as_str()).then(|| stems.clone()));
             }
         }
         let is_unused = |path: &PathBuf| {

@@ -19,18 +19,12 @@ pub fn run(arguments: &Drill, app: &App) -> Result<(), Exit> {
     let mut problems = files.problems.clone();
     let mut targeted =
         files.resolve_drills(env.as_deref(), &mut CheckedEnvironments::new(&app.engine, variables), &mut problems);
-    let names = |one: &jaunt_suite::TargetedDrill| [one.drill.name.0.clone(), one.drill.scenario.0.clone()];
-    let known: Vec<_> = targeted.iter().flat_map(names).collect();
-    let is_known = |wanted: &str| known.iter().any(|name| name == wanted);
-    // A drill's name is often a sentence, with commas of its own.
-    let only: Vec<&str> = arguments
-        .only
-        .iter()
-        .flat_map(
-            |given| if is_known(given) { vec![given.as_str()] } else { given.split(',').map(str::trim).collect() },
-        )
-        .collect();
-    for wanted in only.iter().filter(|wanted| !is_known(wanted)) {
+    let names = |one: &jaunt_suite::TargetedDrill| {
+        [one.drill.name.0.clone(), one.drill.scenario.0.clone(), one.target.scenario.name.clone()]
+    };
+    let known = targeted.iter().flat_map(names).collect();
+    let only = jaunt_suite::split_names(&arguments.only, &known);
+    for wanted in only.iter().filter(|wanted| !known.contains(wanted.as_str())) {
         let hint = did_you_mean(wanted, known.iter().map(|name| name.as_str()));
         problems
             .push(Diagnostic::new(format!("--only names `{wanted}`, which is no drill and no drill's scenario")))
@@ -39,7 +33,7 @@ pub fn run(arguments: &Drill, app: &App) -> Result<(), Exit> {
     targeted.retain(|one| {
         let is_skipped =
             arguments.skip_tag.iter().any(|tag| one.target.scenario.tags.iter().any(|own| own == tag.trim()));
-        !is_skipped && (only.is_empty() || names(one).iter().any(|name| only.contains(&name.as_str())))
+        !is_skipped && (only.is_empty() || names(one).iter().any(|name| only.iter().any(|wanted| name == wanted)))
     });
     if targeted.is_empty() && problems.is_empty() {
         problems.push(Diagnostic::new(format!("nothing to run: there is no drill in {}", files.paths)));

@@ -3,7 +3,6 @@
 use jaunt_report::terminal::print;
 use jaunt_report::terminal::text::inert;
 use jaunt_spec::{Diagnostic, display_path};
-use jaunt_suite::Selection;
 
 use crate::app::App;
 use crate::arguments::List;
@@ -13,11 +12,11 @@ use crate::exit::Exit;
 pub fn run(arguments: &List, app: &App) -> Result<(), Exit> {
     app.notice_secrets(&arguments.environment.variables);
     let files = app.engine.load(&arguments.paths);
-    let selection = Selection::from(&arguments.selection);
+    let selection = arguments.selection.among(&files);
     let env = arguments.environment.env.as_deref();
     let mut problems = files.problems.clone();
     let mut rows = Vec::new();
-    selection.check_names(files.scenarios().map(|(_, scenario)| &**scenario), &mut problems);
+    selection.check_names(&files, &mut problems);
     for (file, scenario) in files.scenarios() {
         match file.project.environment(env) {
             Ok(environment) if !scenario.runs_in(&environment.name) => continue,
@@ -29,8 +28,11 @@ pub fn run(arguments: &List, app: &App) -> Result<(), Exit> {
         let tags = (!scenario.tags.is_empty()).then(|| format!("  [{}]", scenario.tags.join(", ")));
         let notes: String =
             tags.into_iter().chain(scenario.skip.as_ref().map(|reason| format!("  (skipped: {reason})"))).collect();
-        for (_, name) in selection.instances(scenario) {
+        let instances = selection.instances(scenario);
+        if !instances.is_empty() {
             problems.append(file.problems.clone());
+        }
+        for (_, name) in instances {
             rows.push((name, format!("{}{notes}", display_path(&file.path))));
         }
     }

@@ -12,7 +12,7 @@ use jaunt_report::terminal::{Rerun, Terminal, eprint};
 use jaunt_report::{Manifest, Options, Part, Reporter, Scope, stored};
 use jaunt_runner::{Job, Schedule, SnapshotSettings};
 use jaunt_spec::{Diagnostic, Place, Problems, display_path};
-use jaunt_suite::{CheckedEnvironments, Files, SelectedScenario};
+use jaunt_suite::{CheckedEnvironments, Files, SelectedScenario, Selection};
 
 use super::sweep;
 use crate::alerts::Alerts;
@@ -32,12 +32,9 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
         crate::inputs::record_in(list).map_err(|error| app.cannot_write(list, &error))?;
     }
     let files = app.engine.load(&arguments.paths);
-    let mut selected = files.select(
-        &(&arguments.selection).into(),
-        env.as_deref(),
-        &mut CheckedEnvironments::new(&app.engine, variables),
-        &mut problems,
-    );
+    let selection = arguments.selection.among(&files);
+    let mut selected =
+        files.select(&selection, env.as_deref(), &mut CheckedEnvironments::new(&app.engine, variables), &mut problems);
     let alerts = arguments.alert.then(|| Alerts::of(&selected)).transpose().unwrap_or_else(|problem| {
         problems.push(problem);
         None
@@ -48,7 +45,7 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
         problems.push(problem);
         None
     });
-    let scope = scope(&selected, arguments);
+    let scope = scope(&selected, &selection, arguments);
     if let Err(exit) = app.report(problems) {
         // Yesterday's pass must not speak for a file that is now invalid.
         results::remove_passes(dir, &scope, if arguments.last_failed { &[] } else { formats }).ok();
@@ -67,6 +64,8 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     });
     let run = app.new_run(reporter.clone());
     let run_id = app.secrets.redact_written(&run.id);
+    // This reads the declared secrets, which the manifest must not show in a row's name.
+    let jobs = SelectedScenario::into_jobs(selected.clone(), &run);
     let assigned = selected.iter().map(|one| (app.secrets.redact_written(&one.name), one.identity()));
     let mut manifest = Manifest::new(run_id.clone(), part, assigned);
     let results = Results::begin(dir, &scope, formats, &mut manifest).map_err(|error| app.cannot_write(dir, &error))?;
@@ -76,12 +75,12 @@ pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
     run.results_dir.get_or_init(|| dir.clone());
     let snapshots = Arc::new(SnapshotSettings { is_updating: arguments.update, ..SnapshotSettings::default() });
     run.resources.get_or_insert(|| snapshots.clone());
-    let jobs = repeated(
-        SelectedScenario::into_jobs(selected, &run).map_err(|problem| app.fail(Exit::Invalid, problem))?,
-        arguments,
-    );
-    let schedule =
-        Schedule { jobs: arguments.jobs.get().min(open_files::most_scenarios()), fail_fast: arguments.fail_fast };
+    let jobs = repeated(jobs.map_err(|problem| app.fail(Exit::Invalid, problem))?, arguments);
+    let schedule = Schedule {
+        jobs: arguments.jobs.get().min(open_files::most_scenarios()),
+        fail_fast: arguments.fail_fast,
+        retries: arguments.retries,
+    };
     let mut ended = app.drive(&run, jobs.len().min(schedule.jobs), schedule.run(&run, jobs));
     if arguments.force_fail {
         let step = ("Fail on purpose".into(), "--force-fail was given, to prove that a failure is noticed".into());
@@ -210,8 +209,7 @@ fn repeated(jobs: Vec<Job>, arguments: &Run) -> Vec<Job> {
 }
 
 /// The scenarios whose earlier results this run replaces.
-fn scope(selected: &[SelectedScenario], arguments: &Run) -> Scope {
-    let selection = jaunt_suite::Selection::from(&arguments.selection);
+fn scope(selected: &[SelectedScenario], selection: &Selection, arguments: &Run) -> Scope {
     let is_narrowed = arguments.last_failed || arguments.shard.is_some();
     let mut scope = Scope::default();
     let mut checked_envs = Vec::new();

@@ -13,6 +13,7 @@ mod growth;
 mod hints;
 mod loops;
 mod matchers;
+mod matrix;
 mod numbers;
 mod order;
 mod poll;

@@ -143,3 +143,16 @@ fn a_variable_is_offered_exactly_where_the_checker_allows_it() {
         assert_eq!(offered, allowed, "{}", with("‸"));
     }
 }
+
+#[test]
+fn the_columns_of_a_matrix_file_are_offered() {
+    let sandbox = crate::support::Sandbox::new();
+    let file = sandbox.write("rows.csv", "email;First name\na;Ada\n").path("rows.csv");
+    let mut editor = Editor::start();
+    for rest in ["  name: ${{ ‸ }}\nsteps: [{sleep: 1s}]", "steps:\n  - get: ${{ ‸ }}"] {
+        let items =
+            editor.ask("completion", "a.yaml", &format!("name: a\nmatrix:\n  file: {}\n{rest}", file.display()));
+        let is_offered = |name: &str| items.as_array().unwrap().iter().any(|item| item["label"] == name);
+        assert!(is_offered("email") && is_offered("vars['First name']"), "{rest}");
+    }
+}

@@ -9,6 +9,7 @@ mod merge;
 mod ownership;
 mod page;
 mod reruns;
+mod retries;
 mod shards;
 
 use support::Sandbox;

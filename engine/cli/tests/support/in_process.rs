@@ -42,6 +42,6 @@ pub fn run_in_process(file: &Path, library: Library, actions: Actions, runtime: 
     let results = Arc::<Results>::default();
     let run = Run::new(engine.checker.library.clone(), Arc::default(), results.clone());
     let jobs = SelectedScenario::into_jobs(selected, &run).ok().unwrap();
-    runtime.block_on(Schedule { jobs: 1, fail_fast: false }.run(&run, jobs));
+    runtime.block_on(Schedule { jobs: 1, fail_fast: false, retries: 0 }.run(&run, jobs));
     std::mem::take(&mut *results.0.lock().unwrap())
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use encoding_rs::Encoding;
 use jaunt_eval::{About, Call, Error, Filter, Reader, Result, Value};
 use jaunt_message::charset;
 use jaunt_spec::usage::FileCache;
@@ -29,21 +30,43 @@ fn load(_: &Value, call: &Call) -> Result<Value> {
 
 fn read(path: &Path, call: &Call) -> Result<Value> {
     let bytes = Source::read_bytes(path, call.limits.file_size)?;
-    let text = charset::file_text(&bytes, path).map_err(|why| {
+    let text = decode(&bytes, path, None).map_err(|error| {
         let hint = "`load` is for text; for a binary file, use the action `read`, which gives its `bytes`";
-        Error::wrong(format!("{}: {why}", display_path(path))).with_hint(hint.to_owned())
+        error.about(&display_path(path)).with_hint(hint.to_owned())
     })?;
     let text = Value::from(text);
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let reader = match name.rsplit('.').next().unwrap_or_default() {
-        "json" => documents::JSON,
-        "yaml" | "yml" => documents::YAML,
-        "toml" => documents::TOML,
-        "csv" | "tsv" => csv::CSV,
-        extension if extension == "env" || name.starts_with(".env.") => dotenv::DOTENV,
-        _ => return Ok(text),
-    };
+    let Some(reader) = reader_of(path) else { return Ok(text) };
     let data = reader.read(&text, call).map_err(|error| error.about(&display_path(path)))?;
     data.notice_secrets("", call.secrets);
     Ok(data)
+}
+
+/// The web's names for encodings, which lack the `latin-1` that Python users write.
+pub fn encoding_named(name: &str) -> Result<&'static Encoding> {
+    let known = |name: &str| Encoding::for_label_no_replacement(name.as_bytes());
+    known(name).or_else(|| known(&name.replace('-', ""))).ok_or_else(|| {
+        let hint = "common ones are `windows-1252`, `iso-8859-2`, `macintosh`, `shift_jis`, `gbk` and `utf-16le`";
+        Error::wrong(format!("unknown encoding `{name}`")).with_hint(hint.to_owned())
+    })
+}
+
+pub fn decode(bytes: &[u8], path: &Path, encoding: Option<&'static Encoding>) -> Result<String> {
+    let Some(encoding) = encoding else { return Ok(charset::file_text(bytes, path)?) };
+    match encoding.decode(bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, used, true) => Err(Error::wrong(format!("it is not valid {}", used.name()))),
+    }
+}
+
+/// Nothing for a file that is plain text by its name.
+pub fn reader_of(path: &Path) -> Option<Filter> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    match name.rsplit('.').next().unwrap_or_default() {
+        "json" => Some(documents::JSON),
+        "yaml" | "yml" => Some(documents::YAML),
+        "toml" => Some(documents::TOML),
+        "csv" | "tsv" => Some(csv::CSV),
+        extension if extension == "env" || name.starts_with(".env.") => Some(dotenv::DOTENV),
+        _ => None,
+    }
 }

@@ -9,6 +9,7 @@ pub mod jwt;
 pub mod kubeconfig;
 pub mod load;
 pub mod regex;
+pub mod rows;
 pub mod url;
 pub mod xml;
 

@@ -137,7 +137,7 @@ impl Terminal {
         let is_last = self.progress.is_idle() && self.not_started() == 0;
         let must_wait = !self.progress.is_live() && self.started.is_some() && !is_last;
         for result in results {
-            if result.ok && !self.verbose {
+            if result.ok && !result.flaky && !self.verbose {
                 self.show_result(result);
                 continue;
             }
@@ -180,6 +180,15 @@ impl Terminal {
 
     fn show_result(&mut self, result: &RunResult) {
         let steps = if self.verbose { render::steps(result, self.palette) } else { String::new() };
+        if result.flaky {
+            self.block(
+                &(render::passed(result, self.palette) + &steps + &render::earlier_failures(result, self.palette)),
+            );
+            if github::is_running() {
+                self.line(&github::annotate_flaky(result));
+            }
+            return;
+        }
         if result.ok {
             self.line(&(render::passed(result, self.palette) + &steps));
             return;

@@ -47,7 +47,8 @@ impl Progress {
 
     pub fn start(&mut self, id: ScenarioId, name: &str) {
         let since = Instant::now();
-        self.started += usize::from(id.0 < self.total);
+        let is_retry = self.running.contains_key(&id);
+        self.started += usize::from(id.0 < self.total && !is_retry);
         self.running
             .insert(id, Running { name: name.to_owned(), doing: None, since, next_heartbeat: since + FIRST_HEARTBEAT });
     }

@@ -110,8 +110,28 @@ pub fn failed(result: &RunResult, rerun: Option<&str>, palette: Palette) -> Stri
     );
     lines.extend(pairs(&result.notes).map(|(label, text)| (label, text.to_owned())));
     lines.extend(cleanups.iter().take(MOST_FAILED_STEPS).map(|step| ("clean-up", cleanup(step))));
+    let earlier = |failure: &RunResult| ("earlier", first_failure(failure));
+    lines.extend(result.earlier_failures.iter().map(earlier));
     lines.extend(rerun.map(|command| ("rerun", command.to_owned())));
     text + &notes(lines.iter().map(|(label, text)| (*label, text.as_str())), palette)
+}
+
+/// The first failed step's name, and the first line of why it failed.
+pub fn first_failure(result: &RunResult) -> String {
+    let describe = |step: &StepResult| format!("{}: {}", step.name, step.detail.lines().next().unwrap_or_default());
+    result.failed_steps().next().map(describe).unwrap_or_default()
+}
+
+/// The failures of a flaky result, set in under its line.
+pub fn earlier_failures(result: &RunResult, palette: Palette) -> String {
+    let set_in = |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") };
+    let text: String = result.earlier_failures.iter().map(|one| format!("\n{}", failed(one, None, palette))).collect();
+    text.lines().map(set_in).collect()
+}
+
+/// Such as "passed after 2 failures".
+pub fn why_flaky(result: &RunResult) -> String {
+    format!("passed after {}", counted(result.earlier_failures.len(), "failure"))
 }
 
 pub fn failed_briefly(result: &RunResult, palette: Palette) -> String {
@@ -136,7 +156,9 @@ pub fn passed(result: &RunResult, palette: Palette) -> String {
     let ignored = result.steps.iter().filter(|step| step.status == Status::Fail).count();
     facts.extend((ignored > 0).then(|| counted(ignored, "ignored failure")));
     facts.extend(result.elapsed_seconds.map(|seconds| format!("stopwatch {seconds:.1} s")));
-    format!("{} {} {}\n", palette.good("✓"), inert(&result.name), palette.faint(&format!("({})", facts.join(", "))))
+    facts.extend(result.flaky.then(|| format!("flaky: {}", why_flaky(result))));
+    let mark = if result.flaky { palette.wary("✓") } else { palette.good("✓") };
+    format!("{mark} {} {}\n", inert(&result.name), palette.faint(&format!("({})", facts.join(", "))))
 }
 
 /// One line for each step, for `-v`.
@@ -155,7 +177,7 @@ pub fn steps(result: &RunResult, palette: Palette) -> String {
 }
 
 /// The scenarios that both passed and failed under `--repeat`, whose results are named `NAME#1`, `NAME#2`…
-fn flaky(results: &[RunResult]) -> impl Iterator<Item = String> {
+fn mixed_rounds(results: &[RunResult]) -> impl Iterator<Item = String> {
     let mut rounds: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
     for result in results.iter().filter(|result| result.name != result.scenario) {
         if let Some((name, _)) = result.name.rsplit_once('#').filter(|(_, round)| round.parse::<u16>().is_ok()) {
@@ -183,11 +205,15 @@ pub fn summary(results: &[RunResult], not_started: usize, took: Option<Duration>
             inert(&failed.iter().map(|result| result.name.as_str()).collect::<Vec<_>>().join(", "))
         ));
     }
-    text.extend(flaky(results).map(|line| format!("{} {}\n", palette.wary("flaky:"), inert(&line))));
+    let flaky: Vec<_> = results.iter().filter(|result| result.flaky).collect();
+    let retried = flaky.iter().map(|result| format!("{} {}", result.name, why_flaky(result)));
+    text.extend(
+        retried.chain(mixed_rounds(results)).map(|line| format!("{} {}\n", palette.wary("flaky:"), inert(&line))),
+    );
     let mut counts =
         vec![format!("{} passed", results.len() - failed.len() - skipped), format!("{} failed", failed.len())];
     counts.extend(
-        [(skipped, "skipped"), (not_started, "not started")]
+        [(flaky.len(), "flaky"), (skipped, "skipped"), (not_started, "not started")]
             .into_iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, word)| format!("{count} {word}")),

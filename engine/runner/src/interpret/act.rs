@@ -135,11 +135,11 @@ async fn finish(
     match patience.unless_halted(tokio::time::timeout_at(allowed.at + GRACE, action_future)).await {
         Err(halt) => cut_off(halt.to_string()).into(),
         Ok(Err(_)) => cut_off(format!("timed out after {}", allowed.after)).into(),
-        Ok(Ok(Err(refused))) => StepOutcome {
-            effects: effects(refused.after_sending),
-            ..StepOutcome::failing(StepFailure::at(&step.place, refused.message, Cause::Final))
+        Ok(Ok(Err(refused))) => {
+            context.forbid_retry();
+            let failed = StepFailure::at(&step.place, refused.message, Cause::Final);
+            StepOutcome { effects: effects(refused.after_sending), ..StepOutcome::failing(failed) }.into()
         }
-        .into(),
         Ok(Ok(Ok(action_outcome))) => {
             let watched = action_outcome.observation.may_change().then_some(allowed);
             let outcome = StepOutcome {

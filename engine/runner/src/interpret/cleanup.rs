@@ -107,6 +107,9 @@ pub async fn run_pending(context: StepContext<'_>) -> bool {
             if is_done && let (Some(journal), Some(number)) = (&context.state.journal, pending.journal_entry) {
                 journal.mark_done(number);
             }
+            if !is_done {
+                context.forbid_retry();
+            }
             is_all_done &= is_done;
         }
     }

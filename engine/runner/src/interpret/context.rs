@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use jaunt_action::{BoxFuture, ExternalVariables, Session, locked};
-use jaunt_check::plan::{Scenario, Step};
+use jaunt_check::plan::Step;
 use jaunt_eval::{Template, Text};
 use jaunt_events::{Phase, Status, StepRunId};
 use jaunt_spec::model::OnFail;
@@ -164,12 +164,17 @@ impl<'a> StepContext<'a> {
         }
     }
 
+    pub fn forbid_retry(&self) {
+        self.state.forbids_retry.store(true, Ordering::Relaxed);
+    }
+
     /// Opens the result of a `report` step.
     pub fn open_report(&self, written: &Arc<Template>, name: Text) -> Arc<ResultBuilder> {
         let name = match (written.as_constant(), self.pass) {
             (None, _) => name,
             (Some(_), pass) => {
-                Scenario::of_row(&Scenario::of_row(&name, self.state.row), pass.map(|pass| pass as usize - 1))
+                let in_row = self.state.row.as_ref().map_or(name.clone(), |row| row.name(&name));
+                pass.map_or(in_row.clone(), |pass| format!("{in_row}[{pass}]").into())
             }
         };
         let result_builder = Arc::new(ResultBuilder::new(self.session.run.claim_name(&self.state.in_round(&name))));

@@ -47,6 +47,9 @@ impl<'a> PendingFinally<'a> {
             is_done &= !has_left_work(step, &one, context);
             outcome.add_later(one);
         }
+        if !is_done {
+            context.forbid_retry();
+        }
         if let Some(undo) = self.undo.as_ref().filter(|_| is_done) {
             undo.mark_done(context);
         }

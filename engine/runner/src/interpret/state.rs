@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
 use jaunt_action::RegisteredAction;
-use jaunt_check::plan::{Assignments, Cleanup, Inputs, JournalledSteps};
+use jaunt_check::plan::{Assignments, Cleanup, Inputs, JournalledSteps, Row};
 use jaunt_eval::Text;
 use jaunt_journal::{Journal, Role};
 
@@ -17,11 +17,13 @@ pub struct ScenarioState {
     pub defaults: Assignments,
     pub default_inputs: Inputs,
     /// Its row of the matrix.
-    pub row: Option<usize>,
+    pub row: Option<Arc<Row>>,
     pub round: Option<u16>,
     pub cleanups: Mutex<Vec<PendingCleanup>>,
     /// Whether any action so far that is meant to change something can have.
     pub has_written: AtomicBool,
+    /// Whether an action was refused, or a clean-up or a `finally` left work undone. `--retries` then runs nothing again.
+    pub forbids_retry: AtomicBool,
     pub reports: Arc<Reports>,
     pub journal: Option<Journal>,
     /// Nothing in a mock.

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 
 use super::{Anything, Defaults, Fault, MapOrNames, Matcher, OneOrMany, Steps, Variables};
-use crate::Period;
+use crate::{FilePath, Period};
 
 /// A scenario: steps that run in order and give one result.
 #[derive(JsonSchema)]
@@ -24,8 +24,10 @@ pub struct ScenarioFile {
     pub envs: Option<OneOrMany<String>>,
     /// Why the scenario is not run.
     pub skip: Option<String>,
-    /// One scenario for each row, named `name[1]`, `name[2]`…, with the row's keys as variables.
-    pub matrix: Option<Vec<Variables>>,
+    /// One scenario for each row, with the row's keys as variables. It is a list of rows, named `name[1]`, `name[2]`…,
+    /// or a map with `file` or `rows`, and a `name` for each row.
+    #[schemars(example = serde_json::json!({"file": "users.csv", "name": "${{ email }}"}))]
+    pub matrix: Option<Matrix>,
     /// Holders of a lock never overlap in one project and environment, across processes too. Locks are not
     /// taken beside mocks.
     #[schemars(example = serde_json::json!(["test-user"]))]
@@ -45,6 +47,31 @@ pub struct ScenarioFile {
     pub finally: Option<Steps>,
     /// Values for the environment's `teardown`, which reads them in `run.scenarios`. They are written as a flow's are.
     pub outputs: Option<MapOrNames<Anything>>,
+}
+
+#[derive(JsonSchema)]
+#[schemars(untagged)]
+pub enum Matrix {
+    Rows(Vec<Variables>),
+    Described(MatrixKeys),
+}
+
+/// One of `file` and `rows` is required.
+#[derive(JsonSchema)]
+#[schemars(deny_unknown_fields)]
+pub struct MatrixKeys {
+    /// A spreadsheet saved as CSV, or a JSON, YAML or TOML file with a list of maps.
+    pub file: Option<FilePath>,
+    /// A list of maps, or an expression that gives one without reading a variable.
+    pub rows: Option<Vec<Variables>>,
+    /// What stands between the brackets of each row's name. It reads only the row. Default: the row's number.
+    pub name: Option<String>,
+    /// The encoding of a `file` that is not UTF-8 and has no byte order mark, such as `windows-1252`.
+    pub encoding: Option<String>,
+    /// The character between the cells of a CSV `file`. Default: whichever of `,`, `;`, `|` and a tab fits.
+    pub delimiter: Option<String>,
+    /// The line of the header, from 1, in a CSV `file` that has a title above it.
+    pub header: Option<std::num::NonZeroUsize>,
 }
 
 /// A flow: steps that scenarios, mocks and other flows run with `use`.

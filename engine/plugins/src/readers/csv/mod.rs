@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::num::NonZeroUsize;
 
 use csv::{ReaderBuilder, StringRecord};
-use jaunt_eval::{About, Call, Error, Filter, Map, Result, Text, Value};
+use jaunt_eval::{About, Call, Error, FileRow, Filter, Map, Result, Text, Value};
 
 pub const CSV: Filter = Filter(
     About::new(
@@ -22,7 +22,11 @@ pub const CSV: Filter = Filter(
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
 fn read(input: &Value, call: &Call) -> Result<Value> {
-    let text = super::text(input, "csv")?;
+    Ok(rows(super::text(input, "csv")?, call)?.into_iter().map(|row| row.value).collect())
+}
+
+/// The call may give `delimiter` and `header`.
+pub fn rows(text: &str, call: &Call) -> Result<Vec<FileRow>> {
     // Excel reads a first line such as `sep=;` as the delimiter's name.
     let named = text.lines().next().and_then(|line| line.strip_prefix("sep=")).filter(|delimiter| delimiter.len() == 1);
     let given = call.read::<Option<String>>("delimiter")?;
@@ -33,7 +37,7 @@ fn read(input: &Value, call: &Call) -> Result<Value> {
         Some(_) => return Err(Error::wrong("the `delimiter` of `csv` is one character")),
         None => find_delimiter(text),
     };
-    let Some(first) = records(text, delimiter).next().transpose()? else { return Ok(Vec::new().into()) };
+    let Some(first) = records(text, delimiter).next().transpose()? else { return Ok(Vec::new()) };
     if header_line.is_none() {
         refuse_title(&first, text, delimiter)?;
     }
@@ -42,9 +46,19 @@ fn read(input: &Value, call: &Call) -> Result<Value> {
     let text = &*if is_spaced { quotes::without_leading_spaces(text, delimiter).into() } else { Cow::from(text) };
     quotes::check(text, delimiter)?;
     let mut rows = records(text, delimiter);
-    let Some(first) = rows.next().transpose()? else { return Ok(Vec::new().into()) };
+    let Some(first) = rows.next().transpose()? else { return Ok(Vec::new()) };
     let header = Header::of(&first, text)?;
-    rows.map(|row| header.row(&row?, text)).collect()
+    // Each row's line is counted on from the last one's, which keeps the time linear.
+    let mut counted_to = 0;
+    let mut line = 1;
+    let numbered = |record: Result<StringRecord>| {
+        let record = record?;
+        let start = start_of(&record, text);
+        line += quotes::line_at(&text[counted_to..], start - counted_to) - 1;
+        counted_to = start;
+        Ok(FileRow { value: header.row(&record, text)?, line })
+    };
+    rows.map(numbered).collect()
 }
 
 /// The text with the lines before this one emptied, so that the others keep their numbers.
@@ -62,8 +76,8 @@ fn refuse_title(first: &StringRecord, text: &str, delimiter: u8) -> Result<()> {
     let own = line(first, text);
     let hint = |header: usize| {
         format!(
-            "remove the title, or name the header's line: `body | csv(header={header})`, after a `read` for a file. \
-             If line {own} is the header, write `header={own}`, and quote cells that hold the delimiter"
+            "remove the title, or name the header's line: `header: {header}` in a matrix, or else \
+             `body | csv(header={header})`, after a `read` for a file. If line {own} is the header, write `header={own}`, and quote cells that hold the delimiter"
         )
     };
     if let Some(wider) = next.iter().take(5).find(|row| filled(row) > 1).filter(|_| filled(first) == 1) {
@@ -113,10 +127,14 @@ fn find_delimiter(text: &str) -> u8 {
     DELIMITERS.into_iter().rev().max_by_key(score).unwrap_or(b',')
 }
 
-/// The line that a record's first cell is on, past the blank lines that the parser counts as its start.
 fn line(record: &StringRecord, text: &str) -> usize {
+    quotes::line_at(text, start_of(record, text))
+}
+
+/// Where a record's first cell is, past the blank lines that the parser counts as its start.
+fn start_of(record: &StringRecord, text: &str) -> usize {
     let from = text.floor_char_boundary(record.position().map_or(0, |position| position.byte() as usize));
-    quotes::line_at(text, text.len() - text[from..].trim_start_matches(['\r', '\n']).len())
+    text.len() - text[from..].trim_start_matches(['\r', '\n']).len()
 }
 
 struct Header {
@@ -149,7 +167,7 @@ impl Header {
                 self.line
             );
             return Err(Error::wrong(message).with_hint(
-                "if a title stands above the header, name the header's line with `csv(header=N)`; quote cells that hold the delimiter"
+                "if a title stands above the header, name the header's line with `csv(header=N)`, or a matrix's `header`; quote cells that hold the delimiter"
                     .to_owned(),
             ));
         }
