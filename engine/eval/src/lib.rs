@@ -35,7 +35,7 @@ pub use cache::Regexes;
 pub use compiler::{Compiler, Use};
 pub use expr::Growable;
 pub use jaunt_spec::Number;
-pub use jinja::JinjaTemplates;
+pub use jinja::{JinjaOutline, JinjaTemplates};
 pub use jsonpath::JsonPath;
 pub use library::{About, Call, Comparator, FileRow, Filter, Library, Reader, RowReader};
 pub use matcher::{Mismatch, OPERATORS, storable_snapshot};

@@ -20,7 +20,7 @@ use crate::{Error, JsonPath, Regexes, Result, Value};
 #[derive(Debug, Clone, Copy)]
 pub struct About {
     pub name: &'static str,
-    /// In order. An optional one ends in `?`.
+    /// In order. An optional one ends in `?`. A lone one that ends in `…` gets all the arguments, as a list.
     pub parameters: &'static [&'static str],
     /// What it does, for scenario authors.
     pub doc: &'static str,
@@ -29,6 +29,11 @@ pub struct About {
 impl About {
     pub const fn new(name: &'static str, parameters: &'static [&'static str], doc: &'static str) -> Self {
         Self { name, parameters, doc }
+    }
+
+    /// Whether it takes any number of arguments.
+    pub(crate) fn is_variadic(&self) -> bool {
+        matches!(self.parameters, [only] if only.ends_with('…'))
     }
 
     /// As it is written: `regex(pattern, all?)`.

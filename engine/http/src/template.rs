@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use jaunt_action::Context;
-use jaunt_eval::{Compiler, Error, JinjaTemplates, Read, Result, Text, Use, Value};
+use jaunt_eval::{Compiler, Error, JinjaOutline, JinjaTemplates, Read, Result, Text, Use, Value};
 use jaunt_message::{TemplateRoots, content_type_of};
 use jaunt_spec::{Limits, Node, Source, display_path};
 
@@ -70,7 +70,7 @@ pub fn check(argument: &Node, compiler: &mut Compiler) {
         if let Err(error) = JinjaTemplates::check(&source) {
             compiler.problems.push(error.into());
         }
-        let outline = JinjaTemplates::outline(&source);
+        let outline = JinjaOutline::of(&source.text);
         is_all_known &= !outline.includes_others;
         for name in &outline.includes {
             if let Some(included) = roots.included(name, &path) {

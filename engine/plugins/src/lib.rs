@@ -30,7 +30,7 @@ pub fn register(library: &mut Library) {
     library.add_reader(readers::html::Html);
     library.add_reader(readers::regex::Regex);
     library.add_reader(readers::kubeconfig::KUBECONFIG);
-    library.add_function(readers::load::LOAD);
+    library.add_function(readers::load::Load);
     library.add_function(readers::files::FILES);
     library.add_reader(rate_cards::fabric::FABRIC_CARDS);
     library.add_reader(rate_cards::table::PRICING_TABLE_CARDS);

@@ -50,3 +50,21 @@ steps:
 "#;
     play_with(&files, scenario, &[]).exits(0).detail_has(0, r#"[1,2,3,"04","5","${{ six }}"]"#);
 }
+
+#[test]
+fn load_reads_the_encoding_that_it_is_told() {
+    let sandbox = crate::support::Sandbox::new();
+    // A file of this size is kept between loads, which must not mix up its encodings.
+    sandbox.write("a.csv", [&b"name\n"[..], &b"\xe9\x80\n".repeat(3_000)].concat());
+    sandbox.write("marked.txt", "\u{feff}é");
+    let run = |expression: &str, wanted: &str| {
+        let first = "- set:\n    first: ${{ load('a.csv', 'windows-1252')[0].name }}\n  expect: {first: é€}";
+        let second = format!("- set:\n    second: ${{{{ {expression} }}}}\n  expect: {{second: {wanted}}}");
+        sandbox.run(&format!("name: s\nsteps:\n{first}\n{second}"), &[])
+    };
+    run("load('marked.txt', 'Latin-1')", "é").exits(0);
+    run("load('a.csv', encoding='cp1251')[0].name", "йЂ").exits(0);
+    run("load('a.csv')", "a").exits(1).says("line 2 is not UTF-8").says("name its encoding");
+    run("load('a.csv', 'utf-8')", "a").exits(1).says("a.csv: it is not valid UTF-8");
+    run("load('a.csv', 'ansi')", "a").exits(2).says("unknown encoding `ansi`");
+}

@@ -242,9 +242,8 @@ impl Lowering<'_> {
 
     fn read(&mut self, reader: &Arc<dyn Reader>, input: Option<Box<Expr>>, arguments: &[CallArg]) -> Result<Expr> {
         let about = reader.about();
-        let is_variadic = matches!(about.parameters, [only] if only.ends_with('…'));
         let are_positional = arguments.iter().all(|argument| matches!(argument, CallArg::Pos(_)));
-        if is_variadic && are_positional && !arguments.is_empty() {
+        if about.is_variadic() && are_positional && !arguments.is_empty() {
             let all = self.loose_arguments(arguments)?.into_iter().map(|(_, value)| value).collect();
             return Ok(Expr::Read(about.name, input, vec![Some(Expr::List(all))]));
         }

@@ -7,5 +7,6 @@ mod templates;
 mod values;
 
 pub use builtins::{TESTS, apply_filter, filters, perform_test};
+pub use outline::JinjaOutline;
 pub use templates::JinjaTemplates;
 pub use values::from_jinja;

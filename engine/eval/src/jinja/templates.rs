@@ -12,7 +12,6 @@ use minijinja::{AutoEscape, Environment, Value as Jinja};
 
 use super::builtins::BUILTINS;
 use super::operators;
-use super::outline::JinjaOutline;
 use super::values::{BindingObject, binding_to_jinja, explain, from_jinja, to_jinja, to_jinja_error};
 use crate::syntax::Form;
 use crate::values::work::check_work;
@@ -198,10 +197,6 @@ impl JinjaTemplates {
         self
     }
 
-    pub fn outline(source: &Source) -> JinjaOutline {
-        JinjaOutline::of(&source.text)
-    }
-
     /// Finds a template's syntax errors.
     pub fn check(source: &Arc<Source>) -> Result<()> {
         BUILTINS.template_from_str(&source.text).map(drop).map_err(|error| {
@@ -261,7 +256,7 @@ fn bind(about: About, given: &[ValueOrKwargs]) -> Result<Vec<Option<Value>>> {
     let (named, positional): (Vec<_>, Vec<_>) = given.iter().partition(|argument| argument.is_kwargs());
     let mut bound =
         positional.into_iter().map(|argument| from_jinja(argument).map(Some)).collect::<Result<Vec<_>>>()?;
-    if matches!(about.parameters, [only] if only.ends_with('…')) && !bound.is_empty() {
+    if about.is_variadic() && !bound.is_empty() {
         bound = vec![Some(bound.into_iter().collect())];
     }
     bound.resize(bound.len().max(about.parameters.len()), None);

@@ -4,34 +4,41 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use encoding_rs::Encoding;
-use jaunt_eval::{About, Call, Error, Filter, Reader, Result, Value};
+use jaunt_eval::{About, Call, Error, Filter, Library, Reader, Result, Value};
 use jaunt_message::charset;
 use jaunt_spec::usage::FileCache;
 use jaunt_spec::{Source, display_path};
 
 use super::{csv, documents, dotenv};
 
-pub const LOAD: Filter = Filter(
-    About::new(
-        "load",
-        &["path"],
-        "A file's data: JSON, YAML, TOML, CSV (`.csv`, `.tsv`) or dotenv (`.env`) by its name, and anything else as text.",
-    ),
-    load,
-);
+pub struct Load;
 
 /// A loop may load one file on every pass. The secrets in it are learnt once, which serves the whole process.
-static LOADED: LazyLock<FileCache<Value>> = LazyLock::new(FileCache::default);
+static LOADED: LazyLock<FileCache<(Option<&Encoding>, Value)>> = LazyLock::new(FileCache::default);
 
-fn load(_: &Value, call: &Call) -> Result<Value> {
-    let path = call.dir.join(call.argument("path")?.str_for("load")?);
-    LOADED.get(&path, call.limits.file_size, || read(&path, call))
+impl Reader for Load {
+    fn about(&self) -> About {
+        let doc = "A file's data: JSON, YAML, TOML, CSV (`.csv`, `.tsv`) or dotenv (`.env`) by its name, and anything else as text. `encoding`, such as `windows-1252`, is for a file that is not UTF-8.";
+        About::new("load", &["path", "encoding?"], doc)
+    }
+
+    fn read(&self, _: &Value, call: &Call) -> Result<Value> {
+        let path = call.dir.join(call.argument("path")?.str_for("load")?);
+        let encoding = call.read::<Option<String>>("encoding")?.as_deref().map(encoding_named).transpose()?;
+        let read = || read(&path, encoding, call);
+        let (kept_encoding, kept) = LOADED.get(&path, call.limits.file_size, || read().map(|data| (encoding, data)))?;
+        if kept_encoding == encoding { Ok(kept) } else { read() }
+    }
+
+    fn check(&self, parameter: &str, literal: &Value, _: &Library) -> Result<()> {
+        if parameter == "encoding" { encoding_named(&literal.text()?).map(drop) } else { Ok(()) }
+    }
 }
 
-fn read(path: &Path, call: &Call) -> Result<Value> {
+fn read(path: &Path, encoding: Option<&'static Encoding>, call: &Call) -> Result<Value> {
     let bytes = Source::read_bytes(path, call.limits.file_size)?;
-    let text = decode(&bytes, path, None).map_err(|error| {
-        let hint = "`load` is for text; for a binary file, use the action `read`, which gives its `bytes`";
+    let text = decode(&bytes, path, encoding).map_err(|error| {
+        let hint = "name its encoding, as in `load(path, 'windows-1252')`; for a binary file, use the action `read`, which gives its `bytes`";
         error.about(&display_path(path)).with_hint(hint.to_owned())
     })?;
     let text = Value::from(text);
