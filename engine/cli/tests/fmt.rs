@@ -212,7 +212,7 @@ fn parse(text: &str, syntax: Syntax) -> Document {
 /// The compiled plan, which prints without its places.
 fn plan(document: &Document) -> String {
     let mut problems = Problems::default();
-    let plan = jaunt_suite::Engine::default().checker.scenario(document, &Limits::default(), &mut problems);
+    let plan = jaunt_suite::Engine::default().checker.scenario(document, &Limits::default(), &[], &mut problems);
     assert_eq!(problems.errors(), 0, "{problems:?}");
     support::without_positions(&plan)
 }

@@ -54,10 +54,11 @@ impl Sandbox {
         for entry in repository().join(folder).read_dir().unwrap().map(Result::unwrap) {
             let from = entry.path();
             let name = entry.file_name().into_string().unwrap();
+            let target = Path::new(to).join(&name).into_os_string().into_string().unwrap();
             match from.is_dir() {
                 true if matches!(name.as_str(), ".jaunt" | "results" | "target") => self,
-                true => self.copy(from, &format!("{to}/{name}")),
-                false => self.write(&format!("{to}/{name}"), std::fs::read(from).unwrap()),
+                true => self.copy(from, &target),
+                false => self.write(&target, std::fs::read(from).unwrap()),
             };
         }
         self
