@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
 use crate::effects::Effects;
-use crate::{ActionError, BoxFuture, Note, Observation, Outcome, Session};
+use crate::{ActionError, BoxFuture, Note, Observation, Outcome, Services, Session};
 
 /// What the checker, the docs and editors know of an action.
 #[derive(Debug, Clone, Copy)]
@@ -30,6 +30,8 @@ pub struct Description {
     pub fields: &'static [(&'static str, &'static str)],
     /// Sets of arguments of which only one may be given.
     pub exclusive: &'static [&'static [&'static str]],
+    /// The arguments that sign a request in. A project's `defaults.http` takes none of them.
+    pub credentials: &'static [&'static str],
     pub timeout: Duration,
     pub only_in_mocks: bool,
     pub effects: Effects,
@@ -46,6 +48,7 @@ impl Description {
             family: None,
             fields: &[],
             exclusive: &[],
+            credentials: &[],
             timeout: Duration::from_secs(30),
             only_in_mocks: false,
             effects: Effects::UNKNOWN,
@@ -110,6 +113,8 @@ pub struct Context<'a> {
     pub given: Option<&'a dyn ExternalVariables>,
     /// The step's arguments without the scenario's `defaults`.
     pub own: Option<&'a Value>,
+    /// Nothing where no service can apply. A request that an action makes for itself, as for a token, gets none.
+    pub services: Option<&'a dyn Services>,
     pub prepared: Option<&'a (dyn Any + Send + Sync)>,
     pub files: &'a dyn StepFiles,
 }

@@ -10,6 +10,7 @@ mod outcome;
 mod registry;
 mod resources;
 mod run;
+mod service;
 mod session;
 
 pub use action::{Action, ActionFuture, Context, Description, ExternalVariables, StepFiles};
@@ -20,4 +21,5 @@ pub use outcome::{ActionError, ActionFailure, Note, Observation, Outcome};
 pub use registry::{Actions, RegisteredAction};
 pub use resources::{Closed, Resource, Resources, locked};
 pub use run::Run;
+pub use service::{SERVICE_FAMILY, ServiceUrl, Services};
 pub use session::Session;

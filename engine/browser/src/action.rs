@@ -103,7 +103,9 @@ fn check_locator(arguments: &Node, compiler: &mut Compiler) {
 }
 
 fn check_url(arguments: &Node, compiler: &mut Compiler) {
-    check_literal(arguments.get("url"), jaunt_message::parse_url, compiler);
+    // The runner appends a URL that starts with `/` to a service's.
+    let is_whole = |url: &&Node| !url.text().is_some_and(|text| text.starts_with('/'));
+    check_literal(arguments.get("url").filter(is_whole), jaunt_message::parse_url, compiler);
 }
 
 fn check_press(arguments: &Node, compiler: &mut Compiler) {

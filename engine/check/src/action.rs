@@ -1,5 +1,7 @@
 //! An action's arguments, in a step or under `defaults`.
 
+use jaunt_action::{Actions, Description, SERVICE_FAMILY, Target};
+use jaunt_eval::Compiler;
 use jaunt_spec::{Entry, Format, Kind, Node, Shape, did_you_mean, hint_for_other_tools_key, quoted_list};
 
 use crate::fields::ResultFields;
@@ -29,6 +31,7 @@ impl FileChecker<'_> {
                 &wrapped
             }
         };
+        self.note_services(description, map);
         let source = &self.compiler.source;
         let problems = &mut self.compiler.problems;
         // An empty value takes a default away.
@@ -84,34 +87,66 @@ impl FileChecker<'_> {
     }
 
     pub(crate) fn defaults(&mut self, map: &Node) -> Assignments {
-        let actions = &self.checker.actions;
-        let families = self.checker.actions.families();
-        if !map.is_map() {
-            self.error(map, format!("`defaults` is a map with the keys {}", quoted_list(families.iter().copied())));
-        }
-        let mut defaults = Vec::new();
-        for Entry { key, key_span, value } in map.entries() {
-            if !families.contains(&key.as_str()) {
-                let all = || format!("it takes {}", quoted_list(families.iter().copied()));
-                let hint = hint_for_other_tools_key(key)
-                    .or_else(|| did_you_mean(key, families.iter().copied()))
-                    .unwrap_or_else(all);
-                self.compiler
-                    .problems
-                    .error(self.compiler.place(*key_span), format!("unknown key `{key}` in `defaults`"))
-                    .hint(hint);
-                continue;
-            }
-            let mut known = vec![("timeout".to_owned(), Shape::Text(Format::Duration))];
-            for shape in actions.of_family(key).map(|action| action.shape()) {
-                let new: Vec<_> = shape.keys().filter(|name| known.iter().all(|(known, _)| known != name)).collect();
-                known.extend(new.into_iter().map(|name| (name.to_owned(), shape.field(name).clone())));
-            }
-            let shape = Shape::Fields { known, required: Vec::new() };
-            shape.check(&format!("defaults.{key}"), value, &self.compiler.source, &mut self.compiler.problems);
-            defaults.push((key.clone(), self.compiler.template_as(value, &shape)));
-        }
+        let defaults = compile_defaults(map, &self.checker.actions, &mut self.compiler);
+        self.note_named_service(map.get(SERVICE_FAMILY).and_then(|http| http.get("service")));
         self.resolve_reads(None);
         defaults
     }
+
+    /// Notes what an action's arguments need of the project's services.
+    fn note_services(&mut self, action: &Description, arguments: &Node) {
+        let is_request = action.family == Some(SERVICE_FAMILY);
+        let opens_page = action.effects.reaches.iter().any(|target| matches!(target, Target::NewPage(_)));
+        if !is_request && !opens_page {
+            return;
+        }
+        let named = arguments.get("service");
+        self.note_named_service(named);
+        let by_default = self.defaults.and_then(|defaults| defaults.get(SERVICE_FAMILY)?.get("service"));
+        let is_relative = |url: &&Node| url.text().is_some_and(|text| text.starts_with('/'));
+        if let Some(url) = arguments.get("url").filter(is_relative).filter(|_| named.or(by_default).is_none()) {
+            self.requirements.relative_urls.push(self.place(url));
+        }
+    }
+
+    fn note_named_service(&mut self, named: Option<&Node>) {
+        if let Some(node) = named.filter(|node| !node.is_computed())
+            && let Some(name) = node.text()
+        {
+            self.requirements.services.push((name.into(), self.place(node)));
+        }
+    }
+}
+
+/// Checks and compiles a `defaults` map, by family.
+pub(crate) fn compile_defaults(map: &Node, actions: &Actions, compiler: &mut Compiler) -> Assignments {
+    let families = actions.families();
+    let listed = || quoted_list(families.iter().copied());
+    if !map.is_map() {
+        compiler.problems.error(compiler.place(map.span), format!("`defaults` is a map with the keys {}", listed()));
+    }
+    let mut defaults = Vec::new();
+    for Entry { key, key_span, value } in map.entries() {
+        if !families.contains(&key.as_str()) {
+            let hint = hint_for_other_tools_key(key)
+                .or_else(|| did_you_mean(key, families.iter().copied()))
+                .unwrap_or_else(|| format!("it takes {}", listed()));
+            compiler.problems.error(compiler.place(*key_span), format!("unknown key `{key}` in `defaults`")).hint(hint);
+            continue;
+        }
+        let shape = family_shape(actions, key);
+        shape.check(&format!("defaults.{key}"), value, &compiler.source, &mut compiler.problems);
+        defaults.push((key.clone(), compiler.template_as(value, &shape)));
+    }
+    defaults
+}
+
+/// `timeout`, and every argument that an action of the family takes. None is required.
+pub(crate) fn family_shape(actions: &Actions, family: &str) -> Shape {
+    let mut known = vec![("timeout".to_owned(), Shape::Text(Format::Duration))];
+    for shape in actions.of_family(family).map(|action| action.shape()) {
+        let new: Vec<_> = shape.keys().filter(|name| known.iter().all(|(known, _)| known != name)).collect();
+        known.extend(new.into_iter().map(|name| (name.to_owned(), shape.field(name).clone())));
+    }
+    Shape::Fields { known, required: Vec::new() }
 }

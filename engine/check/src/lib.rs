@@ -19,6 +19,7 @@ mod project;
 mod requirements;
 mod resolve;
 mod retention;
+pub mod services;
 mod step;
 mod unread;
 mod usage;

@@ -116,6 +116,10 @@ pub struct Requirements {
     pub(crate) declared: Vec<Use>,
     /// Required arguments that are left to `defaults`: the family, the key and the action.
     pub(crate) defaults: Vec<(&'static str, Text, Place)>,
+    /// The services that it names.
+    pub(crate) services: Vec<(Text, Place)>,
+    /// The URLs that start with `/`, where neither the step nor the file's `defaults` names a service.
+    pub(crate) relative_urls: Vec<Place>,
     /// Keys that work only in a mock's route.
     pub(crate) only_in_mocks: Vec<Place>,
     /// Keys that work only in a scenario.

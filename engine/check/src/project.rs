@@ -14,6 +14,7 @@ use jaunt_spec::{
 };
 
 use crate::plan::{Assignments, Flow};
+use crate::services::ProjectArguments;
 use crate::{BUILT_IN, Checker, OuterScope, variable_name_error};
 
 pub const FILE_NAME: &str = "jaunt.toml";
@@ -61,6 +62,8 @@ pub struct Environment {
     pub name: Text,
     pub vars: Assignments,
     pub secrets: Assignments,
+    /// Its services and defaults, over the project's. Nothing when there are none.
+    pub project_arguments: Option<Arc<ProjectArguments>>,
     pub allow: Option<Vec<Template>>,
     pub deny: Vec<Template>,
     pub setup: Option<Arc<Flow>>,
@@ -139,11 +142,38 @@ impl Project {
                 |entry: &Entry| (entry.key.clone(), Arc::new(environment(entry, &mut compiler, checker, &self.limits)));
             self.environments = entries(root, "env").iter().map(read).collect();
         }
+        self.add_project_arguments(document, checker, &mut compiler.problems);
         self.default_env = word(root, "default_env");
         if let (Some(node), Err(problem)) = (root.get("default_env"), self.environment(None)) {
             compiler.problems.push(Diagnostic { place: Some(document.place(node.span)), ..problem });
         }
         self.problems = compiler.problems;
+    }
+
+    fn add_project_arguments(&mut self, document: &Document, checker: &Checker, problems: &mut Problems) {
+        let root = &document.root;
+        let written = |name: &str| root.get("env")?.get(name);
+        for (name, environment) in &mut self.environments {
+            let Some(node) = ProjectArguments::merged(root, written(name), &checker.actions) else { continue };
+            let arguments = ProjectArguments::compile(node, &document.source, checker, &self.not_secret, problems);
+            let environment = Arc::make_mut(environment);
+            // Any other variable may be one that a scenario sets.
+            environment.reads.extend(arguments.reads.iter().filter(|used| used.read.root() == "secrets").cloned());
+            environment.project_arguments = Some(Arc::new(arguments));
+        }
+        let owners = || std::iter::once(root).chain(entries(root, "env").iter().map(|entry| &entry.value));
+        let services = || owners().flat_map(|owner| entries(owner, "services"));
+        for Entry { key, key_span, .. } in services().filter(|service| service.value.is_map()) {
+            if !services().any(|other| other.key == *key && other.value.get("url").is_some()) {
+                problems.error(document.place(*key_span), format!("the service `{key}` needs a `url`"));
+            }
+        }
+    }
+
+    /// Whether a service or a default of the project reads this variable, in any environment.
+    pub fn reads_variable(&self, name: &Text) -> bool {
+        let mut all = self.environments.values().filter_map(|environment| environment.project_arguments.as_ref());
+        all.any(|arguments| arguments.variables.contains(name))
     }
 
     /// The environment that `--env` names, or the default one.
@@ -174,6 +204,8 @@ impl Project {
         OuterScope {
             variables: variables.chain(flags.iter().map(|(name, _)| name)).cloned().collect(),
             secrets: self.secrets.keys().chain(environment.secrets.iter().map(|(name, _)| name)).cloned().collect(),
+            services: environment.project_arguments.iter().flat_map(|all| all.services.keys()).cloned().collect(),
+            project_arguments: environment.project_arguments.clone(),
             ..OuterScope::default()
         }
     }
@@ -305,6 +337,7 @@ fn environment(entry: &Entry, compiler: &mut Compiler, checker: &Checker, limits
         name: entry.key.clone(),
         secrets: entries(node, "secrets").iter().map(as_text).collect(),
         vars: variables(node, compiler),
+        project_arguments: None,
         allow: patterns(node, "allow", compiler),
         deny: patterns(node, "deny", compiler).unwrap_or_default(),
         time_scale: node.get("time_scale").and_then(|scale| Value::from(scale).read().ok()),

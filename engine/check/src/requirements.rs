@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use indexmap::IndexSet;
+use jaunt_action::SERVICE_FAMILY;
 use jaunt_eval::{Text, Use};
 use jaunt_spec::{Place, Problems, Source, did_you_mean, quoted_list};
 
 use crate::fields::ResultFields;
 use crate::names::{BUILT_IN, is_identifier};
 use crate::plan::{Flow, Requirements};
+use crate::services::{ProjectArguments, no_service_for_path, unknown_service};
 use crate::usage::UnsetRead;
 
 /// The names and defaults that a file gets from outside itself.
@@ -17,6 +20,7 @@ pub struct OuterScope {
     pub variables: HashSet<Text>,
     pub secrets: HashSet<Text>,
     pub mocks: HashSet<Text>,
+    pub services: IndexSet<Text>,
     /// Nothing is known of the surroundings, so any variable, secret or mock may be there.
     pub is_open: bool,
     /// Nothing for a flow checked on its own, which could be used from either.
@@ -25,6 +29,18 @@ pub struct OuterScope {
     pub is_teardown: bool,
     /// The scenario's `defaults`, as family and key. Nothing when that is not known.
     pub defaults: Option<Vec<(Text, Text)>>,
+    /// The environment's services and defaults, which a mock's steps do not get.
+    pub project_arguments: Option<Arc<ProjectArguments>>,
+}
+
+impl OuterScope {
+    /// Whether it is known that no default of the scenario or the project gives this argument.
+    fn lacks_default(&self, family: &str, key: &str) -> bool {
+        let project = self.project_arguments.iter().filter(|_| self.in_mock != Some(true));
+        let mut of_project = project.flat_map(|project| &project.defaults);
+        self.defaults.as_ref().is_some_and(|given| !given.iter().any(|(of, name)| of == family && name == key))
+            && !of_project.any(|(of, arguments)| of == family && arguments.keys().iter().any(|name| name == key))
+    }
 }
 
 impl Requirements {
@@ -79,14 +95,11 @@ impl Requirements {
             }
             requirements.declared.iter().for_each(|used| check_declared(used, outer_scope, problems));
             for (family, key, place) in &requirements.defaults {
-                if outer_scope
-                    .defaults
-                    .as_ref()
-                    .is_some_and(|given| !given.iter().any(|(of, name)| of == family && name == key))
-                {
+                if outer_scope.lacks_default(family, key) {
                     problems.error(place.clone(), format!("`{}` needs `{key}`", place.text()));
                 }
             }
+            requirements.check_services(outer_scope, problems);
             let (misplaced, there) = match outer_scope.in_mock {
                 Some(true) => (&requirements.only_in_scenarios[..], "a scenario"),
                 Some(false) => (&requirements.only_in_mocks[..], "a mock's route"),
@@ -99,6 +112,28 @@ impl Requirements {
                 for place in &requirements.only_in_teardown {
                     problems.error(place.clone(), "`run.scenarios` has a value only in an environment's `teardown`");
                 }
+            }
+        }
+    }
+
+    fn check_services(&self, outer_scope: &OuterScope, problems: &mut Problems) {
+        if outer_scope.in_mock == Some(true) {
+            for place in self.services.iter().map(|(_, place)| place).chain(&self.relative_urls) {
+                let hint = "write the whole URL, and any credentials that it needs".to_owned();
+                problems.error(place.clone(), "a mock's steps get no service").hint(hint);
+            }
+            return;
+        }
+        let known = || outer_scope.services.iter();
+        for (name, place) in self.services.iter().filter(|(name, _)| known().all(|known| known != name)) {
+            let (message, hint) = unknown_service(name, known());
+            problems.error(place.clone(), message).hint(hint);
+        }
+        let count = known().count();
+        if count == 0 || count > 1 && outer_scope.lacks_default(SERVICE_FAMILY, "service") {
+            for place in &self.relative_urls {
+                let (message, hint) = no_service_for_path(known());
+                problems.error(place.clone(), message).hint(hint);
             }
         }
     }

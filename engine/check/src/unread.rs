@@ -5,15 +5,16 @@ use jaunt_eval::Text;
 use jaunt_spec::{Place, Problems};
 
 use crate::plan::Requirements;
+use crate::project::Project;
 use crate::usage::Usage;
 
 /// Warns of captures that nothing reads, and of variables that are named only where a result field hides them.
 /// `parts` are one file's: a scenario, a flow, or a mock's routes.
-pub fn warn_of_unread(parts: &[&Requirements], problems: &mut Problems) {
+pub fn warn_of_unread(parts: &[&Requirements], project: &Project, problems: &mut Problems) {
     // Routes may share a step through a YAML anchor, and one reader is enough.
     let is_read_somewhere = |name: &Text, place: &Place| {
         let has_it = |usage: &Usage| usage.captures.iter().any(|(_, other, _)| other.span == place.span);
-        parts.iter().any(|part| part.usage.reads(name) && has_it(&part.usage))
+        project.reads_variable(name) || parts.iter().any(|part| part.usage.reads(name) && has_it(&part.usage))
     };
     for Requirements { usage, assigned, .. } in parts {
         let mut told = HashSet::default();

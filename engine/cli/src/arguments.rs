@@ -31,6 +31,19 @@ impl Command {
             _ => false,
         }
     }
+
+    pub fn env_files(&self) -> &[PathBuf] {
+        match self {
+            Self::Run(Run { environment, .. })
+            | Self::Check(Check { environment, .. })
+            | Self::List(List { environment, .. })
+            | Self::Serve(Serve { environment, .. })
+            | Self::Drill(Drill { environment, .. })
+            | Self::Sweep(Sweep { environment, .. }) => &environment.files.env_file,
+            Self::Explain(Explain { files, .. }) => &files.env_file,
+            _ => &[],
+        }
+    }
 }
 
 const EXIT_CODES: &str = "Exit codes: 0 passed; 1 a result failed; 2 usage, an invalid file or nothing to run (nothing was \
@@ -89,6 +102,15 @@ pub struct EnvironmentOptions {
     /// Set a variable, as text. It wins over the files' own
     #[arg(long = "var", value_name = "K=V", value_parser = VariableParser)]
     pub variables: Vec<(Text, Value)>,
+    #[command(flatten)]
+    pub files: EnvFiles,
+}
+
+#[derive(Args)]
+pub struct EnvFiles {
+    /// Add the NAME=VALUE lines of this file to the environment variables. Those that are set already win
+    #[arg(long, value_name = "FILE")]
+    pub env_file: Vec<PathBuf>,
 }
 
 #[derive(Args)]
@@ -285,6 +307,8 @@ pub struct Explain {
     /// Print the difference in meaning from this git revision, as Markdown
     #[arg(long, value_name = "REV")]
     pub since: Option<String>,
+    #[command(flatten)]
+    pub files: EnvFiles,
 }
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ mod alerts;
 mod app;
 mod arguments;
 mod commands;
+mod env_file;
 mod exit;
 mod inputs;
 mod last_failed;

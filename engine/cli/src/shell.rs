@@ -15,12 +15,14 @@ pub fn rerun(
 ) -> Rerun {
     let env = environment.env.clone();
     let variables = environment.variables.clone();
+    let env_files = environment.files.env_file.clone();
     Box::new(move |result| {
         let mut words = vec!["jaunt".to_owned(), command.into(), result.file.to_string()];
         words.extend(
             shares_its_file(result).then(|| ["--only".into(), result.scenario.to_string()]).into_iter().flatten(),
         );
         words.extend(env.iter().flat_map(|env| ["--env".into(), env.clone()]));
+        words.extend(env_files.iter().flat_map(|file| ["--env-file".into(), file.display().to_string()]));
         for (name, value) in &variables {
             let value = if secrets.is_secret_name(name) {
                 MASK.into()

@@ -14,7 +14,7 @@ use crate::pairing::{paired, successors};
 use crate::version::Version;
 
 /// A project's keys that decide where requests and secrets may go.
-const GUARDS: [&str; 7] = ["allow", "deny", "secrets", "setup", "teardown", "mocks", "default_env"];
+const GUARDS: [&str; 8] = ["allow", "deny", "secrets", "services", "setup", "teardown", "mocks", "default_env"];
 
 /// A scenario's keys that decide whether it runs, and on what.
 const SELECTORS: [&str; 5] = ["skip", "envs", "tags", "matrix", "lock"];

@@ -39,7 +39,8 @@ pub fn add_targets(call: &Call, variables: &Variables, page: &mut Option<String>
             }
         }
     }
-    for secret in variables.sources(&json!([call.written, call.defaults])).secrets {
+    let secrets = variables.sources(&json!([call.written, call.defaults])).secrets;
+    for secret in secrets.union(&call.project_secrets) {
         outline.secrets.extend(places.iter().map(|place| (secret.clone(), place.clone())));
     }
 }

@@ -12,6 +12,7 @@ mod markdown;
 mod origins;
 mod outline;
 mod pairing;
+mod services;
 mod summary;
 mod text;
 mod variables;

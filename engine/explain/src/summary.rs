@@ -1,13 +1,15 @@
 //! What a step's action does, in a few words.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use jaunt_action::{Actions, Description, Target, Writes};
+use jaunt_action::{Actions, Description, SERVICE_FAMILY, Target, Writes};
 use jaunt_spec::Node;
 use jaunt_spec::syntax::{Key, Part, Step};
 use serde_json::{Value as Json, json};
 
 use crate::display::{exact, one_or_many, shown};
+use crate::services::Project;
 use crate::variables::Variables;
 
 pub const OF_GROUP: &str = "do these steps";
@@ -20,16 +22,63 @@ pub struct Call<'a> {
     pub written: Json,
     /// The same, with the variables that are known written out.
     pub resolved: Json,
-    /// The scenario's defaults for the action's family, as they are written.
+    /// The defaults of the files for the action's family, as they are written.
     pub defaults: Json,
+    /// The secrets that its service and the project's defaults add.
+    pub project_secrets: BTreeSet<String>,
+}
+
+/// Everything around a step that adds to its arguments.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    /// Those of the flow and the scenario, by family.
+    pub defaults: &'a Json,
+    pub project: Project<'a>,
+    pub globals: &'a Variables,
+    pub variables: &'a Variables,
 }
 
 impl<'a> Call<'a> {
-    /// `defaults` are by family.
-    pub fn new(action: &'a Description, value: &Node, defaults: &Json, variables: &Variables) -> Self {
+    pub fn new(action: &'a Description, value: &Node, around: Surroundings) -> Self {
         let written = if value.is_map() { value.to_json() } else { json!({action.main: value.to_json()}) };
-        let defaults = action.family.map_or(Json::Null, |family| defaults[family].clone());
-        Self { action, resolved: variables.resolved(&written), written, defaults }
+        let defaults = action.family.map_or(Json::Null, |family| around.defaults[family].clone());
+        let resolved = around.variables.resolved(&written);
+        let mut call = Self { action, resolved, written, defaults, project_secrets: BTreeSet::new() };
+        if let Some(family) = action.family.filter(|_| !around.project.arguments.is_null()) {
+            call.add_project(family, around);
+        }
+        call
+    }
+
+    /// Completes a URL that starts with `/`, and adds what the service and the project's defaults give.
+    fn add_project(&mut self, family: &str, around: Surroundings) {
+        let variables = around.project.variables(around.variables, around.globals);
+        let is_request = family == SERVICE_FAMILY;
+        let opens_page = self.action.effects.reaches.iter().any(|target| matches!(target, Target::NewPage(_)));
+        let mut service = &Json::Null;
+        if let Some(url) = self.resolved.get("url").map(shown).filter(|_| is_request || opens_page) {
+            let (whole, found) = around.project.locate(&url, self.resolved.get("service"), around.defaults, &variables);
+            if is_request {
+                service = found;
+            }
+            if let Some(base) = whole.strip_suffix(&url).filter(|base| !base.is_empty()) {
+                self.written["url"] = format!("{base}{}", shown(&self.written["url"])).into();
+                self.resolved["url"] = whole.into();
+            }
+        }
+        let is_signed_in = self.action.credentials.iter().any(|key| self.argument(key).is_some());
+        let added = [service, around.project.defaults(family)].into_iter().filter_map(Json::as_object).flatten();
+        for (key, value) in added {
+            let is_credential = self.action.credentials.contains(&key.as_str());
+            if is_credential && is_signed_in {
+                continue;
+            }
+            self.project_secrets.extend(variables.sources(value).secrets);
+            // A credential may name a host too, as `oauth2` does.
+            if (is_credential || key == "url") && self.argument(key).is_none() {
+                self.defaults[key] = variables.resolved(value);
+            }
+        }
     }
 
     /// An argument as it is written in the step, or else in the defaults. `a.b` is a key of the argument `a`.
@@ -101,10 +150,10 @@ impl<'a> Call<'a> {
     }
 }
 
-pub fn of_step(step: &Step, actions: &Actions, defaults: &Json, variables: &Variables) -> String {
+pub fn of_step(step: &Step, actions: &Actions, around: Surroundings) -> String {
     let of_part = |part: &Part| match actions.get(&part.entry.key) {
-        Some(action) => Some(Call::new(&action.description, part.value(), defaults, variables).summary()),
-        None => part.key.is_control_action().then(|| of_control_action(part, variables)),
+        Some(action) => Some(Call::new(&action.description, part.value(), around).summary()),
+        None => part.key.is_control_action().then(|| of_control_action(part, around.variables)),
     };
     step.parts.iter().find_map(of_part).unwrap_or_else(|| WITHOUT_ACTION.into())
 }

@@ -74,6 +74,16 @@ impl Variables {
         }
     }
 
+    /// `outer` with these variables added, other than those that are still the project's `globals`.
+    pub fn over(&self, mut outer: Self, globals: &Self) -> Self {
+        // A copy of the map shares the entries that were not set since.
+        let is_global = |name: &String, held| globals.0.get(name).is_some_and(|global| std::ptr::eq(global, held));
+        for (name, held) in self.0.iter().filter(|(name, held)| !is_global(name, *held)) {
+            outer.0.insert_mut(name.clone(), held.clone());
+        }
+        outer
+    }
+
     /// What to say after a check or a condition, so that it differs when a variable behind it does.
     pub fn given(&self, value: &Json) -> String {
         let inputs: Vec<_> = self.sources(value).inputs.into_iter().collect();

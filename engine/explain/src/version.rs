@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use jaunt_check::services::ProjectArguments;
 use jaunt_spec::Node;
 use jaunt_spec::syntax::{File, Key, Role};
 use serde_json::Value as Json;
@@ -28,7 +29,12 @@ impl Version {
     pub fn add(&mut self, file: &Path, env: &str, root: &Path, files: &ProjectFiles) {
         let project = files.project;
         let project_file = project.dir.join(jaunt_check::PROJECT_FILE);
-        let settings = files.read(&project_file).map(|document| document.root.to_json()).unwrap_or_default();
+        let project_root = files.read(&project_file).map(|document| document.root);
+        let settings = project_root.as_ref().map(Node::to_json).unwrap_or_default();
+        let arguments = project_root.as_ref().and_then(|root| {
+            ProjectArguments::merged(root, root.get("env").and_then(|all| all.get(env)), &files.checker.actions)
+        });
+        let arguments = arguments.map(|node| node.to_json()).unwrap_or_default();
         let from_root = |path: &Path| path.strip_prefix(root).unwrap_or(path).to_owned();
         literals::learn_project(&settings, files.secrets);
         if !settings.is_null() {
@@ -46,7 +52,10 @@ impl Version {
                 settings: top_level_settings(&document.root, rows.len()),
                 ..Outline::default()
             };
-            Some(OutlineBuilder::new(outline, path, files, &globals).build(&File::parse(&document.root), &rows))
+            Some(
+                OutlineBuilder::new(outline, path, files, &globals, &arguments)
+                    .build(&File::parse(&document.root), &rows),
+            )
         };
         for key in [jaunt_check::SETUP, jaunt_check::TEARDOWN] {
             let name = format!("{key} of {env}");

@@ -12,7 +12,8 @@ use crate::display::{names, shown, tidy};
 use crate::effects;
 use crate::files::ProjectFiles;
 use crate::outline::{self, Caveat, FAILS, Outline, label_of};
-use crate::summary::{self, Call};
+use crate::services::Project;
+use crate::summary::{self, Call, Surroundings};
 use crate::variables::Variables;
 
 /// Flows that use each other many times unfold to more than anyone reads.
@@ -27,6 +28,10 @@ pub struct OutlineBuilder<'a> {
     /// By family: the scenario's, and over them those of the flow that is being read.
     defaults: Json,
     scenario_defaults: Json,
+    /// The environment's services and defaults.
+    project_arguments: &'a Json,
+    /// The variables of the files that led to the flow that is being read, innermost last.
+    callers: Vec<Variables>,
     /// The files being read, innermost last.
     open_files: Vec<PathBuf>,
     /// Where the browser was last sent.
@@ -52,7 +57,13 @@ struct Enclosing {
 }
 
 impl<'a> OutlineBuilder<'a> {
-    pub fn new(outline: Outline, path: &Path, files: &'a ProjectFiles<'a>, globals: &'a Variables) -> Self {
+    pub fn new(
+        outline: Outline,
+        path: &Path,
+        files: &'a ProjectFiles<'a>,
+        globals: &'a Variables,
+        project_arguments: &'a Json,
+    ) -> Self {
         Self {
             outline,
             files,
@@ -60,6 +71,8 @@ impl<'a> OutlineBuilder<'a> {
             variables: globals.clone(),
             defaults: Json::Null,
             scenario_defaults: Json::Null,
+            project_arguments,
+            callers: Vec::new(),
             open_files: vec![path.into()],
             page: None,
             enclosing: Enclosing::default(),
@@ -86,7 +99,12 @@ impl<'a> OutlineBuilder<'a> {
     }
 
     fn summary(&self, step: &Step) -> String {
-        summary::of_step(step, &self.files.checker.actions, &self.defaults, &self.variables)
+        summary::of_step(step, &self.files.checker.actions, self.surroundings())
+    }
+
+    fn surroundings(&self) -> Surroundings<'_> {
+        let project = Project { arguments: self.project_arguments, callers: &self.callers };
+        Surroundings { defaults: &self.defaults, project, globals: self.globals, variables: &self.variables }
     }
 
     /// Notes what a step means for its own parts: its loop's variable, its clean-up and its caveats.
@@ -125,7 +143,7 @@ impl<'a> OutlineBuilder<'a> {
         for part in &step.parts {
             match self.files.checker.actions.get(&part.entry.key) {
                 Some(action) => {
-                    let call = Call::new(&action.description, part.value(), &self.defaults, &self.variables);
+                    let call = Call::new(&action.description, part.value(), self.surroundings());
                     self.describe_call(&call, &mut described);
                 }
                 None if part.key.role() == Role::Captures => {
@@ -218,7 +236,9 @@ impl<'a> OutlineBuilder<'a> {
         let defaults = flow_defaults(&flow, &self.scenario_defaults);
         let callers_defaults = std::mem::replace(&mut self.defaults, defaults);
         self.open_files.push(path);
+        self.callers.push(callers_variables.clone());
         self.visit_blocks(&flow);
+        self.callers.pop();
         self.defaults = callers_defaults;
         self.open_files.pop();
         self.enclosing.is_conditional = was_conditional;

@@ -13,12 +13,17 @@ use crate::multipart::WrittenPart;
 use crate::signer::{Aws, Digest, OAuth2, Signer};
 use crate::template::RenderedBody;
 
+/// The arguments that give a body.
+pub const BODIES: &[&str] = &["json", "form", "multipart", "body", "file", "template", "graphql"];
+
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Arguments {
-    /// Where to send it. After a `?`, interpolated values are percent-encoded.
+    /// Where to send it. One that starts with `/` is appended to its service's. After a `?`, interpolated values are percent-encoded.
     #[schemars(extend("x-format" = "url"), example = &"${{ api }}/projects/${{ id }}")]
     pub url: String,
+    /// The project's service that a `url` starting with `/` belongs to. It also decides between services at one URL.
+    pub service: Option<String>,
     /// The method of `request`. Default GET.
     pub method: Option<String>,
     /// Parameters added to the URL's query. A list repeats one.

@@ -19,11 +19,11 @@ use crate::reading::{self, Unread};
 use crate::request::Request;
 use crate::result::{Answer, Hop};
 
-/// What stays the same from one request of a step to the next.
+/// What stays the same from one request of a step to the next, unless a redirect enters or leaves a service.
 pub struct Sender<'a> {
     pub net: Arc<Net>,
     pub options: ClientOptions,
-    pub jar: &'a dyn Jar,
+    pub jar: Arc<dyn Jar>,
     pub sends_cookies: bool,
     pub context: &'a Context<'a>,
 }
@@ -59,7 +59,7 @@ impl Sender<'_> {
         let context = self.context;
         let started = Instant::now();
         if self.sends_cookies {
-            jars::add_cookies(&mut request.headers, self.jar, &request.url).await?;
+            jars::add_cookies(&mut request.headers, &*self.jar, &request.url).await?;
         }
         let Request { method, url, headers, body, .. } = &request;
         let body = body.clone().unwrap_or_default();

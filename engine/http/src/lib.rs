@@ -9,6 +9,7 @@ mod reading;
 mod request;
 mod result;
 mod sending;
+mod services;
 mod signer;
 mod signing;
 mod template;
@@ -59,7 +60,8 @@ impl Action for Verb {
                 reaches: &[Target::Url("url"), Target::Url("oauth2.token_url")],
                 writes: if self.name == "request" { Writes::ByMethod("method") } else { Writes::of_method(self.name) },
             },
-            exclusive: &[&["json", "form", "multipart", "body", "file", "template", "graphql"], CREDENTIAL_ARGUMENTS],
+            exclusive: &[arguments::BODIES, CREDENTIAL_ARGUMENTS],
+            credentials: CREDENTIAL_ARGUMENTS,
             ..Description::new(self.name, "url", self.doc)
         }
     }
@@ -68,7 +70,9 @@ impl Action for Verb {
         let literal =
             |key| arguments.get(key).filter(|node| !node.is_computed()).and_then(|node| Some((node, node.text()?)));
         let mut complain = |node: &Node, why: String| _ = compiler.problems.error(compiler.place(node.span), why);
-        if let Some((node, Err(why))) = literal("url").map(|(node, url)| (node, parse_url(url))) {
+        // The runner appends a URL that starts with `/` to a service's.
+        let whole_url = literal("url").filter(|(_, url)| !url.starts_with('/'));
+        if let Some((node, Err(why))) = whole_url.map(|(node, url)| (node, parse_url(url))) {
             complain(node, why);
         }
         if let Some((node, Err(why))) = literal("method").map(|(node, method)| (node, self.method(Some(method)))) {
@@ -108,8 +112,7 @@ impl Action for Verb {
 
     async fn perform(&self, arguments: Arguments, context: &Context<'_>) -> Result<Outcome, ActionError> {
         let request = request::Request::of(self.method(arguments.method.as_deref())?, &arguments, context)?;
-        let jar = jars::jar(arguments.session.as_deref(), self.browser_jar, context);
-        sending::run(request, &arguments, &*jar, context).await
+        sending::run(request, &arguments, self.browser_jar, context).await
     }
 }
 

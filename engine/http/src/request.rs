@@ -112,9 +112,7 @@ impl Request {
         if to.origin() != self.url.origin() {
             self.signer = None;
             let stays = |(name, value): &(&HeaderName, &HeaderValue)| {
-                !matches!(name.as_str(), "cookie" | "host")
-                    && !secrets.is_secret_name(name.as_str())
-                    && secrets.held_in(value.as_bytes()).is_empty()
+                may_leave_origin(name.as_str(), value.as_bytes(), secrets)
             };
             self.headers =
                 self.headers.iter().filter(stays).map(|(name, value)| (name.clone(), value.clone())).collect();
@@ -133,6 +131,11 @@ impl Request {
         take_credentials(&mut to);
         Ok(Self { url: to, ..self })
     }
+}
+
+/// Whether a redirect may take this header, named in lower case, to another origin.
+pub fn may_leave_origin(name: &str, value: &[u8], secrets: &Secrets) -> bool {
+    !matches!(name, "cookie" | "host") && !secrets.is_secret_name(name) && secrets.held_in(value).is_empty()
 }
 
 fn take_credentials(url: &mut Url) -> Option<(String, String)> {

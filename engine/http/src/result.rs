@@ -50,7 +50,7 @@ pub struct HttpResult {
     /// Every `Set-Cookie` on the way.
     pub cookies: Vec<SetCookie>,
     pub is_graphql_query: bool,
-    show_body: bool,
+    pub show_body: bool,
     headers: OnceLock<Value>,
 }
 

@@ -3,34 +3,30 @@
 use http::header::COOKIE;
 use jaunt_action::{ActionError, ActionFailure, Context, Outcome};
 use jaunt_eval::Value;
-use jaunt_net::{ClientOptions, Jar, Resend, shown};
+use jaunt_message::parse_url;
+use jaunt_net::{ClientOptions, Resend, shown};
 
 use crate::arguments::Arguments;
 use crate::exchange::{Sender, Unsent, after_sending};
 use crate::graphql::{self, Operation};
+use crate::jars::{self, BrowserJar};
 use crate::request::Request;
 use crate::result::{Hop, HttpResult};
+use crate::services::Redirects;
 use crate::signing;
 
 pub async fn run(
     mut request: Request,
     arguments: &Arguments,
-    jar: &dyn Jar,
+    browser_jar: BrowserJar,
     context: &Context<'_>,
 ) -> Result<Outcome, ActionError> {
-    let names_cookies = arguments.headers.as_ref().is_some_and(|given| given.mentions(COOKIE.as_str()));
-    let sender = Sender {
-        net: jaunt_message::network::of(context)?,
-        options: ClientOptions {
-            version: arguments.version.map(Into::into).unwrap_or_default(),
-            fresh: arguments.fresh == Some(true),
-            tls: arguments.tls.as_ref().map(|tls| tls.options(context.secrets())).unwrap_or_default(),
-        },
-        jar,
-        sends_cookies: request.headers.contains_key(COOKIE) || !names_cookies,
-        context,
-    };
+    let mut sender = sender_for(&request, arguments, browser_jar, context)?;
     let follows = arguments.follow == Some(true);
+    let mut redirects = match context.services.filter(|_| follows) {
+        Some(services) => Some(Box::new(Redirects::new(services, parse_url(&arguments.url)?))),
+        None => None,
+    };
     let mut result = HttpResult::new(arguments.show_body != Some(false));
     loop {
         let is_first = result.hops.is_empty();
@@ -46,7 +42,35 @@ pub async fn run(
                 return Ok(Outcome { failures, lost: true, had_no_effect: is_first, ..Outcome::of(Value::Null) });
             }
         }
+        let Some(redirects) = &mut redirects else { continue };
+        let rematched = redirects.rematch(&request, context).map_err(|error| after_sending(error.message))?;
+        if let Some((rebuilt, arguments)) = rematched {
+            request = rebuilt;
+            sender =
+                sender_for(&request, &arguments, browser_jar, context).map_err(|error| after_sending(error.message))?;
+            result.show_body &= arguments.show_body != Some(false);
+        }
     }
+}
+
+fn sender_for<'a>(
+    request: &Request,
+    arguments: &Arguments,
+    browser_jar: BrowserJar,
+    context: &'a Context<'a>,
+) -> Result<Sender<'a>, ActionError> {
+    let names_cookies = arguments.headers.as_ref().is_some_and(|given| given.mentions(COOKIE.as_str()));
+    Ok(Sender {
+        net: jaunt_message::network::of(context)?,
+        options: ClientOptions {
+            version: arguments.version.map(Into::into).unwrap_or_default(),
+            fresh: arguments.fresh == Some(true),
+            tls: arguments.tls.as_ref().map(|tls| tls.options(context.secrets())).unwrap_or_default(),
+        },
+        jar: jars::jar(arguments.session.as_deref(), browser_jar, context),
+        sends_cookies: request.headers.contains_key(COOKIE) || !names_cookies,
+        context,
+    })
 }
 
 /// Adds one request and its answer to `result`, and gives the request that a followed redirect asks for.

@@ -93,11 +93,23 @@ pub struct Snapshot {
     /// The `defaults` of the flow that the steps are written in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub flow_defaults: Option<Value>,
+    /// The project's services and defaults, as they were when the run started.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<ProjectSnapshot>,
     /// The secrets that the author's files spell out, read as `literals[N]`.
     pub literals: Vec<Literal>,
     /// The numbers of the stored values that it reads, as `stored['N']`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stored: Vec<usize>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ProjectSnapshot {
+    pub file: PathBuf,
+    /// A map of `services` and `defaults`, in YAML.
+    pub arguments: String,
+    /// The variables that they read. One that a sweep cannot regain fails only the requests that need it.
+    pub variables: Value,
 }
 
 /// A value in a file, found by its keys so that edits around it do not matter.

@@ -100,7 +100,8 @@ impl Rewriter<'_> {
         let mut concealer = Concealer::new(self.resolved_env, origins, self.sources, None);
         concealer.literals = std::mem::take(&mut snapshot.literals);
         let values = [&mut snapshot.variables, &mut snapshot.given, &mut snapshot.defaults];
-        for value in values.into_iter().chain(&mut snapshot.flow_defaults) {
+        let of_project = snapshot.project.as_mut().map(|project| &mut project.variables);
+        for value in values.into_iter().chain(&mut snapshot.flow_defaults).chain(of_project) {
             *value = concealer.again(value);
         }
         snapshot.literals = concealer.literals;

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use foldhash::HashSet;
 use jaunt_action::locked;
 use jaunt_check::plan::JournalledSteps;
+use jaunt_check::services::ProjectArguments;
 use jaunt_environment::ResolvedEnvironment;
 use jaunt_eval::{Map, Text, Value};
 use jaunt_os::private_file;
@@ -15,7 +16,7 @@ use jaunt_spec::Source;
 
 use crate::conceal::{Concealer, Origins};
 use crate::error::WriteError;
-use crate::format::{Header, Line, Role, Snapshot, VERSION};
+use crate::format::{Header, Line, ProjectSnapshot, Role, Snapshot, VERSION};
 use crate::rewrite::{Rewriter, Searches};
 use crate::stored::StoredValues;
 
@@ -27,13 +28,15 @@ pub struct SnapshotInputs<'a> {
     pub given: Value,
     pub defaults: Value,
     pub flow_defaults: Option<Value>,
+    /// With the variables that they read.
+    pub project: Option<(Arc<ProjectArguments>, Value)>,
 }
 
 pub struct Journal {
     resolved_env: Arc<ResolvedEnvironment>,
     scenario: String,
     locks: Vec<Text>,
-    /// The scenario's file and its flows', where a secret that is written out can be found again.
+    /// The scenario's file, its flows' and its project's, where a secret that is written out can be found again.
     sources: Vec<Arc<Source>>,
     state: Mutex<State>,
 }
@@ -191,7 +194,7 @@ impl Journal {
     }
 
     fn conceal(&self, inputs: SnapshotInputs, state: &mut State) -> Snapshot {
-        let SnapshotInputs { journalled, variables, unfilled, given, defaults, flow_defaults } = inputs;
+        let SnapshotInputs { journalled, variables, unfilled, given, defaults, flow_defaults, project } = inputs;
         let mut concealer = Concealer::new(&self.resolved_env, &state.origins, &self.sources, Some(&mut state.stored));
         let sources = journalled.flows.iter().map(|flow| &flow.place.source);
         Snapshot {
@@ -203,6 +206,11 @@ impl Journal {
             given: concealer.value("", &given),
             defaults: concealer.value("", &defaults),
             flow_defaults: flow_defaults.map(|defaults| concealer.value("", &defaults)),
+            project: project.map(|(arguments, variables)| ProjectSnapshot {
+                file: arguments.source.path.clone(),
+                arguments: concealer.steps(&arguments.node),
+                variables: concealer.value("", &variables),
+            }),
             literals: concealer.literals,
             stored: concealer.stored,
         }

@@ -25,7 +25,7 @@ pub fn warn(
     let errors = problems.clone().into_sorted().into_iter().filter(|found| found.severity == Severity::Error);
     let broken: HashSet<_> = errors.filter_map(|found| Some(found.place?.source.path.clone())).collect();
     for file in files.files.iter().filter(|file| !broken.contains(&file.path)) {
-        warn_of_unread(&requirements(file), problems);
+        warn_of_unread(&requirements(file), &file.project, problems);
     }
     let mocks = mocks(files, checked_envs);
     if problems.errors() == 0 {

@@ -1,6 +1,6 @@
 //! The parts of a schema that depend on the registered actions and plugins: steps, matchers, defaults.
 
-use jaunt_action::Actions;
+use jaunt_action::{Actions, SERVICE_FAMILY};
 use jaunt_eval::Library;
 use jaunt_spec::Shape;
 use jaunt_spec::model::{CONTROL_ACTIONS, Modifiers};
@@ -62,6 +62,7 @@ pub fn definitions(actions: &Actions, library: &Library) -> Map<String, Value> {
         ("step".into(), step),
         ("steps".into(), json!({"type": "array", "minItems": 1, "items": reference("step")})),
         ("defaults".into(), defaults(actions)),
+        ("service".into(), service(actions)),
         ("matcher".into(), matcher(library)),
         ("condition".into(), json!({"if": {"type": "object"}, "then": reference("expectations"), "else": {"type": ["string", "boolean"]}})),
         ("expectations".into(), expectations()),
@@ -91,6 +92,16 @@ fn matcher(library: &Library) -> Value {
     };
     // Without a `type`, these keywords leave scalars and lists alone, which mean `equals`.
     json!({"minProperties": 1, "additionalProperties": false, "properties": library.operators().iter().map(operator).collect::<Map<_, _>>()})
+}
+
+fn service(actions: &Actions) -> Value {
+    let mut schema = defaults(actions)["properties"][SERVICE_FAMILY].take();
+    schema["description"] = "A service: its `url`, and arguments for every request under it.".into();
+    let keys = &mut schema["properties"];
+    keys.as_object_mut().map(|keys| keys.shift_remove("service"));
+    keys["url"]["description"] = "An origin, and perhaps the start of a path. An empty one matches nothing.".into();
+    keys["url"]["examples"] = json!(["https://shop.example.com/api"]);
+    schema
 }
 
 fn defaults(actions: &Actions) -> Value {

@@ -53,8 +53,10 @@ impl<'a> Execution<'a> {
         run.sink.emit(Event::Started { id, name: run.secrets.redact_written(&info.name) });
         let sources = || std::iter::once(&info.place.source).chain(info.requirements.flow_sources());
         sources().for_each(|source| run.secrets.add_public(source.clone()));
+        state.project_arguments.clone_from(&resolved_env.environment.project_arguments);
+        let with_project = || sources().chain(&resolved_env.project.source).cloned().collect();
         state.journal = (!resolved_env.beside_mocks())
-            .then(|| Journal::new(resolved_env.clone(), &info.name, info.locks, sources().cloned().collect()));
+            .then(|| Journal::new(resolved_env.clone(), &info.name, info.locks, with_project()));
         let file_size = resolved_env.project.limits.file_size;
         state.snapshots = Some(Arc::new(SnapshotFiles::new(
             run.clone(),

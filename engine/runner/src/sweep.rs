@@ -1,9 +1,11 @@
 //! Runs the clean-ups that a dead run's journal still holds.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use jaunt_action::locked;
 use jaunt_check::plan::{Defaults, Routine};
+use jaunt_check::services::ProjectArguments;
 use jaunt_check::{Checker, Requirements};
 use jaunt_environment::{NetworkSetup, ResolvedEnvironment};
 use jaunt_eval::{Binding, Compiler, Error, Map, Result, Template, Text, Value, map};
@@ -144,12 +146,7 @@ impl Sweeper<'_> {
     fn restore_or_list(&mut self, owner: &str, snapshot: &Snapshot, journal: &PendingJournal) -> Option<Restored> {
         let restored = self.restore(snapshot, journal);
         let unusable = |error: Error| {
-            let why = match error.kind() {
-                jaunt_eval::ErrorKind::Unset(name) if name == UNRECORDED => {
-                    "it needs a secret, which the journal does not keep; `renew: true` on the step that gets it lets a sweep regain it".to_owned()
-                }
-                _ => format!("a value that it needs cannot be had again: {error}"),
-            };
+            let why = why_lost(&error);
             let failed = StepFailure::of(
                 vec![Error::wrong(format!("what `{owner}` made may be left behind: {why}")).into()],
                 Cause::Final,
@@ -161,10 +158,11 @@ impl Sweeper<'_> {
 
     fn restore(&mut self, snapshot: &Snapshot, journal: &PendingJournal) -> Result<Restored> {
         let limits = &self.context.session.limits;
-        let parse = |text: &str| {
-            Document::parse(Source::new(&snapshot.file, text), Syntax::Yaml, limits)
+        let parse_as = |file: &Path, text: &str| {
+            Document::parse(Source::new(file, text), Syntax::Yaml, limits)
                 .map_err(|problem| Error::wrong(problem.message))
         };
+        let parse = |text: &str| parse_as(&snapshot.file, text);
         let literals = snapshot.literals.iter().map(|literal| {
             let gone = || {
                 Error::wrong(format!(
@@ -240,8 +238,28 @@ impl Sweeper<'_> {
             let families = families(&render(stored, &sources)?);
             frame.defaults = Some(Arc::new(Defaults { families, ..Defaults::default() }));
         }
-        let state = ScenarioState { defaults: families(&defaults), ..ScenarioState::default() };
+        let mut state = ScenarioState { defaults: families(&defaults), ..ScenarioState::default() };
+        if let Some(project) = &snapshot.project {
+            let Document { root, source, .. } = parse_as(&project.file, &project.arguments)?;
+            // They passed their check in the run, and whatever has gone wrong since fails the request that meets it.
+            let arguments = ProjectArguments::compile(root, &source, self.checker, &[], &mut Problems::default());
+            state.project_arguments = Some(Arc::new(arguments));
+            for (name, stored) in project.variables.as_map().into_iter().flat_map(|map| map.iter()) {
+                let value = render(stored, &sources).map(Some).map_err(|error| Error::wrong(why_lost(&error)));
+                frame.inherited.insert_mut(name.clone(), value);
+            }
+        }
         Ok(Restored { routine, frame, given, state })
+    }
+}
+
+/// Why a value of the journal cannot be worked out.
+fn why_lost(error: &Error) -> String {
+    match error.kind() {
+        jaunt_eval::ErrorKind::Unset(name) if name == UNRECORDED => {
+            "it needs a secret, which the journal does not keep; `renew: true` on the step that gets it lets a sweep regain it".to_owned()
+        }
+        _ => format!("a value that it needs cannot be had again: {error}"),
     }
 }
 

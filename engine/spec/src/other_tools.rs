@@ -12,11 +12,11 @@ pub fn hint_for_other_tools_key(key: &str) -> Option<String> {
         }
         "reload" | "refresh" => "to load a page again, `open` its URL in a step of its own",
         "baseurl" | "baseuri" => {
-            "keep the address in a variable under `vars`, such as `api`, and write URLs as `${{ api }}/books`"
+            "give the address as the `url` of [services.NAME] in jaunt.toml, and write URLs as paths, such as `/books`"
         }
         "auth" | "authentication" | "authorization" => {
-            "a request takes `bearer: TOKEN` or `basic: {user, password}`, beside its `url` or in a scenario's \
-             `defaults.http`"
+            "a request takes `bearer: TOKEN` or `basic: {user, password}`, beside its `url` or in its service, \
+             under [services.NAME] in jaunt.toml"
         }
         _ => return None,
     };

@@ -54,6 +54,7 @@ fn check_file(file: &File, checked_envs: &[Arc<CheckedEnvironment>], env: Option
         for checked_env in checked_envs {
             outer_scope.variables.extend(checked_env.outer_scope.variables.iter().cloned());
             outer_scope.secrets.extend(checked_env.outer_scope.secrets.iter().cloned());
+            outer_scope.services.extend(checked_env.outer_scope.services.iter().cloned());
             outer_scope.mocks.extend(checked_env.outer_scope.mocks.iter().cloned());
         }
         // One that lies outside any project gets its variables from the projects that use it, and is checked with them.

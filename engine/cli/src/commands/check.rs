@@ -12,7 +12,7 @@ use crate::arguments::{Check, EnvironmentOptions, FindingsFormat};
 use crate::exit::Exit;
 
 pub fn run(arguments: &Check, app: &App) -> Result<(), Exit> {
-    let EnvironmentOptions { env, variables } = &arguments.environment;
+    let EnvironmentOptions { env, variables, .. } = &arguments.environment;
     let mut problems = Problems::default();
     app.notice_secrets(variables);
     let files = app.engine.load(&arguments.paths);

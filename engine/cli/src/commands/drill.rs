@@ -13,7 +13,7 @@ use crate::exit::Exit;
 use crate::shell;
 
 pub fn run(arguments: &Drill, app: &App) -> Result<(), Exit> {
-    let EnvironmentOptions { env, variables } = &arguments.environment;
+    let EnvironmentOptions { env, variables, .. } = &arguments.environment;
     app.notice_secrets(variables);
     let files = app.engine.load(&arguments.paths);
     let mut problems = files.problems.clone();

@@ -14,7 +14,7 @@ use crate::arguments::Explain;
 use crate::exit::Exit;
 use crate::revision::Revision;
 
-pub fn run(Explain { paths, env, since }: &Explain, app: &App) -> Result<(), Exit> {
+pub fn run(Explain { paths, env, since, .. }: &Explain, app: &App) -> Result<(), Exit> {
     app.notice_secrets(&[]);
     let invalid = |why| app.fail(Exit::Invalid, Diagnostic::new(why));
     let revision = since.as_ref().map(|name| Revision::check_out(name, paths)).transpose().map_err(invalid)?;

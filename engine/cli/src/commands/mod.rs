@@ -20,14 +20,29 @@ use jaunt_report::terminal::print;
 use jaunt_spec::Diagnostic;
 
 use crate::app::App;
-use crate::arguments::{Arguments, Command};
+use crate::arguments::{Arguments, Command, Run};
 use crate::exit::Exit;
 
 pub fn dispatch(command: Command, app: &App) -> Exit {
     app.prints_github_masks.store(command.prints_github_masks(), Ordering::Relaxed);
     let outcome = match command {
-        Command::Init { dir } => init::run(&dir, app),
+        // Each run is a process of its own, which reads the files of `--env-file` anew.
         Command::Run(arguments) if arguments.watch && arguments.list_inputs_in.is_none() => watch::run(&arguments, app),
+        command => prepare(&command, app).and_then(|()| execute(command, app)),
+    };
+    outcome.err().unwrap_or(Exit::Passed)
+}
+
+fn prepare(command: &Command, app: &App) -> Result<(), Exit> {
+    if let Command::Run(Run { list_inputs_in: Some(list), .. }) = command {
+        crate::inputs::record_in(list).map_err(|error| app.cannot_write(list, &error))?;
+    }
+    crate::env_file::load(command.env_files()).map_err(|problem| app.fail(Exit::Invalid, problem))
+}
+
+fn execute(command: Command, app: &App) -> Result<(), Exit> {
+    match command {
+        Command::Init { dir } => init::run(&dir, app),
         Command::Run(arguments) => run::run(&arguments, app),
         Command::Check(arguments) => check::run(&arguments, app),
         Command::Explain(arguments) => explain::run(&arguments, app),
@@ -50,6 +65,5 @@ pub fn dispatch(command: Command, app: &App) -> Exit {
         Command::Schema(arguments) => jaunt_reference::schema(&app.engine, &arguments.kind)
             .map(|schema| print(&format!("{schema:#}\n")))
             .ok_or(Exit::Invalid),
-    };
-    outcome.err().unwrap_or(Exit::Passed)
+    }
 }

@@ -24,13 +24,10 @@ use crate::{last_failed, shell};
 const FORCE_FAIL: &str = "force-fail";
 
 pub fn run(arguments: &Run, app: &App) -> Result<(), Exit> {
-    let EnvironmentOptions { env, variables } = &arguments.environment;
+    let EnvironmentOptions { env, variables, .. } = &arguments.environment;
     let mut problems = Problems::default();
     let Output { results: dir, report: formats } = &arguments.output;
     app.notice_secrets(variables);
-    if let Some(list) = &arguments.list_inputs_in {
-        crate::inputs::record_in(list).map_err(|error| app.cannot_write(list, &error))?;
-    }
     let files = app.engine.load(&arguments.paths);
     let selection = arguments.selection.among(&files);
     let mut selected =

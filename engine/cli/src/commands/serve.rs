@@ -13,7 +13,7 @@ use crate::arguments::{EnvironmentOptions, Serve};
 use crate::exit::Exit;
 
 pub fn run(arguments: &Serve, app: &App) -> Result<(), Exit> {
-    let EnvironmentOptions { env, variables } = &arguments.environment;
+    let EnvironmentOptions { env, variables, .. } = &arguments.environment;
     let mut problems = Problems::default();
     app.notice_secrets(variables);
     let checked_env = app.engine.load(&arguments.paths).serving(

@@ -17,7 +17,7 @@ use crate::exit::Exit;
 use crate::shell;
 
 pub fn run(arguments: &Sweep, app: &App) -> Result<(), Exit> {
-    let EnvironmentOptions { env, variables } = &arguments.environment;
+    let EnvironmentOptions { env, variables, .. } = &arguments.environment;
     let mut problems = Problems::default();
     app.notice_secrets(variables);
     let mut journals = Vec::new();

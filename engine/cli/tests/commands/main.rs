@@ -4,6 +4,7 @@
 mod support;
 
 mod completions;
+mod env_file;
 mod init;
 mod misplaced;
 mod output;

@@ -21,6 +21,7 @@ mod proxies;
 mod redirects;
 mod requests;
 mod result_fields;
+mod services;
 mod streaming;
 mod templates;
 mod tls;

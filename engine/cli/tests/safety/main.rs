@@ -21,3 +21,4 @@ mod secrets;
 mod signals;
 mod store;
 mod sweep;
+mod swept_services;

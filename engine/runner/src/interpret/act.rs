@@ -9,8 +9,8 @@ use jaunt_eval::{Result, Value};
 use jaunt_spec::Period;
 use tokio::time::Instant;
 
+use super::arguments::Arguments;
 use super::attempt_result::AttemptResult;
-use super::defaults::{Layer, over_defaults};
 use super::halt::{OnHalt, TimeoutOf};
 use super::verdict::{Cause, Effects, End, StepOutcome};
 use super::view::View;
@@ -32,22 +32,20 @@ pub async fn perform(
         all @ Value::Map(_) => all,
         main => jaunt_eval::map! {action.description.main => main},
     };
-    let mut given = own.clone();
-    let mut timeout = timeout;
-    if let Some(family) = action.description.family {
-        for layer in Layer::all(frame, context) {
-            let Some(Value::Map(defaults)) = layer.family(family)? else { continue };
-            timeout = timeout.or(defaults.get("timeout").map(Value::read).transpose()?);
-            given = over_defaults(&given, &defaults, action);
-        }
-    }
-    let timeout = timeout.unwrap_or(Period(action.description.timeout));
+    let place = &arguments.place;
+    let mut layers = Arguments::new(&own, action, frame, context).map_err(|error| error.at(place))?;
+    let (given, default_timeout) = layers.resolve(&own).map_err(|error| error.at(place))?;
+    let timeout = timeout.or(default_timeout).unwrap_or(Period(action.description.timeout));
     let allowed = Deadline::new(timeout, TimeoutOf::Step);
-    let action_context =
-        Context { own: Some(&own), prepared: prepared.as_deref(), ..action_context(step, &view, allowed, context) };
+    let action_context = Context {
+        own: Some(&own),
+        services: layers.services(),
+        prepared: prepared.as_deref(),
+        ..action_context(step, &view, allowed, context)
+    };
     let action_future = action
         .perform(&given, &action_context)
-        .map_err(|error| error.about(&format!("`{}`", action.description.name)).at(&arguments.place))?;
+        .map_err(|error| error.about(&format!("`{}`", action.description.name)).at(place))?;
     if action.description.is_heavy {
         *locked(&context.state.evidence_source) = Some(action.clone());
     }
@@ -112,6 +110,7 @@ fn action_context<'a>(step: &'a Step, view: &'a View<'a>, allowed: Deadline, con
         deadline: allowed.at,
         given: context.given,
         own: None,
+        services: None,
         prepared: None,
         files: &**context.result_builder,
     }

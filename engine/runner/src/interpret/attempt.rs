@@ -114,7 +114,14 @@ async fn work(step: &Step, label: &str, frame: &mut Frame, context: StepContext<
                     value => inputs.set(name.clone(), value?),
                 }
             }
-            run_flow(flow, &inputs, frame.for_flow(), StepContext { undo: None, ..timed }, default).await?
+            run_flow(
+                flow,
+                &inputs,
+                frame.for_flow(context.state.project_variables()),
+                StepContext { undo: None, ..timed },
+                default,
+            )
+            .await?
         }
     };
     if timeout.is_some()

@@ -25,6 +25,9 @@ pub struct Frame {
     pub scenario: Option<Arc<Frame>>,
     /// In a flow, its own `defaults`, which read this frame.
     pub defaults: Option<Arc<Defaults>>,
+    /// What the project's services read of the callers' variables; no step sees these. One holds nothing when its
+    /// capture failed, and an error when a sweep cannot regain it.
+    pub inherited: Shared<Result<Option<Value>>>,
 }
 
 #[derive(Clone)]
@@ -172,19 +175,24 @@ impl Frame {
     }
 
     /// A copy that holds only what some steps read themselves, and what the defaults read for them. `defaults` is
-    /// what the scenario's read.
-    pub fn narrowed(&self, own: &Inputs, defaults: &Inputs) -> Self {
+    /// what the scenario's read, and `of_project` what the project's services and defaults read.
+    pub fn narrowed(&self, own: &Inputs, defaults: &Inputs, of_project: &[Text]) -> Self {
         let no_inputs = Inputs::default();
         let of_flow = self.defaults.as_ref().map_or(&no_inputs, |defaults| &defaults.inputs);
         let readers = [own, of_flow, defaults];
         if readers.iter().any(|inputs| inputs.is_everything) {
             return self.clone();
         }
-        let mut narrowed = Self { pass: self.pass.clone(), defaults: self.defaults.clone(), ..Self::default() };
+        let mut narrowed = Self {
+            pass: self.pass.clone(),
+            defaults: self.defaults.clone(),
+            inherited: self.handed_down(of_project),
+            ..Self::default()
+        };
         narrowed.copy_from(self, of_flow);
         narrowed.copy_from(self, own);
         match &self.scenario {
-            Some(scenario) => narrowed.scenario = Some(Arc::new(scenario.narrowed(&no_inputs, defaults))),
+            Some(scenario) => narrowed.scenario = Some(Arc::new(scenario.narrowed(&no_inputs, defaults, &[]))),
             None => narrowed.copy_from(self, defaults),
         }
         let reads_loop = readers.iter().flat_map(|inputs| &inputs.variables).any(|name| name == "loop");
@@ -205,16 +213,33 @@ impl Frame {
     pub fn is_same_as(&self, other: &Self) -> bool {
         let has_slot = |(name, slot): (&Text, &Slot)| other.variables.get(name).is_some_and(|it| it.is_same_as(slot));
         let has_record = |(id, record): (&Text, _)| other.steps.0.get(id).is_some_and(|it| Arc::ptr_eq(it, record));
+        let has_inherited = |(name, ours): (&Text, &Result<Option<Value>>)| match (ours, other.inherited.get(name)) {
+            (Ok(Some(ours)), Some(Ok(Some(theirs)))) => ours.is_same_as(theirs),
+            (Ok(None), Some(Ok(None))) | (Err(_), Some(Err(_))) => true,
+            _ => false,
+        };
         self.variables.size() == other.variables.size()
+            && self.inherited.size() == other.inherited.size()
+            && self.inherited.iter().all(has_inherited)
             && self.steps.0.size() == other.steps.0.size()
             && self.pass == other.pass
             && self.variables.iter().all(has_slot)
             && self.steps.0.iter().all(has_record)
     }
 
-    /// The frame that a flow used from here starts with.
-    pub fn for_flow(&self) -> Self {
-        Self { scenario: Some(self.scenario.clone().unwrap_or_else(|| Arc::new(self.clone()))), ..Self::default() }
+    /// The frame that a flow used from here starts with. `of_project` is what the project's services read.
+    pub fn for_flow(&self, of_project: &[Text]) -> Self {
+        let scenario = self.scenario.clone().unwrap_or_else(|| Arc::new(self.clone()));
+        Self { scenario: Some(scenario), inherited: self.handed_down(of_project), ..Self::default() }
+    }
+
+    /// What it has inherited, under its own variables of these names.
+    fn handed_down(&self, names: &[Text]) -> Shared<Result<Option<Value>>> {
+        let mut inherited = self.inherited.clone();
+        for (name, slot) in names.iter().filter_map(|name| self.variables.get_key_value(name)) {
+            inherited.insert_mut(name.clone(), Ok(slot.value().cloned()));
+        }
+        inherited
     }
 }
 

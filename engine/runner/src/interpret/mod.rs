@@ -5,6 +5,7 @@
 //! travels outwards, so that every `finally` runs and every row is written.
 
 mod act;
+mod arguments;
 mod attempt;
 mod attempt_result;
 mod block;
@@ -23,6 +24,7 @@ mod poll;
 mod reports;
 mod result_builder;
 mod serve;
+mod services;
 mod snapshot;
 mod state;
 mod undo;

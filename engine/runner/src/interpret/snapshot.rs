@@ -5,6 +5,7 @@ use jaunt_eval::{Binding, Map, Scope, Text, Value};
 use jaunt_journal::SnapshotInputs;
 
 use super::defaults::Layer;
+use super::services::ProjectLayers;
 use super::view::View;
 use super::{Frame, StepContext};
 
@@ -36,6 +37,12 @@ pub fn snapshot<'r>(journalled: &'r JournalledSteps, frame: &Frame, context: Ste
         };
         given.merge(&value_at(kept, &view).unwrap_or_else(|| Map::default().into()));
     }
+    let project = context.state.project_arguments.as_ref();
+    for read in project.iter().flat_map(|project| &project.reads).map(|used| &used.read) {
+        if read.root() == "env" && read.path.len() > 1 {
+            given.merge(&value_at(&read.path, &own).unwrap_or_else(|| Map::default().into()));
+        }
+    }
     let doubtful =
         journalled.inputs.variables.iter().filter(|name| !variables.contains_key(name) && given.get(name).is_none());
     let unfilled = doubtful.cloned().collect();
@@ -45,6 +52,7 @@ pub fn snapshot<'r>(journalled: &'r JournalledSteps, frame: &Frame, context: Ste
         unfilled,
         given,
         defaults: Layer::of_scenario(frame, context).to_value(),
+        project: project.map(|project| (project.clone(), ProjectLayers::new(frame, context).variables().into())),
         flow_defaults: Layer::of_flow(frame, context).map(|layer| layer.to_value()),
     }
 }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use jaunt_action::RegisteredAction;
 use jaunt_check::plan::{Assignments, Cleanup, Inputs, JournalledSteps, Row};
+use jaunt_check::services::ProjectArguments;
 use jaunt_eval::Text;
 use jaunt_journal::{Journal, Role};
 
@@ -16,6 +17,8 @@ pub struct ScenarioState {
     /// The scenario's, by family.
     pub defaults: Assignments,
     pub default_inputs: Inputs,
+    /// The project's services and defaults. A mock's steps get none.
+    pub project_arguments: Option<Arc<ProjectArguments>>,
     /// Its row of the matrix.
     pub row: Option<Arc<Row>>,
     pub round: Option<u16>,
@@ -35,6 +38,11 @@ pub struct ScenarioState {
 }
 
 impl ScenarioState {
+    /// The variables that the project's services and defaults read.
+    pub fn project_variables(&self) -> &[Text] {
+        self.project_arguments.as_ref().map_or(&[], |arguments| &arguments.variables)
+    }
+
     /// A result's name, told apart from those of the other rounds.
     pub fn in_round(&self, name: &str) -> String {
         self.round.map_or_else(|| name.to_owned(), |round| format!("{name}#{round}"))

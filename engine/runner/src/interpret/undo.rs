@@ -37,7 +37,8 @@ impl<'a> OpenUndo<'a> {
 
     /// What its steps read of `frame`, and no more, so that keeping it does not keep earlier answers alive.
     pub fn inputs(&self, frame: &Frame, context: StepContext) -> Frame {
-        let mut inputs = frame.narrowed(&self.journalled.inputs, &context.state.default_inputs);
+        let mut inputs =
+            frame.narrowed(&self.journalled.inputs, &context.state.default_inputs, context.state.project_variables());
         for name in locked(&self.awaited).iter() {
             inputs.put(name, Slot::Unfilled { doubtful: false });
         }

@@ -94,6 +94,8 @@ part_of_the_language! {
     Matcher = "matcher";
     /// Default arguments by family of actions.
     Defaults = "defaults";
+    /// A service's URL, and the arguments of the requests to it.
+    Service = "service";
     /// The arguments of a mock's `respond`.
     Respond = "respond";
     /// A fault for one of the mocks.

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 
-use super::Variables;
+use super::{Defaults, Service, Variables};
 use crate::{FilePath, Limits};
 
 /// A project: the variables, secrets and environments of the scenarios below this file.
@@ -15,6 +15,10 @@ pub struct ProjectFile {
     pub default_env: Option<String>,
     /// Variables for every environment.
     pub vars: Option<Variables>,
+    /// Services by name. Each takes what `defaults.http` takes, and gives it to the requests under its `url` alone.
+    pub services: Option<IndexMap<String, Service>>,
+    /// Arguments for every action of a family. Credentials for HTTP belong to a service instead.
+    pub defaults: Option<Defaults>,
     /// Secrets by name, read as `secrets.NAME`.
     pub secrets: Option<IndexMap<String, Secret>>,
     /// Fields, headers, cookies and variables that are no secrets, though their names or values look like it. Letter
@@ -59,6 +63,10 @@ pub struct Alert {
 pub struct Environment {
     /// Variables that win over the project's.
     pub vars: Option<Variables>,
+    /// Services, each merged over the project's service of that name.
+    pub services: Option<IndexMap<String, Service>>,
+    /// Arguments for every action of a family, merged over the project's.
+    pub defaults: Option<Defaults>,
     /// Values that replace the project's secrets. The real ones are then unread, and `only_to` is off.
     pub secrets: Option<IndexMap<String, String>>,
     /// When given, every other origin is refused. `*` is whole host labels or one path segment, `**` the
