@@ -6,12 +6,10 @@ inputs: [user]
 steps:
   - name: Ask for a token
     post:
-      url: ${{ api }}/login
+      url: /login
       json:
         user: ${{ user }}
         password: ${{ secrets.password }}
-    capture:
-      token: $.token
+    capture: [token]
 
-outputs:
-  token: ${{ token }}
+outputs: [token]

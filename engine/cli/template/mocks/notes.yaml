@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../../../../schemas/mock.schema.json
 mock: notes
-description: Gives a token for the password, and keeps notes. It does not check the token.
+description: Gives a token for the password, and keeps notes. Saving one needs the token.
 hosts: [notes.example.com]
 state:
   notes: {}
@@ -16,6 +16,8 @@ routes:
 
   - route: POST /notes
     steps:
+      - if: request.headers.authorization | default('') != 'Bearer stand-in-token'
+        respond: 401
       - set:
           id: ${{ uuid() }}
       - store:

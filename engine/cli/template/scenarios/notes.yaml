@@ -7,28 +7,22 @@ steps:
     use: ../flows/sign-in.yaml
     with:
       user: tester
-    capture:
-      token: token
+    capture: [token]
+    renew: true # `jaunt sweep` signs in again, to finish the clean-up of a run that was killed
 
   - name: Save a note
     post:
-      url: ${{ api }}/notes
-      bearer: ${{ token }}
+      url: /notes
       json:
         text: Buy tea
     expect:
       status: 201
-    capture:
-      note: $.id
+    capture: [id]
     cleanup:
       - name: Delete the note
-        delete:
-          url: ${{ api }}/notes/${{ note }}
-          bearer: ${{ token }}
+        delete: /notes/${{ id }}
 
   - name: Read it back
-    get:
-      url: ${{ api }}/notes/${{ note }}
-      bearer: ${{ token }}
+    get: /notes/${{ id }}
     expect:
       $.text: Buy tea

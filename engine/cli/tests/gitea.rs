@@ -1,0 +1,73 @@
+//! The recipes of scenarios/examples/gitea, against a real Gitea.
+
+mod support;
+
+use std::process::Command;
+
+use rustix::process::Signal;
+use support::{Completed, Daemon, Port, Running, Sandbox, repository, tool, wait_until};
+
+struct Gitea {
+    token: String,
+    port: Port,
+    _server: Daemon,
+    _home: Sandbox,
+}
+
+impl Gitea {
+    fn start() -> Self {
+        let home = Sandbox::new();
+        let port = Port::reserve();
+        let settings = format!(
+            "I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true\n\
+             [server]\nHTTP_ADDR = 127.0.0.1\nHTTP_PORT = {}\nROOT_URL = {}/\nDISABLE_SSH = true\nOFFLINE_MODE = true\n\
+             [database]\nDB_TYPE = sqlite3\nSQLITE_JOURNAL_MODE = WAL\nSQLITE_TIMEOUT = 20000\n\
+             [security]\nINSTALL_LOCK = true\n\
+             [cron.update_checker]\nENABLED = false\n",
+            port.address.port(),
+            port.url(),
+        );
+        home.write("custom/conf/app.ini", settings);
+        let gitea = |arguments: &str| {
+            let mut command = Command::new(tool("gitea/bin/gitea"));
+            command.args(arguments.split(' ')).env("GITEA_WORK_DIR", home.path("")).env("HOME", home.path(""));
+            command
+        };
+        Completed::of(&mut gitea("migrate")).exits(0);
+        let user =
+            "admin user create --username ada --email ada@example.com --random-password --must-change-password=false";
+        Completed::of(&mut gitea(user)).exits(0);
+        let scopes = "write:repository,write:issue,write:user";
+        let made =
+            Completed::of(&mut gitea(&format!("admin user generate-access-token -u ada --raw --scopes {scopes}")));
+        let token = made.exits(0).stdout.trim().lines().last().unwrap().to_owned();
+        let mut server = Daemon::start(&mut gitea("web"), Signal::KILL);
+        server.wait_for_port(&port);
+        Self { token, port, _server: server, _home: home }
+    }
+}
+
+const NO_REPOSITORY: &str = "name: none\nsteps: [{get: /user/repos, expect: {$: []}}]";
+
+#[test]
+fn the_recipes_pass_twice_and_leave_nothing_even_when_killed() {
+    let gitea = Gitea::start();
+    let sandbox = Sandbox::new();
+    sandbox.copy(repository().join("scenarios/examples/gitea"), "");
+    sandbox.write(".env", format!("GITEA_URL={}\nGITEA_TOKEN={}\n", gitea.port.url(), gitea.token));
+    let options = ["--env", "local", "--env-file", ".env"];
+    for _ in 0..2 {
+        let ran = sandbox.jaunt(&[&["run", ".", "-v"], &options[..]].concat());
+        ran.exits(0).says("6 passed").never_says(&gitea.token);
+    }
+    sandbox.run(NO_REPOSITORY, &options).exits(0);
+
+    let waiting = "name: killed\nsteps:\n  - use: flows/new-repository.yaml\n  - sleep: 10m";
+    let running = Running::scenario(&sandbox, waiting, &options);
+    wait_until("the journal names the repository", || sandbox.journals().concat().contains("ada/recipe-"));
+    running.kill();
+    assert!(!sandbox.journals().concat().contains(&gitea.token));
+    sandbox.run(NO_REPOSITORY, &options).exits(1);
+    sandbox.jaunt(&["sweep", "--env-file", ".env"]).exits(0);
+    sandbox.run(NO_REPOSITORY, &options).exits(0);
+}
