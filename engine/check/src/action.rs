@@ -136,7 +136,9 @@ pub(crate) fn compile_defaults(map: &Node, actions: &Actions, compiler: &mut Com
         }
         let shape = family_shape(actions, key);
         shape.check(&format!("defaults.{key}"), value, &compiler.source, &mut compiler.problems);
-        defaults.push((key.clone(), compiler.template_as(value, &shape)));
+        // Half of a credential, such as a user without the password, would only be refused.
+        let credentials = actions.of_family(key).next().map_or(&[][..], |action| action.description.credentials);
+        defaults.push((key.clone(), compiler.template_as(value, &shape).with_indivisible(credentials)));
     }
     defaults
 }

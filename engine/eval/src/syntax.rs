@@ -117,6 +117,8 @@ pub enum Form {
     Path(Box<Template>),
     List(Vec<Template>),
     Map(Vec<(Template, Template)>),
+    /// A map that `render_except` gives whole or leaves out whole.
+    Indivisible(Box<Template>),
 }
 
 #[derive(Debug, Clone)]

@@ -70,6 +70,48 @@ fn a_steps_own_credential_replaces_a_default_of_any_kind() {
 }
 
 #[test]
+fn a_default_is_left_out_whole_until_a_step_has_set_its_secret() {
+    for (kind, scheme) in KINDS.into_iter().chain([("basic: {user: ada, password: K9zebra}", "Basic")]) {
+        let server = Server::start(answer);
+        let steps = "
+  - {get: '${{ api }}/before', expect: {status: 401}}
+  - set: {later: K9zebra}
+  - get: ${{ api }}/after";
+        let file = format!("{}defaults: {{http: {{{}}}}}", scenario(steps), kind.replace("K9zebra", "'${{ later }}'"));
+        Sandbox::new().run(&file, &["--var", &server.var()]).exits(0);
+        assert_eq!(server.calls()[0], "GET /before");
+        assert!(authorizations(&server).last().unwrap().starts_with(scheme));
+    }
+}
+
+#[test]
+fn a_service_signs_its_own_requests_and_a_sweep_reads_its_secret_again() {
+    for (kind, scheme) in KINDS {
+        let server = Server::start(answer);
+        let sandbox = Sandbox::new();
+        let in_toml =
+            regex::Regex::new(r"(\w+): ([\w]+|'[^']*'|)").unwrap().replace_all(kind, |found: &regex::Captures| {
+                let value = found[2].trim_matches('\'');
+                if value.is_empty() { format!("{} = ", &found[1]) } else { format!("{} = '{value}'", &found[1]) }
+            });
+        let api = &server.url;
+        sandbox.write("jaunt.toml", format!("[vars]\napi = '{api}'\n[services.shop]\nurl = '{api}/shop'\n{in_toml}"));
+        let steps = "
+  - {post: /things, cleanup: [{delete: /things/1}]}
+  - {get: '${{ api }}/waiting', expect: {status: 401}}
+  - sleep: 1m";
+        let running = Running::scenario(&sandbox, &scenario(steps), &[]);
+        wait_until("the thing is made", || server.calls().contains(&"GET /waiting".into()));
+        running.kill();
+        assert_eq!(authorizations(&server).last().unwrap(), "");
+        assert!(!sandbox.journals().concat().contains("zebra"));
+        sandbox.jaunt(&["sweep", "-v"]).exits(0).never_says("zebra");
+        assert_eq!(server.calls().last().unwrap(), "DELETE /shop/things/1");
+        assert!(authorizations(&server).last().unwrap().starts_with(scheme));
+    }
+}
+
+#[test]
 fn no_secret_or_proof_is_shown_or_saved() {
     for (kind, _) in KINDS {
         let server = Server::start(answer);

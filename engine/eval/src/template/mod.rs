@@ -120,6 +120,18 @@ impl Template {
         Self { form: Form::Map(vec![(Self::constant(key.into(), place.clone()), self)]), place }.folded()
     }
 
+    /// The same map, of which [`Self::render_except`] never gives only a part of the entries with these keys.
+    pub fn with_indivisible(mut self, keys: &[&str]) -> Self {
+        let Form::Map(entries) = &mut self.form else { return self };
+        for (key, value) in entries {
+            let is_named = key.as_constant().and_then(Value::as_str).is_some_and(|key| keys.contains(&key));
+            if is_named && matches!(value.form, Form::Map(_)) {
+                value.form = Form::Indivisible(Box::new(value.clone()));
+            }
+        }
+        self
+    }
+
     /// Works out now whatever holds no expression.
     pub(crate) fn folded(self) -> Self {
         let literal = |template: &Template| template.as_constant().cloned();
@@ -190,7 +202,7 @@ impl Template {
             Form::Text(parts) | Form::Url(parts) | Form::GraphQl(parts) => parts
                 .iter()
                 .find_map(|part| if let Part::Expression(expression) = part { of(expression) } else { None }),
-            Form::Path(path) => path.first_variable(),
+            Form::Path(inner) | Form::Indivisible(inner) => inner.first_variable(),
             Form::List(items) => items.iter().find_map(Self::first_variable),
             Form::Map(entries) => entries.iter().find_map(|(_, value)| value.first_variable()),
         }
@@ -248,6 +260,7 @@ impl Template {
             },
             Form::GraphQl(parts) => self.graphql(parts, scope),
             Form::Path(path) => path.render_text(scope).map(|path| dir.join(path.as_str()).to_string_lossy().into()),
+            Form::Indivisible(map) => map.render_as(is_variable, scope, &|_| false),
             Form::List(items) => items.iter().map(|item| item.render_as(is_variable, scope, &|_| false)).collect(),
             Form::Map(entries) => {
                 let mut map = Map::with_capacity(entries.len());
