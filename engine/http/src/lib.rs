@@ -96,8 +96,8 @@ impl Action for Verb {
             }
         }
         arguments.get("graphql").inspect(|argument| graphql::check(argument, compiler));
-        arguments.get("template").inspect(|argument| template::check(argument, compiler));
-        None
+        template::check(arguments.get("template")?, compiler);
+        Some(Arc::new(template::Checked))
     }
 
     fn resolve(&self, arguments: &mut Arguments, context: &Context) -> jaunt_eval::Result<()> {

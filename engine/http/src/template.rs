@@ -16,8 +16,15 @@ pub struct RenderedBody {
     pub content_type: Cow<'static, str>,
 }
 
+/// Marks a step whose template the checker has read.
+pub struct Checked;
+
 /// `written_type` is the request's own `Content-Type`, which decides the escaping where the file's name does not.
 pub fn render(written: &Path, written_type: Option<&str>, context: &Context) -> Result<RenderedBody> {
+    // Otherwise nobody knows what the template reads, and a clean-up would be kept without those values.
+    if context.prepared::<Checked>().is_none() {
+        return Err(Error::wrong("`template` must be written in the step itself, not in a default or a variable"));
+    }
     let folder = context.place.source.dir();
     let (path, roots) = locate(written, folder)?;
     let name = without_jinja_extension(written);

@@ -109,3 +109,15 @@ fn a_clean_up_whose_template_lacks_a_value_is_skipped_after_a_refusal() {
     sandbox.run(&scenario(MAKE), &["--var", &server.var()]).exits(1).never_says("left behind");
     assert!(server.requests().len() == 1 && sandbox.journals().is_empty());
 }
+
+#[test]
+fn a_template_that_the_checker_cannot_see_is_refused() {
+    let server = Server::start(|_| Reply::new(200, ""));
+    let by_default = "- post: ${{ api }}\ndefaults: {http: {template: a.txt}}";
+    for steps in [by_default, "- post: \"${{ {'url': api, 'template': 'a.txt'} }}\""] {
+        let sandbox = Sandbox::new();
+        let completed = sandbox.write("a.txt", "a").run(&scenario(steps), &["--var", &format!("api={}", server.url)]);
+        completed.exits(1).says("`template` must be written in the step itself");
+    }
+    assert!(server.requests().is_empty());
+}
