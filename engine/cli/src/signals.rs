@@ -35,7 +35,7 @@ pub fn watch(run: &Arc<Run>) -> std::io::Result<FirstSignal> {
         run.stop(format!("interrupted by {}", first.name()));
         loop {
             if listener.recv().await != Signal::Hangup && first_at.elapsed() > DUPLICATE_WITHIN {
-                run.notice("giving up; `jaunt sweep` finishes what is still owed");
+                run.notice("giving up; `jaunt sweep` finishes the clean-ups that are left");
                 run.give_up();
             }
         }

@@ -75,6 +75,7 @@ impl Action for Grpc {
             fields: observation::FIELDS,
             effects: Effects { reaches: &[Target::Url("url")], writes: Writes::Yes },
             exclusive: &[&["message", "messages"]],
+            credentials: &["bearer"],
             ..Description::new("grpc", "method", "Calls a gRPC method. It needs `OK` unless `expect` names `status`.")
         }
     }

@@ -240,3 +240,18 @@ fn explain_names_the_services_host_and_where_its_secret_goes() {
     let uses: Vec<_> = explained.stdout.lines().filter(|line| line.contains("key") && line.contains("https")).collect();
     assert!(matches!(uses[..], [line] if line.contains("staging") && !line.contains("other")), "{uses:?}");
 }
+
+#[test]
+fn a_flows_credential_replaces_its_scenarios() {
+    let server = server();
+    let sandbox = project(&server, SHOP);
+    let flow = |name, defaults| format!("flow: {name}\ndefaults: {{http: {defaults}}}\nsteps: [{{get: /{name}}}]");
+    sandbox.write("bearer.yaml", flow("bearer", "{bearer: of-flow}"));
+    sandbox.write("header.yaml", flow("header", "{headers: {Authorization: token of-flow}}"));
+    for defaults in ["{headers: {Authorization: token of-scenario}}", "{basic: {user: of-scenario}}"] {
+        let steps = format!("- use: bearer.yaml\n- use: header.yaml\ndefaults: {{http: {defaults}}}");
+        sandbox.run(&scenario(&steps), &[]).exits(0);
+    }
+    let each_run = ["/api/bearer Bearer of-flow", "/api/header token of-flow"];
+    assert_eq!(seen(&server, &["authorization"]), each_run.repeat(2));
+}

@@ -1,5 +1,7 @@
 //! All of an action's arguments: the step's own, over its defaults, over its service's, over the project's defaults.
 
+use std::sync::Arc;
+
 use jaunt_action::{Description, RegisteredAction, SERVICE_FAMILY, Services, Target};
 use jaunt_eval::{Error, Map, Result, Text, Value};
 use jaunt_spec::Period;
@@ -29,9 +31,15 @@ impl<'a> Arguments<'a> {
         let mut below_service = None;
         let mut timeout = None;
         if let Some(family) = action.description.family {
+            let mut is_signed_in = false;
             for layer in Layer::all(frame, context) {
-                let Some(Value::Map(defaults)) = layer.family(family)? else { continue };
+                let Some(Value::Map(mut defaults)) = layer.family(family)? else { continue };
                 timeout = timeout.or(timeout_in(&defaults)?);
+                // An action cannot tell the layers apart, and would take a scenario's header over a flow's `bearer`.
+                if is_signed_in {
+                    remove_authorization_header(Arc::make_mut(&mut defaults));
+                }
+                is_signed_in |= action.description.credentials.iter().any(|key| defaults.contains_key(key));
                 above_service = over_defaults(&above_service, &defaults, action);
             }
             below_service = project.defaults(family)?;
@@ -109,7 +117,6 @@ impl<'a> Arguments<'a> {
     /// A service's arguments. Its way of signing in is left out when `stronger` has any, be it an argument or the header.
     fn of_service(&self, name: &str, stronger: &Value) -> Result<Map> {
         let credentials = self.action.description.credentials;
-        let is_authorization = |name: &Text| name.eq_ignore_ascii_case("authorization");
         let headers = stronger.get("headers").and_then(Value::as_map);
         let is_signed_in = headers.is_some_and(|headers| headers.keys().any(is_authorization))
             || credentials.iter().any(|key| stronger.get(key).is_some());
@@ -117,11 +124,7 @@ impl<'a> Arguments<'a> {
             return self.project.arguments(name, credentials, &[]);
         }
         let mut service = self.project.arguments(name, credentials, credentials)?;
-        if let Some(headers) = service.get("headers").and_then(Value::as_map) {
-            let others = headers.iter().filter(|(name, _)| !is_authorization(name));
-            let others: Map = others.map(|(name, value)| (name.clone(), value.clone())).collect();
-            service.set("headers", others);
-        }
+        remove_authorization_header(&mut service);
         Ok(service)
     }
 
@@ -145,6 +148,19 @@ impl Services for Arguments<'_> {
         let above = keep(&self.above_service);
         let service = service.map(|name| self.of_service(name, &above)).transpose()?;
         Ok(self.merged(above, service, self.below_service.as_ref().map(keep).as_ref()))
+    }
+}
+
+fn is_authorization(header: &Text) -> bool {
+    header.eq_ignore_ascii_case("authorization")
+}
+
+fn remove_authorization_header(arguments: &mut Map) {
+    for key in ["headers", "metadata"] {
+        let Some(headers) = arguments.get(key).and_then(Value::as_map) else { continue };
+        let others = headers.iter().filter(|(name, _)| !is_authorization(name));
+        let others: Map = others.map(|(name, value)| (name.clone(), value.clone())).collect();
+        arguments.set(key, others);
     }
 }
 
