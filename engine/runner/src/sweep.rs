@@ -238,7 +238,8 @@ impl Sweeper<'_> {
             let families = families(&render(stored, &sources)?);
             frame.defaults = Some(Arc::new(Defaults { families, ..Defaults::default() }));
         }
-        let mut state = ScenarioState { defaults: families(&defaults), ..ScenarioState::default() };
+        let snapshots = self.context.state.snapshots.clone();
+        let mut state = ScenarioState { defaults: families(&defaults), snapshots, ..ScenarioState::default() };
         if let Some(project) = &snapshot.project {
             let Document { root, source, .. } = parse_as(&project.file, &project.arguments)?;
             // They passed their check in the run, and whatever has gone wrong since fails the request that meets it.
