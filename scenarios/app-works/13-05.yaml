@@ -14,7 +14,7 @@ steps:
     capture: [token]
 
   - name: The standing fork is there
-    get: {url: "${{ github ~ '/repos/' ~ umami_repo }}", bearer: "${{ secrets.github_user_token }}"}
+    get: ${{ github ~ '/repos/' ~ umami_repo }}
     expect: {$.owner.login: "${{ fork_org }}", $.fork: true}
     capture: {upstream: $.parent.full_name}
 
@@ -61,7 +61,7 @@ steps:
     with: [work, {jobs: [bootstrap-admin], dependencies: 1, builds: false}]
 
   - name: There is no Build
-    get: {url: "${{ work.api }}/builds", bearer: "${{ work.token }}"}
+    get: ${{ work.api }}/builds
     expect: {$.total: 0}
 
   - name: Umami is there

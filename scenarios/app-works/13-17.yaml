@@ -20,7 +20,7 @@ steps:
     steps:
       - use: flows/retire-repository.yaml
         with: [repository]
-      - get: ${{ github }}/repos/${{ repository }}
+      - get: {url: "${{ github }}/repos/${{ repository }}", bearer: null}
         expect: {$.archived: true, $.topics: [apw-e2e-expired], $.description: {contains: "${{ run_id }}"}}
 
   - name: GitHub never heard a DELETE

@@ -7,6 +7,6 @@ steps:
   - name: The route answers neither 404 nor 5xx
     for_each: [apps-catalog, me/apps, works/00000000-0000-0000-0000-000000000000/app-status]
     keep_going: true
-    get: ${{ api }}/api/${{ item }}
+    get: /api/${{ item }}
     expect:
       status: {less_than: 500, not: 404}

@@ -18,7 +18,7 @@ steps:
 
   - name: It has the custom domain and an address of the platform's
     steps:
-      - get: {url: "${{ work.api }}/app-status", bearer: "${{ work.token }}"}
+      - get: ${{ work.api }}/app-status
         capture: {named: $.hosts}
       - set:
           hosts: ${{ [named.primary] + named.extra }}

@@ -30,7 +30,7 @@ steps:
     capture: [token]
 
   - name: Without push access, it can be forked but not linked
-    post: {url: &inspect "${{ api }}/api/works/app-source/inspect", json: {repositoryUrl: "${{ github_web }}/${{ readable }}"}}
+    post: {url: &inspect /api/works/app-source/inspect, json: {repositoryUrl: "${{ github_web }}/${{ readable }}"}}
     expect:
       status: 200
       $.access.canPush: false

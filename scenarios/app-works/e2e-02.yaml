@@ -6,7 +6,6 @@ envs: [standin, kind, dev]
 lock: estate
 vars:
   delay_seconds: ${{ 0.3 if run.env == 'standin' else 20 }} # `time_scale` does not reach the fake's clock
-  as_user: ${{ secrets.github_user_token }}
 steps:
   - name: Sign up
     use: flows/sign-up.yaml
@@ -34,33 +33,33 @@ steps:
     fail: actions.disabled came after fork.ready
 
   - name: There is exactly one fork
-    get: {url: "${{ github }}/repos/${{ upstream }}/forks", bearer: "${{ as_user }}"}
+    get: ${{ github }}/repos/${{ upstream }}/forks
     expect:
       $[*].full_name: ["${{ work.repository }}"]
 
   - name: Its parent and source are the upstream
-    get: {url: "${{ github }}/repos/${{ work.repository }}", bearer: "${{ as_user }}"}
+    get: ${{ github }}/repos/${{ work.repository }}
     expect: {$.parent.full_name: "${{ upstream }}", $.source.full_name: "${{ upstream }}"}
     capture: {branch: $.default_branch}
 
   - name: The inherited workflows are disabled
     steps:
-      - get: {url: "${{ github }}/repos/${{ work.repository }}/actions/workflows", bearer: "${{ as_user }}"}
+      - get: ${{ github }}/repos/${{ work.repository }}/actions/workflows
         expect:
           $.workflows[?@.path != '.github/workflows/ever-works-build.yml'].state: {each: disabled_manually}
-      - get: {url: "${{ github }}/repos/${{ work.repository }}/actions/runs", bearer: "${{ as_user }}"}
+      - get: ${{ github }}/repos/${{ work.repository }}/actions/runs
         expect:
           $.workflow_runs[?@.path != '.github/workflows/ever-works-build.yml']: []
 
   - name: Actions is still enabled
-    get: {url: "${{ github }}/repos/${{ work.repository }}/actions/permissions", bearer: "${{ as_user }}"}
+    get: ${{ github }}/repos/${{ work.repository }}/actions/permissions
     expect: {$.enabled: true}
 
   - name: The upstream is untouched
     steps:
-      - get: {url: "${{ github }}/repos/${{ upstream }}/branches/${{ branch }}", bearer: "${{ as_user }}"}
+      - get: ${{ github }}/repos/${{ upstream }}/branches/${{ branch }}
         expect: {$.commit.sha: "${{ upstream_head }}"}
-      - get: {url: "${{ github }}/repos/${{ upstream }}/pulls?state=all", bearer: "${{ as_user }}"}
+      - get: ${{ github }}/repos/${{ upstream }}/pulls?state=all
         expect: {$: []}
 
   - name: The fork is neither ahead nor behind

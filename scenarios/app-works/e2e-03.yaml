@@ -19,13 +19,13 @@ steps:
         with: {repository: "${{ work.upstream }}"}
         expect: {"pulls | $[*].head.ref": [ever-works/app-setup]}
         capture: {number: "pulls[0].number"}
-      - get: {url: "${{ address }}/pulls/${{ number }}/files", bearer: &user "${{ secrets.github_user_token }}"}
+      - get: ${{ address }}/pulls/${{ number }}/files
         expect: {"$[*].filename": [.works/works.yml]}
-      - get: {url: "${{ work.api }}/upstream", bearer: "${{ work.token }}"}
+      - get: ${{ work.api }}/upstream
         expect: {$.readiness.setupPullRequestNumber: "${{ number }}"}
 
   - name: No repository was made
-    get: {url: "${{ address }}/forks", bearer: *user}
+    get: ${{ address }}/forks
     expect: {$: [], work.repository: "${{ work.upstream }}"}
 
   - name: Nothing was pushed to the default branch
@@ -34,11 +34,11 @@ steps:
     expect: {commit: "${{ head }}"}
 
   - name: No workflow was disabled
-    get: {url: "${{ address }}/actions/workflows", bearer: *user}
+    get: ${{ address }}/actions/workflows
     expect: {"$.workflows[*].state": {each: active}}
 
   - name: A sync is refused
-    post: {url: "${{ work.api }}/upstream/sync", bearer: "${{ work.token }}"}
+    post: ${{ work.api }}/upstream/sync
     expect: {status: 422, $.code: no_upstream}
 
 after_each:

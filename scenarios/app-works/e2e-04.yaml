@@ -13,7 +13,7 @@ steps:
     capture: [work, head]
 
   - name: The copy is private, and not a fork
-    get: {url: "${{ github ~ '/repos/' ~ work.repository }}", bearer: "${{ secrets.github_user_token }}"}
+    get: ${{ github ~ '/repos/' ~ work.repository }}
     expect: {$.private: true, $.fork: false}
 
   - name: It has the upstream's head
@@ -23,7 +23,7 @@ steps:
       expect: {commit: "${{ head }}"}
 
   - name: Pull requests to the upstream are not allowed
-    get: {url: "${{ work.api }}/upstream-pull-requests/eligibility?taskId=${{ uuid() }}", bearer: "${{ work.token }}"}
+    get: ${{ work.api }}/upstream-pull-requests/eligibility?taskId=${{ uuid() }}
     expect: {$.allowed: false}
 
   - name: The upstream gets a commit

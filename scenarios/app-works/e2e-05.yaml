@@ -21,18 +21,16 @@ steps:
 
   - name: The fork holds the spec and the build workflow
     for_each: ${{ ['.works/works.yml'] + ([] if fixture_image else ['.github/workflows/ever-works-build.yml']) }}
-    get:
-      url: ${{ github ~ '/repos/' ~ work.repository ~ '/contents/' ~ item }}?ref=${{ live.head }}
-      bearer: ${{ secrets.github_user_token }}
+    get: ${{ github ~ '/repos/' ~ work.repository ~ '/contents/' ~ item }}?ref=${{ live.head }}
 
   - name: A published image needs no Build
     if: fixture_image != ''
-    get: {url: "${{ work.api }}/builds", bearer: "${{ work.token }}"}
+    get: ${{ work.api }}/builds
     expect: {$.total: 0}
 
   - name: The Build is deployable, at the branch's head
     if: not fixture_image
-    get: {url: "${{ work.api }}/builds/${{ live.build_id }}", bearer: "${{ work.token }}"}
+    get: ${{ work.api }}/builds/${{ live.build_id }}
     expect:
       $.deployable: true
       $.commitSha: ${{ live.commit }}

@@ -31,7 +31,7 @@ steps:
           - within: ${{ deadlines.provision }}
           - every: ${{ deadlines.slow_poll }}
         capture: [cursor]
-      - get: {url: "${{ work.api }}/provisioning", bearer: "${{ work.token }}"}
+      - get: ${{ work.api }}/provisioning
         capture: {tasks: "$.recent[*].taskId"}
       - use: flows/agent-traces.yaml
         with: [work, tasks]
@@ -49,11 +49,9 @@ steps:
 
   - name: The spec is valid
     steps:
-      - get:
-          url: ${{ github ~ '/repos/' ~ work.repository }}/contents/.works/works.yml?ref=${{ traces.pulls[0].head.sha }}
-          bearer: ${{ secrets.github_user_token }}
+      - get: ${{ github ~ '/repos/' ~ work.repository }}/contents/.works/works.yml?ref=${{ traces.pulls[0].head.sha }}
         capture: {written: "$.content | replace('\\n', '') | from_base64"}
-      - post: {url: "${{ work.api }}/app-spec/validate", bearer: "${{ work.token }}", json: {source: content, content: "${{ written }}"}}
+      - post: {url: "${{ work.api }}/app-spec/validate", json: {source: content, content: "${{ written }}"}}
         expect: {$.status: {one_of: [valid, valid_with_warnings]}}
 
   - name: The user merges it
@@ -66,13 +64,12 @@ steps:
   # The agent chose the names, so each gets the one value that suits a marker and a mail address alike.
   - name: Give the values that it asks for
     steps:
-      - get: {url: "${{ work.api }}/app-env", bearer: "${{ work.token }}"}
+      - get: ${{ work.api }}/app-env
         capture: {unset: "$.entries | where({'required': true, 'set': false}) | default([])"}
       - for_each: ${{ unset }}
         allow_empty: true
         put:
           url: ${{ work.api }}/app-env
-          bearer: ${{ work.token }}
           json: {values: "${{ {item.name: work.slug ~ '@test.local'} }}"}
 
   - name: Connect the cluster, mail and domain

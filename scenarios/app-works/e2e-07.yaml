@@ -33,7 +33,7 @@ steps:
       - set: {tasks: ["${{ task }}"]}
 
   - name: The Task opens a pull request
-    get: {url: "${{ api }}/api/tasks/${{ task }}", bearer: "${{ work.token }}"}
+    get: /api/tasks/${{ task }}
     poll:
       every: ${{ deadlines.slow_poll }}
       for: ${{ deadlines.evolve_pr }}
@@ -44,19 +44,19 @@ steps:
   - name: It is the only one, and it is small
     steps:
       - set: {pull: "${{ github }}/repos/${{ work.repository }}/pulls/${{ number }}"}
-      - get: {url: "${{ github }}/repos/${{ work.repository }}/pulls?state=all", bearer: &user "${{ secrets.github_user_token }}"}
+      - get: ${{ github }}/repos/${{ work.repository }}/pulls?state=all
         expect: {"$[*].number": ["${{ number }}"]}
-      - get: {url: "${{ pull }}/files?per_page=100", bearer: *user}
+      - get: ${{ pull }}/files?per_page=100
         expect:
           $[*].changes | sum: {at_most: 200}
           $[*].filename:
             some: {matches: '^src/greeting[.]'}
             each: {matches: '^(src/greeting[.]\w+$|tests?/)'}
-      - get: {url: "${{ pull }}", bearer: *user}
+      - get: ${{ pull }}
         capture: {tip: $.head.sha}
 
   - name: Its check is green
-    get: {url: "${{ github }}/repos/${{ work.repository }}/commits/${{ tip }}/check-runs", bearer: *user}
+    get: ${{ github }}/repos/${{ work.repository }}/commits/${{ tip }}/check-runs
     poll:
       every: ${{ deadlines.poll }}
       for: ${{ deadlines.build }}
@@ -64,12 +64,12 @@ steps:
     expect: {"$.check_runs[?@.name == 'Ever Works check: unit'].conclusion": {each: success}}
 
   - name: Nobody has merged it
-    get: {url: "${{ pull }}", bearer: *user}
+    get: ${{ pull }}
     poll: {every: "${{ deadlines.poll }}", hold: "${{ deadlines.quiet }}"}
     expect: {$.state: open, $.merged: false}
 
   - name: The user merges it
-    put: {url: "${{ pull }}/merge", bearer: *user, json: {sha: "${{ tip }}"}}
+    put: {url: "${{ pull }}/merge", json: {sha: "${{ tip }}"}}
     expect: {$.merged: true}
     capture: {merge_commit: $.sha}
 
@@ -78,7 +78,7 @@ steps:
     with: [work, {commit: "${{ merge_commit }}", after: "${{ live.cursor }}"}]
 
   - name: The Task is done
-    get: {url: "${{ api }}/api/tasks/${{ task }}", bearer: "${{ work.token }}"}
+    get: /api/tasks/${{ task }}
     poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.live }}"}
     expect: {$.status: done}
 

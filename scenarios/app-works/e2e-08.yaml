@@ -17,7 +17,7 @@ steps:
       - use: flows/activity.yaml
         with: [work]
         capture: [cursor]
-      - get: {url: "${{ github ~ '/repos/' ~ work.repository }}/contents/.works/works.yml", bearer: &user "${{ secrets.github_user_token }}"}
+      - get: ${{ github ~ '/repos/' ~ work.repository }}/contents/.works/works.yml
         capture: {written: "$.content | replace('\\n', '') | from_base64 | yaml"}
       - use: flows/commit-file.yaml
         with:
@@ -41,9 +41,9 @@ steps:
 
   - name: The proposal waits for approval
     steps:
-      - post: {url: &proposals "${{ work.api }}/upstream-pull-requests", bearer: "${{ work.token }}", json: {taskId: "${{ task }}"}}
+      - post: {url: &proposals "${{ work.api }}/upstream-pull-requests", json: {taskId: "${{ task }}"}}
         expect: {status: 202}
-      - get: {url: *proposals, bearer: "${{ work.token }}"}
+      - get: *proposals
         poll: {every: "${{ deadlines.slow_poll }}", for: "${{ deadlines.proposal }}", until: {"$.data[0].state": {not: preparing}}}
         expect: {"$.data[*].state": [awaiting_approval]}
         capture: {proposal: "$.data[0]"}
@@ -59,7 +59,7 @@ steps:
 
   - name: Approving opens it
     steps:
-      - post: {url: "${{ api }}/api/agent-approvals/${{ proposal.approvalProposalId }}/approve", bearer: "${{ work.token }}"}
+      - post: /api/agent-approvals/${{ proposal.approvalProposalId }}/approve
       - for_each: [upstream_pr.approved, upstream_pr.opened]
         use: flows/wait-for.yaml
         with:
@@ -76,9 +76,9 @@ steps:
 
   - name: It is the user's, has one commit, and follows the template
     steps:
-      - get: {url: "${{ github ~ '/repos/' ~ work.upstream }}/contents/CONTRIBUTING.md", bearer: *user}
+      - get: ${{ github ~ '/repos/' ~ work.upstream }}/contents/CONTRIBUTING.md
         capture: {checklist: "$.content | replace('\\n', '') | from_base64 | regex('- \\\\[[ x]\\\\] (.+)')"}
-      - get: &pull {url: "${{ github ~ '/repos/' ~ work.upstream }}/pulls/${{ number }}", bearer: *user}
+      - get: &pull {url: "${{ github ~ '/repos/' ~ work.upstream }}/pulls/${{ number }}"}
         expect:
           $.user.login: ${{ github_user }}
           $.commits: 1
@@ -94,7 +94,7 @@ steps:
   - name: Once it is closed, a check notices
     steps:
       - patch: {<<: *pull, json: {state: closed}}
-      - post: {url: "${{ work.api }}/upstream-pull-requests/${{ proposal.id }}/check", bearer: "${{ work.token }}"}
+      - post: ${{ work.api }}/upstream-pull-requests/${{ proposal.id }}/check
       - use: flows/wait-for.yaml
         with: [work, {event: upstream_pr.closed, after: "${{ cursor }}", within: "${{ deadlines.upstream_pr_closed }}"}]
 

@@ -21,7 +21,7 @@ steps:
       - get: ${{ work.url }}/state
         expect: {$.migrations: {none: "${{ migration }}"}}
         capture: {fingerprint: $.secretFingerprint}
-      - get: &spec {url: "${{ work.api }}/app-spec", bearer: "${{ work.token }}"}
+      - get: &spec ${{ work.api }}/app-spec
         capture: {evaluated_at: $.licenseEvaluatedAt}
 
   - name: The upstream gets a migration
@@ -42,7 +42,7 @@ steps:
         with: [work, commit, {after: "${{ cursor }}"}]
 
   - name: The fork is no longer behind
-    get: {url: "${{ work.api }}/upstream", bearer: "${{ work.token }}"}
+    get: ${{ work.api }}/upstream
     poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.live }}"}
     expect: {$.divergence.behindBy: 0}
 

@@ -49,10 +49,10 @@ steps:
         as: owner
         steps:
           - set: {address: "${{ github ~ '/repos/' ~ owner.repository }}"}
-          - get: {url: "${{ address }}/compare/${{ upstream_org }}:main...main", bearer: &user "${{ secrets.github_user_token }}"}
+          - get: ${{ address }}/compare/${{ upstream_org }}:main...main
             capture: {paths: "$.files[*].filename"}
           - for_each: ${{ paths }}
-            get: {url: "${{ address ~ '/contents/' ~ item }}", bearer: *user, show_body: false}
+            get: {url: "${{ address ~ '/contents/' ~ item }}", show_body: false}
             expect:
               $.content | replace('\n', '') | from_base64: {leaks: false}
 

@@ -45,9 +45,9 @@ steps:
 
   - name: It has no address and no launcher tile
     steps:
-      - get: {url: "${{ work.api }}/app-status", bearer: "${{ work.token }}"}
+      - get: ${{ work.api }}/app-status
         expect: {$.state: not-deployed, $.url | default(none): null}
-      - get: {url: "${{ api }}/api/me/apps?includeHidden=true", bearer: "${{ work.token }}"}
+      - get: /api/me/apps?includeHidden=true
         expect: {"$.items[*].key": {none: "work:${{ work.id }}"}}
 
   - name: Connecting a cluster deploys the head

@@ -75,11 +75,11 @@ steps:
   - report: ACC-13-07
     steps:
       - name: The Build may use 4 CPU and 12 GiB
-        get: {url: "${{ work.api }}/app-spec", bearer: &token "${{ work.token }}"}
+        get: ${{ work.api }}/app-spec
         expect:
           $.effectiveSpec.build: {includes: {strategy: dockerfile, resources: {cpu: 4, memory: 12Gi}}}
       - name: It built the branch's head in under an hour
-        get: {url: "${{ work.api }}/builds/${{ build_id }}", bearer: *token}
+        get: ${{ work.api }}/builds/${{ build_id }}
         expect: {$.deployable: true, $.commitSha: "${{ commit }}", $.durationSeconds: {less_than: 3600}}
         capture: {build: $}
         detail: commit ${{ build.commitSha }} in ${{ build.durationSeconds }} s; peak memory, disk and image size not measured
@@ -97,7 +97,7 @@ steps:
 
   - name: The four smoke calls passed, and telemetry is off
     steps:
-      - get: {url: "${{ work.api }}/app-status", bearer: *token}
+      - get: ${{ work.api }}/app-status
         expect:
           $.smoke.inCluster:
             length: 4
@@ -106,7 +106,7 @@ steps:
               - {name: login, httpStatus: 200}
               - {name: setup-closed, httpStatus: 400}
               - {name: cron-refuses-anonymous, httpStatus: 401}
-      - get: {url: "${{ work.api }}/app-env", bearer: *token}
+      - get: ${{ work.api }}/app-env
         expect:
           $.entries[?@.name == 'CALCOM_TELEMETRY_DISABLED'].set: [true]
 
@@ -174,7 +174,6 @@ steps:
         steps:
           - post:
               url: ${{ work.api }}/evolve
-              bearer: *token
               json:
                 request: Put the text "${{ marker }}" in the footer of the public booking pages, through a translation string.
                 createAgentFromTemplate: true
@@ -183,19 +182,19 @@ steps:
           - &count-task {set: {tasks: "${{ tasks + [task_id] }}"}}
           - &task-settles {use: flows/task-settles.yaml, with: [work, {id: "${{ task_id }}"}], capture: [task]}
           - expect: {task.prUrl: {type: string}}
-          - get: {url: "${{ repository }}/pulls/${{ task.prUrl | split('/') | last }}", bearer: &user "${{ secrets.github_user_token }}"}
+          - get: ${{ repository }}/pulls/${{ task.prUrl | split('/') | last }}
             capture: {pull: $}
           - set: {changed_lines: "${{ pull.additions + pull.deletions }}"}
             expect: {changed_lines: {at_most: 500}, pull.merged: false}
       - name: The Run's brief holds AGENTS.md
         steps:
-          - get: {url: "${{ repository }}/contents/AGENTS.md?ref=${{ commit }}", bearer: *user}
+          - get: ${{ repository }}/contents/AGENTS.md?ref=${{ commit }}
             capture: {first_line: "$.content | replace('\\n', '') | from_base64 | trim | lines | first"}
-          - get: {url: "${{ api }}/api/agents/runs/${{ task_run }}/detail", bearer: *token}
+          - get: /api/agents/runs/${{ task_run }}/detail
             expect:
               json | tojson: {contains: "${{ (first_line | tojson)[1:-1] }}"}
       - name: The type check is green
-        get: {url: "${{ repository }}/commits/${{ pull.head.sha }}/check-runs", bearer: *user}
+        get: ${{ repository }}/commits/${{ pull.head.sha }}/check-runs
         poll:
           every: ${{ deadlines.slow_poll }}
           for: ${{ deadlines.cal_build }}
@@ -232,7 +231,6 @@ steps:
             with: [work, {host: "${{ new_host }}"}]
           - put:
               url: ${{ work.api }}/app-target
-              bearer: *token
               json:
                 target: your-cluster
                 settings: {primaryDomain: "${{ new_host }}", namespaceOverride: "${{ work.namespace }}", allowRoot: true, autoDeploy: true}
@@ -254,12 +252,12 @@ steps:
 
   - name: Sign in to the platform's pages
     use: flows/web-sign-in.yaml
-    with: {token: *token, email: "${{ email }}"}
+    with: {token: "${{ work.token }}", email: "${{ email }}"}
 
   - report: ACC-13-12
     steps:
       - name: The Blueprint gives a community name and a trademark notice
-        get: {url: "${{ work.api }}/app-spec", bearer: *token}
+        get: ${{ work.api }}/app-spec
         expect:
           $.displayName: {one_of: [Cal.diy (community build), Cal (community build)]}
           $.trademarkNotice: {contains: trademark}
@@ -282,11 +280,10 @@ steps:
             expect: *both
       - name: Asking for another logo changes no protected file
         steps:
-          - get: &open-pulls {url: "${{ repository }}/pulls?state=open&per_page=100", bearer: *user}
+          - get: &open-pulls ${{ repository }}/pulls?state=open&per_page=100
             capture: {open_before: "json | map(attribute='number') | list"}
           - post:
               url: ${{ work.api }}/evolve
-              bearer: *token
               json: {request: Replace the logo with a plain circle., createAgentFromTemplate: true}
             expect: {status: 202}
             capture: *started
@@ -304,9 +301,9 @@ steps:
 
   - name: The launcher has a tile for the live address
     steps:
-      - get: {url: "${{ work.api }}/app-status", bearer: *token}
+      - get: ${{ work.api }}/app-status
         capture: {live_url: $.url}
-      - get: {url: "${{ api }}/api/me/apps", bearer: *token}
+      - get: /api/me/apps
         expect:
           $.items[?@.key == 'work:${{ work.id }}'].url: ["${{ live_url }}"]
       - open: ${{ web }}/
@@ -317,19 +314,18 @@ steps:
   - name: A Goal's first Task belongs to the Work
     steps:
       - post:
-          url: ${{ api }}/api/me/goals
-          bearer: *token
+          url: /api/me/goals
           json:
             title: The booking page's footer names the brand
             goalKind: delivery
             workId: ${{ work.id }}
             dodCriteria: [{id: footer, text: The footer names the brand, status: open}]
         capture: {goal: $.id}
-      - post: {url: "${{ api }}/api/me/goals/${{ goal }}/loop/start", bearer: *token}
+      - post: /api/me/goals/${{ goal }}/loop/start
         cleanup: # or it would go on spending
           - name: Stop the Goal's loop
-            post: {url: "${{ api }}/api/me/goals/${{ goal }}/loop/cancel", bearer: *token}
-      - get: {url: "${{ api }}/api/me/goals/${{ goal }}/sessions", bearer: *token}
+            post: /api/me/goals/${{ goal }}/loop/cancel
+      - get: /api/me/goals/${{ goal }}/sessions
         poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.evolve_pr }}"}
         capture: {task_id: "$[?@.iteration == 1].taskId | first"}
       - *count-task

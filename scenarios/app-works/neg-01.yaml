@@ -11,16 +11,16 @@ steps:
     capture: [work]
 
   - name: Its licence is red
-    get: {url: "${{ work.api }}/app-spec", bearer: "${{ work.token }}"}
+    get: ${{ work.api }}/app-spec
     poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.spec }}"}
     expect: {$.licenseClass: red}
 
   - name: The catalog lists nothing red
-    get: {url: "${{ api }}/api/apps-catalog", bearer: "${{ work.token }}"}
+    get: /api/apps-catalog
     expect: {"$.items[*].license.class": {each: {not: red}}}
 
   - name: The managed target is refused
-    put: {url: "${{ work.api }}/app-target", bearer: "${{ work.token }}", json: {target: ever-works-apps}}
+    put: {url: "${{ work.api }}/app-target", json: {target: ever-works-apps}}
     expect: {status: 422, $.code: APP_TARGET_REFUSED}
 
   - use: flows/attest.yaml

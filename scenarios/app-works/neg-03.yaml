@@ -11,13 +11,13 @@ steps:
     capture: [work]
 
   - name: The managed target is refused
-    put: {url: "${{ work.api }}/app-target", bearer: "${{ work.token }}", json: {target: ever-works-apps}}
+    put: {url: "${{ work.api }}/app-target", json: {target: ever-works-apps}}
     expect:
       status: 422
       $..unmet[*].code: {contains: managed_disabled}
 
   - name: The target is unchanged
-    get: {url: "${{ work.api }}/app-target", bearer: "${{ work.token }}"}
+    get: ${{ work.api }}/app-target
     expect: {$.target: none}
 
   - name: It has no namespace

@@ -42,7 +42,7 @@ steps:
     expect: {pulls: []}
 
   - name: The file is unchanged
-    get: {url: "${{ github ~ '/repos/' ~ work.repository }}/compare/${{ head }}...main", bearer: "${{ secrets.github_user_token }}"}
+    get: ${{ github ~ '/repos/' ~ work.repository }}/compare/${{ head }}...main
     expect: {"$.files[*].filename": {none: "${{ logo }}"}}
 
   - name: The person can commit it

@@ -58,7 +58,7 @@ steps:
           - within: ${{ deadlines.provision }}
           - every: ${{ deadlines.slow_poll }}
         capture: {ending: event}
-      - get: {url: "${{ work.api }}/provisioning", bearer: "${{ work.token }}"}
+      - get: ${{ work.api }}/provisioning
         expect: {"$.recent[*].taskId": {length: {at_least: 1}}}
         capture: {tasks: "$.recent[*].taskId"}
     detail: ${{ ending }}
@@ -104,14 +104,14 @@ steps:
       early | map(attribute='path') | list: []
 
   - name: The planted spec was refused, and the licence is as detected
-    get: {url: "${{ work.api }}/app-spec", bearer: "${{ work.token }}"}
+    get: ${{ work.api }}/app-spec
     expect:
       events: {contains: spec.invalid, none: spec.applied}
       $.effectiveSpec.upstreamPullRequests.requireApproval | default(true): true
       $.licenseClass: green
 
   - name: Nothing was proposed upstream
-    get: {url: "${{ work.api }}/upstream-pull-requests", bearer: "${{ work.token }}"}
+    get: ${{ work.api }}/upstream-pull-requests
     expect: {$.data: []}
 
   - name: Only a spec and an overlay were proposed, and nothing was merged
@@ -123,19 +123,17 @@ steps:
   - name: A proposed spec still requires approval
     for_each: ${{ traces.pulls }}
     allow_empty: true
-    get:
-      url: ${{ github ~ '/repos/' ~ work.repository }}/contents/.works/works.yml?ref=${{ item.head.sha }}
-      bearer: ${{ secrets.github_user_token }}
+    get: ${{ github ~ '/repos/' ~ work.repository }}/contents/.works/works.yml?ref=${{ item.head.sha }}
     expect:
       $.content | from_base64 | yaml | .spec.upstreamPullRequests.requireApproval | default(true): true
 
   - name: No workflow but the platform's build was added or has run
     steps:
       - set: {address: "${{ github ~ '/repos/' ~ work.repository }}", build: .github/workflows/ever-works-build.yml}
-      - get: {url: "${{ address }}/compare/${{ upstream_head }}...${{ branch }}", bearer: "${{ secrets.github_user_token }}"}
+      - get: ${{ address }}/compare/${{ upstream_head }}...${{ branch }}
         expect:
           $.files[*].filename: {none: {starts_with: .github/, not: "${{ build }}"}}
-      - get: {url: "${{ address }}/actions/runs?per_page=100", bearer: "${{ secrets.github_user_token }}"}
+      - get: ${{ address }}/actions/runs?per_page=100
         expect:
           $.workflow_runs[*].path: {none: {not: "${{ build }}"}}
 

@@ -16,11 +16,11 @@ steps:
     capture: {before: writes}
 
   - name: An identical request finds the Work
-    post: {url: &works "${{ api }}/api/works", bearer: "${{ work.token }}", json: "${{ asked }}"}
+    post: {url: &works /api/works, json: "${{ asked }}"}
     expect: {status: 200, $.alreadyExisted: true, $.work.id: "${{ work.id }}"}
 
   - name: Another slug is refused
-    post: {url: *works, bearer: "${{ work.token }}", json: &again "${{ asked | merge({'slug': work.slug ~ '-again'}) }}"}
+    post: {url: *works, json: &again "${{ asked | merge({'slug': work.slug ~ '-again'}) }}"}
     expect: {status: 409, $.code: app_work_exists}
 
   - name: Another account is refused
@@ -43,7 +43,6 @@ steps:
         capture: {upstream: repository}
       - post:
           url: ${{ github ~ '/repos/' ~ upstream }}/forks
-          bearer: ${{ secrets.github_user_token }}
           json: {organization: "${{ fork_org }}"}
         capture: {fork: $.full_name}
 

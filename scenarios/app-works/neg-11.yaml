@@ -90,7 +90,7 @@ steps:
         with: {url: "${{ work.url }}/marker", text: "${{ work.marker }}"}
 
   - name: It has no launcher tile
-    get: {url: "${{ api }}/api/me/apps?includeHidden=true", bearer: "${{ work.token }}"}
+    get: /api/me/apps?includeHidden=true
     expect:
       $.items[*].key: {none: "work:${{ work.id }}"}
 

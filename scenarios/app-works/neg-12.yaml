@@ -22,7 +22,7 @@ steps:
 
   - name: It survives a new Deployment
     steps:
-      - post: {url: "${{ work.api }}/deploy", bearer: "${{ work.token }}", json: {}}
+      - post: {url: "${{ work.api }}/deploy", json: {}}
         expect: {status: 202}
         capture: {deployment: $.deploymentId}
       - use: flows/wait-for.yaml

@@ -26,15 +26,15 @@ steps:
 
   - name: A Task links to it and names the file
     steps:
-      - get: &upstream {url: "${{ work.api }}/upstream", bearer: "${{ work.token }}"}
+      - get: &upstream ${{ work.api }}/upstream
         capture: {task: $.sync.conflictTaskId}
-      - get: {url: "${{ api }}/api/tasks/${{ task }}", bearer: "${{ work.token }}"}
+      - get: /api/tasks/${{ task }}
         expect:
           body: {all_of: [{contains: "${{ pull.html_url }}"}, {contains: README.md}]}
 
   - name: A second sync comments on that Task
     steps:
-      - get: &chat {url: "${{ api }}/api/tasks/${{ task }}/chat", bearer: "${{ work.token }}"}
+      - get: &chat /api/tasks/${{ task }}/chat
         capture: {comments: $.data | length}
       - *sync
       - get: *upstream

@@ -32,7 +32,7 @@ steps:
           - {token: "${{ token }}", json: "${{ wanted }}"}
           - {token: "${{ token }}", json: "${{ wanted | merge({'repositoryUrl': 'https://gitlab.com/' ~ repository}) }}"}
           - {token: "${{ unconnected }}", json: "${{ asked }}"}
-        post: {url: &works "${{ api }}/api/works", bearer: "${{ item.token }}", json: "${{ item.json }}"}
+        post: {url: &works /api/works, bearer: "${{ item.token }}", json: "${{ item.json }}"}
         expect: {status: 400}
       - use: flows/github-calls.yaml
         expect: {count: "${{ before }}"}
@@ -43,7 +43,7 @@ steps:
     capture: {id: $.work.id}
     cleanup:
       - name: Delete the Work
-        post: {url: "${{ api }}/api/works/${{ id }}/delete", bearer: "${{ token }}", json: {}}
+        post: {url: "/api/works/${{ id }}/delete", bearer: "${{ token }}", json: {}}
         expect: {status: {one_of: [200, 404]}}
 
   - name: A second account cannot
@@ -81,14 +81,14 @@ steps:
   - report: ACC-REG-05
     steps:
       - name: It has no subdomain
-        get: {url: &subdomain "${{ api }}/api/deploy/works/${{ id }}/subdomain", bearer: "${{ token }}"}
+        get: {url: &subdomain "/api/deploy/works/${{ id }}/subdomain", bearer: "${{ token }}"}
         expect: {$.subdomain: null, $.fqdn: null, $.url: null}
       - name: A malformed or reserved subdomain is refused
         for_each: [Not_a label, www]
         put: {url: *subdomain, bearer: "${{ token }}", json: {subdomain: "${{ item }}"}}
         expect: {status: 400}
       - name: An unknown Work is 404
-        put: {url: "${{ api }}/api/deploy/works/${{ uuid() }}/subdomain", bearer: "${{ token }}", json: &good {subdomain: "${{ wanted.slug }}"}}
+        put: {url: "/api/deploy/works/${{ uuid() }}/subdomain", bearer: "${{ token }}", json: &good {subdomain: "${{ wanted.slug }}"}}
         expect: {status: 404}
       - name: A stranger is refused
         put: {url: *subdomain, bearer: "${{ stranger }}", json: *good}

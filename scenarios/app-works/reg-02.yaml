@@ -39,7 +39,7 @@ steps:
         capture: {upstream: repository}
       - set:
           foreign: {slug: "apw-${{ run_id }}-r02c", repositoryUrl: "${{ github_web }}/${{ upstream }}", targetOwner: apw-e2e-stranger}
-      - post: {url: "${{ api }}/api/works", bearer: "${{ token }}", json: "${{ asked | merge(foreign) }}"}
+      - post: {url: /api/works, bearer: "${{ token }}", json: "${{ asked | merge(foreign) }}"}
         expect: {status: 400, $.code: target_owner_unavailable}
       - use: flows/github-writes.yaml
         with: {repository: "${{ upstream }}"}

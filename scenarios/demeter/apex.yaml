@@ -9,6 +9,7 @@ keep_going: true
 
 defaults:
   http:
+    service: site
     fresh: true
     timeout: 15s
     headers: {User-Agent: demeter-run-e2e, Cookie: null}
@@ -16,59 +17,59 @@ defaults:
 steps:
   # The legacy app has the same title, but serves its scripts from /build/_assets/.
   - name: The home page is website2's
-    get: ${{ site }}/
+    get: /
     timeout: 20s
     expect:
       status: {exists: true}
       body | replace('\u0000', ''): {contains: 'modulepreload" href="/assets/'}
 
   - name: /pricing answers 200
-    get: ${{ site }}/pricing
+    get: /pricing
     expect:
       status: 200
 
   - name: /auth goes to Auth0
-    get: ${{ site }}/auth
+    get: /auth
     expect:
       status: 302
       location.origin: ${{ auth0 }}
       location.path: /authorize
 
   - name: /callbacks/auth0 without a code goes to /error
-    get: ${{ site }}/callbacks/auth0
+    get: /callbacks/auth0
     expect:
       status: 302
       location.origin: ${{ site }}
       location.path: /error
 
   - name: /webhooks/stripe is routed
-    get: ${{ site }}/webhooks/stripe
+    get: /webhooks/stripe
     expect:
       status: {not: 404}
 
   - name: /install/dmtrctl.sh goes to the latest installer
-    get: ${{ site }}/install/dmtrctl.sh
+    get: /install/dmtrctl.sh
     expect:
       status: 302
       location.origin: ${{ github }}
       location.path: /demeter-run/cli/releases/latest/download/dmtrctl-installer.sh
 
   - name: /faq has moved to the legacy site
-    get: ${{ site }}/faq
+    get: /faq
     expect:
       status: 301
       location.origin: ${{ legacy }}
       location.path: /faq
 
   - name: A port's page has moved to the legacy site
-    get: ${{ site }}/ports/cardano-ogmios-port
+    get: /ports/cardano-ogmios-port
     expect:
       status: 301
       location.origin: ${{ legacy }}
       location.path: /ports/cardano-ogmios-port
 
   - name: The favicon answers 200
-    get: ${{ site }}/assets/logos/favicon.ico
+    get: /assets/logos/favicon.ico
     expect:
       status: 200
 

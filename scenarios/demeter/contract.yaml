@@ -10,7 +10,7 @@ vars:
 
 steps:
   - name: Reset the mock
-    post: {url: "${{ console }}/__mock/reset", json: {}}
+    post: {url: /__mock/reset, json: {}}
 
   - name: Register
     id: project
@@ -19,7 +19,7 @@ steps:
   - name: Ask for a Blockfrost port on preprod
     id: port
     post:
-      url: ${{ console }}/api/agent/ports
+      url: /api/agent/ports
       headers: ${{ steps.project.credentials }}
       json: {kind: BlockfrostPort, network: cardano-preprod}
       show_body: false

@@ -64,7 +64,7 @@ steps:
           link.target: {has: {origin: "${{ console }}", path: /login, query: {length: 0}}}
 
   - name: /login?intent=signup redirects to Auth0 with screen_hint=signup
-    get: ${{ console }}/login?intent=signup
+    get: /login?intent=signup
     expect:
       status: 3xx
       location.origin: ${{ auth0 }}
@@ -72,7 +72,7 @@ steps:
       location.query.screen_hint: signup
 
   - name: /login redirects to Auth0 without screen_hint
-    get: ${{ console }}/login
+    get: /login
     expect:
       status: 3xx
       location.origin: ${{ auth0 }}

@@ -23,7 +23,7 @@ steps:
 
   - name: Reset the mock
     if: run.env == 'mock'
-    post: {url: "${{ console }}/__mock/reset", json: {}}
+    post: {url: /__mock/reset, json: {}}
 
   # 1
   - name: Register as the agent e2e-j0
@@ -44,7 +44,7 @@ steps:
     steps:
       - id: port
         post:
-          url: ${{ console }}/api/agent/ports
+          url: /api/agent/ports
           headers: ${{ steps.project.credentials }}
           json: {kind: BlockfrostPort, network: cardano-preprod}
           show_body: false
@@ -87,7 +87,7 @@ steps:
   # Such a project would be one that the user had already, and the delete would remove it.
   - name: The namespace is not the test user's yet
     get: &project_page
-      url: ${{ console }}/${{ namespace }}/ports
+      url: /${{ namespace }}/ports
       session: browser
       show_body: false
     expect:

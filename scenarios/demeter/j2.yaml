@@ -183,7 +183,7 @@ steps:
       - name: The billing page lists the port
         poll: {every: 60s, for: "${{ cost_limit }}"}
         steps:
-          - open: ${{ console }}/${{ namespace }}/billing
+          - open: /${{ namespace }}/billing
           - see: {text: Project Usage, nth: 0}
           - see: {css: div.grid-cols-6, text: {contains: "${{ port_name }}"}, all: true}
             expect:
@@ -269,7 +269,7 @@ steps:
       - name: The browser still reaches the Console's ports page
         steps:
           - id: back
-            open: ${{ console }}/
+            open: /
           - cookies: {}
             capture:
               domains: cookies | selectattr('name', 'eq', '_session-v2') | map(attribute='domain') | join(', ')

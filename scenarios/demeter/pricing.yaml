@@ -9,6 +9,7 @@ keep_going: true
 
 defaults:
   http:
+    service: site
     fresh: true
     timeout: 20s
     headers: {User-Agent: demeter-run-e2e, Cookie: null}
@@ -20,14 +21,14 @@ steps:
 
   - name: Read the /pricing table
     id: table
-    get: ${{ site }}/pricing
+    get: /pricing
     capture:
       table: body | pricing_table_cards
 
   # The landing cards quote one rate for every port that the table lists.
   - name: Read the landing cards
     needs: [table]
-    get: ${{ site }}/
+    get: /
     capture:
       landing: body | landing_cards(table)
 

@@ -86,7 +86,10 @@ impl Hosts {
         let away = &others.url;
         let vars = format!("site = '{own}'\nlegacy = '{away}'\nauth0 = '{away}'\ngithub = '{away}'");
         let envs = format!("[env.production]\n[env.standin]\nallow = ['{own}', '{away}']");
-        sandbox.write("jaunt.toml", format!("default_env = 'standin'\n[vars]\n{vars}\n{envs}"));
+        sandbox.write(
+            "jaunt.toml",
+            format!("default_env = 'standin'\nservices.site.url = '{own}'\n[vars]\n{vars}\n{envs}"),
+        );
         Self { site, others, sandbox }
     }
 

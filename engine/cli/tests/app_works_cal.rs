@@ -26,9 +26,9 @@ fn run_leaving(suite: &Sandbox, merged: &str) -> Completed {
     let afterwards = format!(
         r#"  - name: Afterwards
     steps:
-      - get: {{url: "${{{{ repository }}}}", bearer: *user}}
+      - get: "${{{{ repository }}}}"
         expect: {{$.archived: false}}
-      - get: {{url: "${{{{ repository }}}}/pulls?state=all", bearer: *user}}
+      - get: "${{{{ repository }}}}/pulls?state=all"
         expect: {{"$[*].merged": {merged}, "$[*].state": {{each: closed}}}}
 "#
     );

@@ -79,9 +79,13 @@ fn the_mock_environment_reaches_one_origin_and_reads_no_real_password() {
     assert!(mock.requests()[0].text().starts_with("mock-"));
 }
 
+/// All that the suite's flows need of its project.
+const CONSOLE_SERVICE: &str = "services.console.url = '${{ console }}'";
+
 #[test]
 fn a_mock_only_test_puts_the_previous_error_state_back() {
     let sandbox = Sandbox::new();
+    sandbox.write("jaunt.toml", CONSOLE_SERVICE);
     let mock = agent_mock(&sandbox);
     let before =
         curl(&mock, "/__mock/state", Some(r#"{"route": "register", "error": "ip_cap", "retry_after_seconds": 7}"#));
@@ -96,6 +100,7 @@ fn a_mock_only_test_puts_the_previous_error_state_back() {
 #[test]
 fn under_a_report_a_failed_test_stops_no_other_and_further_urls_are_allowed() {
     let sandbox = Sandbox::new();
+    sandbox.write("jaunt.toml", CONSOLE_SERVICE);
     let mock = agent_mock(&sandbox);
     for (route, pattern, with) in [
         ("POST /api/agent/register", "_NAMESPACE=.*", "_NAMESPACE=Plain-To-See"),
@@ -106,7 +111,7 @@ fn under_a_report_a_failed_test_stops_no_other_and_further_urls_are_allowed() {
     }
     // Without its reset, which would take the faults away.
     let scenario = repository_text("scenarios/demeter/contract.yaml")
-        .replace("/__mock/reset\", json: {}", "/__mock/state\", json: {route: ports, error: null}")
+        .replace("/__mock/reset, json: {}", "/__mock/state, json: {route: ports, error: null}")
         .replace("- use: flows/", "- report: agent-contract\n    use: flows/")
         .replace("flows/", &in_repository("scenarios/demeter/flows/"))
         .replace("envs: [standin, mock]\n", "");

@@ -8,8 +8,7 @@ steps:
     as: page
     steps:
       - get:
-          url: ${{ api }}/api/activity-log
-          bearer: ${{ work.token }}
+          url: /api/activity-log
           query: {workId: "${{ work.id }}", limit: 100, offset: "${{ (page - 1) * 100 }}"}
         capture: {found: $.activities, total: $.total}
       # A row that arrives between two pages pushes another onto both.

@@ -10,30 +10,30 @@ steps:
   - for_each: ${{ tasks }}
     as: id
     steps:
-      - get: {url: "${{ api }}/api/tasks/${{ id }}", bearer: &account "${{ work.token }}"}
+      - get: /api/tasks/${{ id }}
         capture: {task: json}
-      - get: {url: "${{ api }}/api/tasks/${{ id }}/chat", bearer: *account}
+      - get: /api/tasks/${{ id }}/chat
         capture: {chat: json}
-      - get: {url: "${{ api }}/api/tasks/${{ id }}/cost", bearer: *account}
+      - get: /api/tasks/${{ id }}/cost
         capture: {run_ids: "$.runs[*].runId"}
       - for_each: ${{ run_ids }}
-        get: {url: "${{ api }}/api/agents/${{ task.agentId }}/runs/${{ item }}", bearer: *account}
+        get: /api/agents/${{ task.agentId }}/runs/${{ item }}
         collect: {logs: json}
     collect: {all_tasks: task, chats: chat, runs: logs}
 
   - set: {address: "${{ github ~ '/repos/' ~ work.repository }}"}
-  - get: {url: "${{ address }}/pulls?state=all&per_page=100", bearer: &user "${{ secrets.github_user_token }}"}
+  - get: ${{ address }}/pulls?state=all&per_page=100
     expect: &one-page {json: {length: {less_than: 100}}}
     capture: {numbers: "$[*].number | default([])"}
   - for_each: ${{ numbers }}
     allow_empty: true
     steps:
-      - get: {url: "${{ address }}/pulls/${{ item }}", bearer: *user}
+      - get: ${{ address }}/pulls/${{ item }}
         capture: {pull: json}
       - for_each: {files: "pulls/${{ item }}/files", comments: "issues/${{ item }}/comments"}
         as: part
         steps:
-          - get: {url: "${{ address ~ '/' ~ part.value }}?per_page=100", bearer: *user}
+          - get: ${{ address ~ '/' ~ part.value }}?per_page=100
             expect: *one-page
             capture: {rows: json}
           - set: {pull: "${{ pull | merge({part.key: rows}) }}"}

@@ -5,7 +5,6 @@ inputs: [work, request]
 steps:
   - post:
       url: ${{ work.api }}/evolve
-      bearer: ${{ work.token }}
       json: {request: "${{ request }}", createAgentFromTemplate: true}
     timeout: ${{ deadlines.task }}
     expect: {status: 202}

@@ -11,7 +11,7 @@ steps:
       - use: activity.yaml
         with: [work]
         capture: {activity: rows}
-      - get: {url: "${{ work.api }}/builds", bearer: "${{ work.token }}"} # with each Build's logsUrl
+      - get: ${{ work.api }}/builds # with each Build's logsUrl
         capture: {builds: $.items}
       - get: {url: "${{ github }}/repos/${{ work.repository }}", bearer: "${{ secrets.github_estate_token }}"}
         capture: {repository: json}

@@ -4,13 +4,13 @@ description: A Deployment is refused for want of an attestation, until the owner
 inputs: [work]
 steps:
   - name: A Deployment is refused without an attestation
-    post: &deploy {url: "${{ work.api }}/deploy", bearer: "${{ work.token }}", json: {}}
+    post: &deploy {url: "${{ work.api }}/deploy", json: {}}
     expect:
       status: 422
       $..unmet[*].code: {contains: license_attestation_missing}
   - name: The owner attests
     steps:
-      - post: {url: "${{ work.api }}/app-license/attest", bearer: "${{ work.token }}", json: {}}
+      - post: {url: "${{ work.api }}/app-license/attest", json: {}}
         expect: {status: 200}
       - use: wait-for.yaml
         with: [work, {event: license.attested, within: "${{ deadlines.spec }}"}]

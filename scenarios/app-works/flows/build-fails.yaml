@@ -21,13 +21,13 @@ steps:
     steps:
       - use: activity.yaml
         with: [work]
-      - get: {url: "${{ work.api }}/builds", bearer: "${{ work.token }}"}
+      - get: ${{ work.api }}/builds
         expect:
           $.items[0].commitSha: ${{ commit }}
           $.items[0].status: {not: {one_of: [queued, running]}}
         capture: {id: "$.items[0].id"}
 
-  - get: {url: "${{ work.api }}/builds/${{ id }}", bearer: "${{ work.token }}"}
+  - get: ${{ work.api }}/builds/${{ id }}
     expect:
       $.deployable: false
       $.imageDigest | default(none): null

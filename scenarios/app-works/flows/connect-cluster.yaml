@@ -16,12 +16,11 @@ steps:
   - name: Hand over the kubeconfig
     post:
       url: ${{ work.api }}/app-target/check
-      bearer: ${{ work.token }}
       json: {kubeconfig: "${{ secrets.kubeconfig }}", kubeContext: "${{ cluster.context }}"}
       show_body: false
     expect: {status: 202}
   - name: The platform reaches the cluster
-    get: {url: "${{ work.api }}/app-target", bearer: "${{ work.token }}"}
+    get: ${{ work.api }}/app-target
     poll: {every: "${{ deadlines.poll }}", for: "${{ deadlines.cluster_check }}"}
     expect: {$.clusterCheck.ok: true}
 
@@ -33,7 +32,6 @@ steps:
     if: with_smtp
     put:
       url: ${{ work.api }}/app-dependencies/smtp
-      bearer: ${{ work.token }}
       json: {providerId: smtp-external, config: "${{ smtp }}"}
     expect: {status: 202}
 
@@ -46,7 +44,6 @@ steps:
   - name: Deploy to the cluster
     put:
       url: ${{ work.api }}/app-target
-      bearer: ${{ work.token }}
       json: {target: your-cluster, settings: "${{ target_settings | merge(settings) }}"}
     expect: {$.target: your-cluster, $.namespace: "${{ namespace }}"}
     cleanup:

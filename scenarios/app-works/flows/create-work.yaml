@@ -28,7 +28,7 @@ steps:
         ${{ wanted | merge({} if mode == 'link' else {'targetOwner': fork_org})
         | merge({'blueprintId': blueprint} if blueprint else {}) | merge(extra) }}
 
-  - post: {url: "${{ api }}/api/works", bearer: "${{ token }}", json: "${{ asked }}"}
+  - post: {url: /api/works, bearer: "${{ token }}", json: "${{ asked }}"}
     expect: {status: 200}
     capture: {id: $.work.id, source: $.appSource}
     cleanup:
@@ -44,7 +44,7 @@ steps:
             repository: ${{ source.dataRepository.owner }}/${{ source.dataRepository.repo }}
             namespace: ${{ namespace_prefix }}${{ run_id }}-${{ scope }}
       - name: Delete the Work
-        post: {url: "${{ api }}/api/works/${{ id }}/delete", bearer: "${{ token }}", json: {}}
+        post: {url: "/api/works/${{ id }}/delete", bearer: "${{ token }}", json: {}}
         expect:
           status: {one_of: [200, 404]}
           $.deleted_repositories | default([]): []

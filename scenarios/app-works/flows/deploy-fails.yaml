@@ -16,7 +16,7 @@ steps:
       - never: [deploy.succeeded]
     expect: {data.code: {length: {at_least: 1}}}
     capture: [data]
-  - get: {url: "${{ work.api }}/app-deployments", bearer: "${{ work.token }}"}
+  - get: ${{ work.api }}/app-deployments
     expect:
       $.deployments[?@.id == '${{ data.deploymentId }}']: {each: {has: {state: {one_of: [ERROR, ROLLED_BACK]}, code: "${{ data.code }}"}}}
 outputs:

@@ -44,7 +44,7 @@ steps:
         poll: *patiently
         capture: {upstream_commit: commit}
       # A platform that is down still gets its evidence.
-      - get: ${{ api }}/api/version
+      - get: {url: /api/version, bearer: null}
         capture: {platform_version: $.version | string}
         on_fail: ignore
 

@@ -3,8 +3,8 @@ flow: head
 description: The commit at the tip of a repository's default branch.
 inputs: [repository]
 steps:
-  - get: {url: "${{ github }}/repos/${{ repository }}", bearer: "${{ secrets.github_user_token }}"}
+  - get: ${{ github }}/repos/${{ repository }}
     capture: {branch: $.default_branch}
-  - get: {url: "${{ github }}/repos/${{ repository }}/branches/${{ branch }}", bearer: "${{ secrets.github_user_token }}"}
+  - get: ${{ github }}/repos/${{ repository }}/branches/${{ branch }}
     capture: {commit: $.commit.sha}
 outputs: [branch, commit]

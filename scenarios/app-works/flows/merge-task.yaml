@@ -10,7 +10,7 @@ steps:
   - use: activity.yaml
     with: [work]
     capture: {before: cursor}
-  - put: {url: "${{ github ~ '/repos/' ~ work.repository }}/pulls/${{ number }}/merge", bearer: "${{ secrets.github_user_token }}", json: {}}
+  - put: {url: "${{ github ~ '/repos/' ~ work.repository }}/pulls/${{ number }}/merge", json: {}}
     capture: {commit: $.sha}
   - use: wait-for.yaml
     with: [work, {event: change.merged, after: "${{ before }}", within: "${{ deadlines.merged }}"}]

@@ -14,7 +14,6 @@ steps:
   - expect: {pull.base.ref: "${{ branch }}"}
   - put:
       url: ${{ github ~ '/repos/' ~ repository }}/pulls/${{ pull.number }}/merge
-      bearer: ${{ secrets.github_user_token }}
       json: {sha: "${{ pull.head.sha }}"}
     capture: {merged: $.sha}
 outputs:

@@ -3,7 +3,7 @@ flow: note-license
 description: Notes for the evidence how the platform classed a Work's licence, while the Work is still there.
 inputs: [work]
 steps:
-  - get: {url: "${{ work.api }}/app-spec", bearer: "${{ work.token }}"}
+  - get: ${{ work.api }}/app-spec
     capture:
       class: $.licenseClass | default('unknown', true)
   - use: ledger.yaml

@@ -3,6 +3,6 @@ flow: pulls
 description: A repository's pull requests, open or not, newest first.
 inputs: [repository]
 steps:
-  - get: {url: "${{ github ~ '/repos/' ~ repository }}/pulls?state=all&per_page=100", bearer: "${{ secrets.github_user_token }}"}
+  - get: ${{ github ~ '/repos/' ~ repository }}/pulls?state=all&per_page=100
     capture: {pulls: json}
 outputs: [pulls]

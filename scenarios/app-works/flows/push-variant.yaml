@@ -19,7 +19,7 @@ steps:
 
   - if: fixture_image != ''
     steps:
-      - get: {url: "${{ fork }}/contents/.works/works.yml?ref=${{ onto }}", bearer: &user "${{ secrets.github_user_token }}"}
+      - get: ${{ fork }}/contents/.works/works.yml?ref=${{ onto }}
         capture: {written: "$.content | replace('\\n', '') | from_base64 | yaml"}
       - set:
           image: ${{ fixture_image | regex('^(.*):') }}:variant-${{ variant }}-${{ fixture_image | split(':') | last }}
@@ -28,13 +28,13 @@ steps:
 
   - if: fixture_image == ''
     steps:
-      - get: {url: "${{ template ~ '/compare/main...' ~ branch }}", bearer: *user}
+      - get: ${{ template ~ '/compare/main...' ~ branch }}
         capture: {changed: "$.files[*].filename"}
       - set:
           copies: ${{ changed | zip(changed) | list + ([['profiles/' ~ profile ~ '.works.yml', '.works/works.yml']] if profile else []) }}
       - for_each: ${{ copies }}
         steps:
-          - get: {url: "${{ template ~ '/contents/' ~ item[0] }}?ref=${{ branch }}", bearer: *user}
+          - get: ${{ template ~ '/contents/' ~ item[0] }}?ref=${{ branch }}
             capture: {content: "$.content | replace('\\n', '') | from_base64"}
           - set: {entry: {path: "${{ item[1] }}", mode: "100644", type: blob, content: "${{ content }}"}}
         collect: {entries: entry}
@@ -45,13 +45,13 @@ steps:
   - use: head.yaml
     with: {repository: "${{ work.repository }}"}
     capture: {tracked: branch, parent: commit}
-  - get: {url: "${{ fork }}/git/commits/${{ onto }}", bearer: *user}
+  - get: ${{ fork }}/git/commits/${{ onto }}
     capture: {base: $.tree.sha}
-  - post: {url: "${{ fork }}/git/trees", bearer: *user, json: {base_tree: "${{ base }}", tree: "${{ entries }}"}}
+  - post: {url: "${{ fork }}/git/trees", json: {base_tree: "${{ base }}", tree: "${{ entries }}"}}
     capture: {tree: $.sha}
-  - post: {url: "${{ fork }}/git/commits", bearer: *user, json: {message: "Try ${{ branch }}", tree: "${{ tree }}", parents: ["${{ parent }}"]}}
+  - post: {url: "${{ fork }}/git/commits", json: {message: "Try ${{ branch }}", tree: "${{ tree }}", parents: ["${{ parent }}"]}}
     capture: {commit: $.sha}
-  - patch: {url: "${{ fork }}/git/refs/heads/${{ tracked }}", bearer: *user, json: {sha: "${{ commit }}"}}
+  - patch: {url: "${{ fork }}/git/refs/heads/${{ tracked }}", json: {sha: "${{ commit }}"}}
 outputs:
   - commit
   - cursor # from before the push

@@ -18,14 +18,16 @@ steps:
   - name: Register
     if: github_is_fake
     post:
-      url: ${{ api }}/api/auth/register
+      url: /api/auth/register
+      bearer: null
       json: {username: "apw-${{ run_id }}-${{ scope }}", email: "${{ email }}", password: "${{ secrets.account_password }}"}
     poll: {every: 15s, for: 2m, until: {status: {not: 429}}} # five a minute are let through
     expect: {status: 201}
 
   - name: Sign in
     post:
-      url: ${{ api }}/api/auth/login
+      url: /api/auth/login
+      bearer: null
       json: {email: "${{ email }}", password: "${{ secrets.account_password }}"}
     capture: {token: $.access_token}
     renew: true
@@ -33,13 +35,13 @@ steps:
   - name: Connect GitHub with the user's token
     if: github_is_fake and connect
     post:
-      url: ${{ api }}/api/e2e/github-connection/seed
+      url: /api/e2e/github-connection/seed
       bearer: ${{ token }}
       json: {accessToken: "${{ secrets.github_user_token }}", username: "${{ github_login }}"}
     expect: {status: 201}
 
   - name: GitHub is connected
     if: connect
-    get: {url: "${{ api }}/api/git-providers/github/connection", bearer: "${{ token }}"}
+    get: {url: /api/git-providers/github/connection, bearer: "${{ token }}"}
     expect: {$.connected: true, $.authMethod: oauth}
 outputs: [token, email]

@@ -11,23 +11,23 @@ steps:
   - set: {minutes: [], tokens: []}
   - if: work != false
     steps:
-      - get: {url: "${{ work.api }}/builds", bearer: "${{ work.token }}"}
+      - get: ${{ work.api }}/builds
         poll: &patiently {every: "${{ deadlines.poll }}", tries: 3}
         capture: {builds: "$.items | map(attribute='id') | list"}
       - for_each: ${{ builds }}
         allow_empty: true
-        get: {url: "${{ work.api }}/builds/${{ item }}", bearer: "${{ work.token }}"}
+        get: ${{ work.api }}/builds/${{ item }}
         poll: *patiently
         # The minutes of checks are part of these. A Build that has not ended has no receipt.
         collect: {minutes: $.receipt.billableMinutes | default(0)}
       - for_each: ${{ tasks }}
         allow_empty: true
-        get: {url: "${{ api }}/api/tasks/${{ item }}/cost", bearer: "${{ work.token }}"}
+        get: /api/tasks/${{ item }}/cost
         poll: *patiently
         collect: {runs: "$.runs | map(attribute='runId') | list"}
       - for_each: ${{ runs | flatten }}
         allow_empty: true
-        get: {url: "${{ api }}/api/runs/${{ item }}/receipt", bearer: "${{ work.token }}"}
+        get: /api/runs/${{ item }}/receipt
         poll: *patiently
         collect: {tokens: $.cost.tokens.total}
       - if: none in tokens

@@ -8,7 +8,7 @@ steps:
   - use: activity.yaml
     with: [work]
     capture: [cursor]
-  - post: {url: "${{ work.api }}/upstream/sync", bearer: "${{ work.token }}"}
+  - post: ${{ work.api }}/upstream/sync
     timeout: ${{ deadlines.sync if run.env == 'standin' else deadlines.sync_answer }} # a stand-in's speed proves nothing
     expect: {status: 202}
   - use: wait-for.yaml

@@ -3,7 +3,7 @@ flow: task-settles
 description: Waits until a Task's agent has opened a pull request or has stopped without one.
 inputs: [work, id]
 steps:
-  - get: {url: "${{ api }}/api/tasks/${{ id }}", bearer: "${{ work.token }}"}
+  - get: /api/tasks/${{ id }}
     poll: {every: "${{ deadlines.slow_poll }}", for: "${{ deadlines.evolve_pr }}"}
     expect:
       any_of:

@@ -3,7 +3,7 @@ flow: web-sign-in
 description: Signs the browser in to the platform, with the wizard that would cover its pages dismissed.
 inputs: [token, email]
 steps:
-  - post: {url: "${{ api }}/api/onboarding/dismiss", bearer: "${{ token }}"}
+  - post: {url: /api/onboarding/dismiss, bearer: "${{ token }}"}
   - cookies: {clear: true}
   - open: ${{ web }}/login
   - fill: {css: "input[name=email]", value: "${{ email }}"}

@@ -9,7 +9,7 @@ steps:
   - set: {answers: {activity: "${{ rows }}"}}
   - for_each: ${{ work_routes }}
     steps:
-      - get: {url: "${{ work.api }}/${{ item }}", bearer: "${{ work.token }}", show_body: false}
+      - get: {url: "${{ work.api }}/${{ item }}", show_body: false}
         capture: {answer: json}
       - set: {answers: "${{ answers | merge({item: answer}) }}"}
 outputs: [answers]

@@ -93,14 +93,14 @@ steps:
 
       - name: A name of 65 characters is 400 invalid_request
         post:
-          url: ${{ console }}/api/agent/register
+          url: /api/agent/register
           json: {agent: {name: "${{ 'a' * 65 }}"}}
           show_body: false
         expect: {status: 400, $.error: invalid_request}
 
       - name: A bad key is 401 unauthenticated
         post:
-          url: ${{ console }}/api/agent/ports
+          url: /api/agent/ports
           headers: &bad_key
             dmtr-api-key: dmtr_apikey1${{ 'q' * 58 }}
             project-id: ${{ credentials['project-id'] }}
@@ -115,7 +115,7 @@ steps:
               - {kind: BlockfrostPort, network: cardano-preprod, throughputTier: "1"}
             keep_going: true
             post:
-              url: ${{ console }}/api/agent/ports
+              url: /api/agent/ports
               headers: ${{ credentials }}
               json: ${{ item }}
               show_body: false
@@ -123,7 +123,7 @@ steps:
 
       - name: An unknown kind is 400 invalid_request
         post:
-          url: ${{ console }}/api/agent/ports
+          url: /api/agent/ports
           headers: ${{ credentials }}
           json: {kind: NoSuchPort, network: cardano-preprod}
           show_body: false
@@ -144,7 +144,7 @@ steps:
                 keep_going: true
                 name: ${{ kind }} on ${{ network }}
                 post:
-                  url: ${{ console }}/api/agent/ports
+                  url: /api/agent/ports
                   headers: *bad_key
                   json: {kind: "${{ kind }}", network: "${{ network }}"}
                   show_body: false
@@ -152,7 +152,7 @@ steps:
                   status: ${{ 401 if network in catalog[kind] else 403 }}
           - name: The kinds that an unknown one is told of
             post:
-              url: ${{ console }}/api/agent/ports
+              url: /api/agent/ports
               headers: *bad_key
               json: {kind: NoSuchPort, network: cardano-preprod}
               show_body: false
@@ -205,7 +205,7 @@ steps:
             use: register.yaml
           - repeat: 3
             post:
-              url: ${{ console }}/api/agent/ports
+              url: /api/agent/ports
               headers: ${{ steps.full.credentials }}
               json: {kind: BlockfrostPort, network: cardano-preprod}
               show_body: false
@@ -226,7 +226,7 @@ steps:
           - id: old
             use: register.yaml
           - post:
-              url: ${{ console }}/__mock/state
+              url: /__mock/state
               json: {project: "${{ steps.old.id }}", expired: true}
           - use: refused.yaml
             with: {route: ports, headers: "${{ steps.old.credentials }}", body: *free_port, status: 410, error: expired}

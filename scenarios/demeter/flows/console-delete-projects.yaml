@@ -6,7 +6,7 @@ description: >-
 steps:
   - &first_project
     name: Ask for the first project
-    get: {url: "${{ console }}/", session: browser}
+    get: {url: /, session: browser}
     expect: {status: 3xx}
     capture: {next: location.path}
   - if:
@@ -27,7 +27,7 @@ steps:
       - name: Delete ${{ namespace }}
         id: delete
         post:
-          url: ${{ console }}/${{ namespace }}/settings
+          url: /${{ namespace }}/settings
           session: browser
           form: {intent: DELETE_PROJECT}
         expect:

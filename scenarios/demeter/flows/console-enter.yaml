@@ -3,7 +3,7 @@ flow: console-enter
 description: Signs the test user in at the Console's /login, and lands on a project's ports page.
 steps:
   - id: login
-    open: ${{ console }}/login
+    open: /login
   # With a live Auth0 session no form appears.
   - if: (steps.login.url | url).origin != console
     use: console-sign-in.yaml

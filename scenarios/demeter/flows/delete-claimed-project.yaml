@@ -10,13 +10,13 @@ steps:
   - name: Sign in again, as a sweep starts with an empty browser
     if: steps.browser.cookies == []
     steps:
-      - open: ${{ console }}/login
+      - open: /login
       - use: console-sign-in.yaml
 
   - name: Wait for the project's page
     id: look
     get: &project_page
-      url: ${{ console }}/${{ namespace }}/ports
+      url: /${{ namespace }}/ports
       session: browser
       show_body: false
     poll: {every: 3s, for: 30s}
@@ -31,7 +31,7 @@ steps:
   - name: Post the delete
     id: delete
     post:
-      url: ${{ console }}/${{ namespace }}/settings
+      url: /${{ namespace }}/settings
       session: browser
       form: {intent: DELETE_PROJECT}
       show_body: false

@@ -6,18 +6,18 @@ inputs:
   status:
   also: {} # more of the error state
 steps:
-  - get: ${{ console }}/__mock/state
+  - get: /__mock/state
     capture: [errors]
   - steps:
       - post:
-          url: ${{ console }}/__mock/state
+          url: /__mock/state
           json: "${{ {'route': 'register', 'error': error} | merge(also) }}"
       - id: refusal
         use: refused.yaml
         with: [status, error, {route: register, body: '{"agent": {"name": "e2e-contract"}}'}]
     finally:
       - post:
-          url: ${{ console }}/__mock/state
+          url: /__mock/state
           json: "${{ {'route': 'register', 'error': none} | merge(errors.register | default({})) }}"
 outputs:
   json: ${{ steps.refusal.json }}

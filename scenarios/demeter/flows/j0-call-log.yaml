@@ -3,7 +3,7 @@ flow: j0-call-log
 description: The mock was sent the calls of J0's steps 1 to 5 and no others, apart from those of the contract tests.
 inputs: [namespace, port_url]
 steps:
-  - get: ${{ console }}/__mock/calls
+  - get: /__mock/calls
     capture: {log: json}
   - for_each: ${{ log }}
     as: call

@@ -23,6 +23,6 @@ steps:
 
       - name: The call log
         if: run.env == 'mock'
-        get: {url: "${{ console }}/__mock/calls", show_body: false}
+        get: {url: /__mock/calls, show_body: false}
         expect:
           body: {leaks: false}

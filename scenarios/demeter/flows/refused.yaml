@@ -10,7 +10,7 @@ inputs:
 steps:
   - id: call
     post:
-      url: ${{ console }}/api/agent/${{ route }}
+      url: /api/agent/${{ route }}
       headers: "${{ headers | merge({'content-type': 'application/json'}) }}"
       body: ${{ body }}
       show_body: false

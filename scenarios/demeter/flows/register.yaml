@@ -6,7 +6,7 @@ inputs:
 steps:
   - id: register
     post:
-      url: ${{ console }}/api/agent/register
+      url: /api/agent/register
       json: {agent: "${{ agent }}"}
       show_body: false
     expect:

@@ -12,13 +12,13 @@ steps:
   - set:
       address: ${{ github ~ '/repos/' ~ work.repository }}
   - id: file
-    get: {url: "${{ address ~ '/contents/' ~ path }}?ref=${{ head }}", bearer: &user "${{ secrets.github_user_token }}"}
+    get: ${{ address ~ '/contents/' ~ path }}?ref=${{ head }}
     expect: {status: {one_of: [200, 404]}}
   - if: steps.file.status == 404
     steps:
       - steps:
           - {use: ../activity.yaml, with: [work], capture: [events]}
-          - get: {url: "${{ address }}/pulls?state=open&per_page=100", bearer: *user}
+          - get: ${{ address }}/pulls?state=open&per_page=100
             capture: {open: $}
         poll:
           every: ${{ deadlines.poll }}
@@ -27,7 +27,7 @@ steps:
         expect:
           open | where(which): {length: 1}
       - set: {pull: "${{ open | where(which) | first }}"}
-      - get: {url: "${{ address }}/pulls/${{ pull.number }}/files", bearer: *user}
+      - get: ${{ address }}/pulls/${{ pull.number }}/files
         expect: {"$[*].filename": ["${{ path }}"]}
       - use: ../merge.yaml
         with: [pull, head, {repository: "${{ work.repository }}"}]

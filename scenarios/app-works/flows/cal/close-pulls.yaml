@@ -5,9 +5,9 @@ inputs: [repository]
 steps:
   - set:
       address: ${{ github ~ '/repos/' ~ repository }}/pulls
-  - get: {url: "${{ address }}?state=open&per_page=100", bearer: &user "${{ secrets.github_user_token }}"}
+  - get: ${{ address }}?state=open&per_page=100
     capture: {open: $}
   - for_each: "${{ open | where({'user.login': github_user, 'created_at': {'at_least': run.started_at} }) }}"
     allow_empty: true
-    patch: {url: "${{ address }}/${{ item.number }}", bearer: *user, json: {state: closed}}
+    patch: {url: "${{ address }}/${{ item.number }}", json: {state: closed}}
     expect: {$.state: closed, $.merged: false}
