@@ -300,7 +300,8 @@ fn a_sweep_finishes_the_estate_clean_up_of_a_killed_run() {
     run.kill().unwrap();
     assert_eq!(run.wait().unwrap().code(), None, "{}", lane.sandbox.result("own"));
 
-    Completed::from(lane.command(&["sweep", SUITE]).output().unwrap()).exits(0);
+    let swept = Completed::from(lane.command(&["sweep", SUITE, "-v"]).output().unwrap());
+    swept.exits(0);
     let state = lane.get("/_control/state");
     let made = state["repositories"].as_array().unwrap().iter();
     let made: Vec<_> = made.filter(|row| row["full_name"].as_str().unwrap().ends_with("-gen-r1-own")).collect();
@@ -308,8 +309,9 @@ fn a_sweep_finishes_the_estate_clean_up_of_a_killed_run() {
     assert!(made.iter().all(|row| row["archived"] == true && row["topics"] == json!(["apw-e2e-expired"])), "{state}");
     let calls = lane.calls();
     assert!(calls.contains(&format!("POST /api/works/{}/delete 200", lane.sandbox.read("made"))), "{calls:?}");
-    let deletions: Vec<_> = calls.iter().filter_map(|call| call.strip_prefix("DELETE ")?.split(' ').next()).collect();
-    assert_eq!(deletions, ["/api/v1/namespaces/apw-e2e-r1-own"]);
+    // A killed run did not pass, so its namespace stays for a day, as after a failure.
+    swept.says("Keep the namespace for a day");
+    assert!(calls.iter().all(|call| !call.starts_with("DELETE ")), "{calls:?}");
 }
 
 #[test]
