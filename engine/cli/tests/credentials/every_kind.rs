@@ -86,14 +86,14 @@ fn a_default_is_left_out_whole_until_a_step_has_set_its_secret() {
 
 #[test]
 fn a_service_signs_its_own_requests_and_a_sweep_reads_its_secret_again() {
+    let pair = regex::Regex::new(r"(\w+): ([\w]+|'[^']*'|)").unwrap();
     for (kind, scheme) in KINDS {
         let server = Server::start(answer);
         let sandbox = Sandbox::new();
-        let in_toml =
-            regex::Regex::new(r"(\w+): ([\w]+|'[^']*'|)").unwrap().replace_all(kind, |found: &regex::Captures| {
-                let value = found[2].trim_matches('\'');
-                if value.is_empty() { format!("{} = ", &found[1]) } else { format!("{} = '{value}'", &found[1]) }
-            });
+        let in_toml = pair.replace_all(kind, |found: &regex::Captures| {
+            let value = found[2].trim_matches('\'');
+            if value.is_empty() { format!("{} = ", &found[1]) } else { format!("{} = '{value}'", &found[1]) }
+        });
         let api = &server.url;
         sandbox.write("jaunt.toml", format!("[vars]\napi = '{api}'\n[services.shop]\nurl = '{api}/shop'\n{in_toml}"));
         let steps = "
