@@ -45,10 +45,10 @@ if (proxy && !knowsProxies && typeof fetch === "function") {
       isPointed = true;
       // Any of the client's classes loads it, and with it the dispatcher. Node exports no other way to its class.
       new Headers();
-      const Agent = globalThis[DISPATCHER].constructor;
+      const Agent = Reflect.get(globalThis, DISPATCHER).constructor;
       // One of another class is the program's own choice.
       if (Agent.name === "Agent") {
-        globalThis[DISPATCHER] = new Agent({ connect });
+        Reflect.set(globalThis, DISPATCHER, new Agent({ connect }));
       }
     }
     return plainFetch(...given);
@@ -59,6 +59,6 @@ if (proxy && !knowsProxies && typeof fetch === "function") {
 if (knowsProxies && Number.parseInt(process.versions.node) < 24) {
   for (const print of process.listeners("warning")) {
     process.off("warning", print);
-    process.on("warning", (warning) => warning.code === "UNDICI-EHPA" || print(warning));
+    process.on("warning", (warning) => Reflect.get(warning, "code") === "UNDICI-EHPA" || print(warning));
   }
 }

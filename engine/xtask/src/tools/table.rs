@@ -36,6 +36,7 @@ pub const TOOLS: &[Tool] = &[
     Tool::new("@eslint/js", &[Lint], Npm("@eslint/js", "10.0.1")),
     Tool::new("globals", &[Lint], Npm("globals", "17.15.1")),
     Tool::new("tsc", &[Lint], Npm("typescript", "7.1.2")),
+    Tool::new("@types/node", &[Lint], Npm("@types/node", "22.20.8")),
     Tool::new("ruff", &[Lint], Venv),
     Tool::new("shellcheck", &[Lint], Apt("shellcheck")),
     Tool::new("actionlint", &[Lint], Conda("actionlint", "1.7.12")),
