@@ -160,7 +160,7 @@ fn served_as_production(sandbox: &Sandbox) -> Served {
     sandbox.write("fixtures/demeter/agent/settings.yaml", settings.to_string());
     let mock = Served::start(sandbox, &["fixtures/demeter/agent"]);
     let project = format!(
-        "[secrets.password]\nenv = 'E2E_USER_PASSWORD'\n[env.served]\nallow = ['{0}']\n\
+        "[services.console]\nurl = '{0}'\n[secrets.password]\nenv = 'E2E_USER_PASSWORD'\n[env.served]\nallow = ['{0}']\n\
          vars = {{console = '{0}', auth0 = '{0}', test_user = 'someone'}}",
         mock.url
     );
