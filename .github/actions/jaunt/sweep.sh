@@ -9,7 +9,8 @@ is_running() {
 }
 
 ends_within() {
-  local deadline=$((SECONDS + $2))
+  # SECONDS ticks with the wall clock, so the extra second keeps the wait from being shorter than asked.
+  local deadline=$((SECONDS + $2 + 1))
   while is_running "$1"; do
     ((SECONDS < deadline)) || return 1
     sleep 0.1
